@@ -1,0 +1,1 @@
+"""Gets pages, and is what a person runs."""

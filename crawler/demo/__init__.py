@@ -1,0 +1,1 @@
+"""A made-up directory to crawl with no network."""

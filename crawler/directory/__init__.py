@@ -1,0 +1,1 @@
+"""Reads a category page: subcategories, listings and next pages."""

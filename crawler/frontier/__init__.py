@@ -1,0 +1,1 @@
+"""The durable queue of URLs, and the gate that every request to a host passes."""

@@ -1,0 +1,1 @@
+"""Bytes to tagged text and links, to terms, to weighted counts."""
