@@ -1,0 +1,60 @@
+"""Array types, and a way to save arrays that runs no code on loading."""
+
+from typing import Any, Self, TypeAlias
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Sparse: TypeAlias = sparse.csr_array
+
+
+def pack(values: Floats) -> bytes:
+    return values.astype("<f4").tobytes()
+
+
+def unpack(data: bytes, size: int) -> Floats:
+    return np.frombuffer(data, "<f4").reshape(size)
+
+
+class PackedSparse(msgspec.Struct, frozen=True):
+    shape: tuple[int, int]
+    values: bytes
+    columns: bytes
+    row_starts: bytes
+
+    @classmethod
+    def of(cls, matrix: Sparse) -> Self:
+        columns, row_starts = (part.astype("<i4").tobytes() for part in (matrix.indices, matrix.indptr))
+        return cls((int(matrix.shape[0]), int(matrix.shape[1])), pack(matrix.data), columns, row_starts)
+
+    def unpack(self) -> Sparse:
+        columns, row_starts = (np.frombuffer(part, "<i4") for part in (self.columns, self.row_starts))
+        matrix = sparse.csr_array((unpack(self.values, len(columns)), columns, row_starts), shape=self.shape)
+        # SciPy's products trust the indices, and would read outside the arrays.
+        matrix.check_format(full_check=True)
+        return matrix
+
+
+def with_values(matrix: Sparse, values: Floats) -> Sparse:
+    """Other values in the same cells; the index arrays are shared."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_sums(matrix: Sparse) -> Floats:
+    return np.asarray(matrix @ np.ones(matrix.shape[1], np.float32))
+
+
+def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
+    return with_values(matrix, matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr)))
+
+
+def row_lengths(matrix: Sparse) -> Floats:
+    return np.sqrt(row_sums(with_values(matrix, matrix.data**2)))
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    return scale_rows(matrix, 1 / np.maximum(row_lengths(matrix), 1e-12))

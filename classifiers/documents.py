@@ -1,0 +1,42 @@
+"""What goes into a classifier and what comes out. Cheap to import and to send between processes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+CategoryPath = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """Distinct terms with their tag-weighted counts. No IDF, which belongs to a model."""
+
+    terms: Sequence[str]
+    weights: Sequence[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    url: str
+    site: str
+    title: str
+    text: str
+    terms: Terms
+    linked: Sequence[Terms] = ()
+    """The pages one link away, where they are known."""
+    further: Sequence[Terms] = ()
+    """The pages two links away."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    document: Document
+    paths: tuple[CategoryPath, ...]
+    description: Terms | None = None
+    """The directory's own title and blurb: it helps training, and is never a feature of a page under test."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    path: CategoryPath
+    score: float
+    """The estimated probability that the page belongs in this category or below it."""

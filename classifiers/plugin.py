@@ -1,0 +1,68 @@
+"""What a classifier plugin is given, and what it must do.
+
+A plugin turns pages into one score for each category. The host does the rest: link context, splits by
+site, calibration, and the choice of how far down the tree to go.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Self, TypeVar
+
+import msgspec
+
+from classifiers.arrays import Floats, Indices
+from classifiers.batch import Batch
+from classifiers.documents import CategoryPath, Guess
+from classifiers.tree import Tree
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """The base of a plugin's options. The host checks and converts what the user gave."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingSet:
+    """Read-only, with a row for each example. In a fold, some categories of the tree may have none."""
+
+    tree: Tree
+    pages: Batch
+    paths: Sequence[Sequence[CategoryPath]]
+    sites: Indices
+    """A number for each site. A plugin that holds examples out must keep a site's together."""
+
+
+class Classifier(ABC, Generic[OptionsT]):
+    options_type: ClassVar[type[Options]] = Options
+    reads_text: ClassVar[bool] = False
+    """Whether to fill `Batch.texts`, which costs memory. Such a plugin is also asked about pages whose
+    terms are all unknown."""
+    sharpness: ClassVar[float] = 1.0
+    """Roughly what turns scores into log-odds. Calibration starts here, and stays here without folds."""
+
+    @classmethod
+    @abstractmethod
+    def train(cls, examples: TrainingSet, options: OptionsT) -> Self: ...
+
+    @abstractmethod
+    def score(self, pages: Batch) -> Floats:
+        """A row for each page and a column for each of `tree.categories`: finite, higher for likelier."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes: ...
+
+    @classmethod
+    @abstractmethod
+    def from_bytes(cls, data: bytes, tree: Tree) -> Self:
+        """Undo `to_bytes`, with no pickle. Raise ValueError if the data makes no sense."""
+
+    def decide(self, pages: Batch) -> list[list[Guess]] | None:
+        """Each page's categories, from a method with thresholds of its own; None leaves it to the host."""
+        return None
+
+    def explain(self, page: Batch, path: CategoryPath) -> Mapping[int, float]:
+        """How much each term, by column, speaks for a node of the tree; empty if the method cannot say."""
+        return {}
