@@ -1,0 +1,44 @@
+"""From a word to the term that it counts as."""
+
+import re
+
+import Stemmer
+
+from pipelines.text.scripts import HANGUL, KANJI
+from pipelines.text.stop_words import STOP_WORDS
+from pipelines.text.word_lists import MAX_TERM_LENGTH
+
+_MAX_REMEMBERED = 200_000
+# One kanji or Korean syllable can be a word, but one letter or kana is not. Nor is a number, with or without
+# a unit, or a run of prolonging marks.
+_WORD = re.compile(rf"[{KANJI}{HANGUL}](?<![々〆])|(?![\dー々]+$|\d\d+[a-z]{{1,2}}$|\d(?:st|nd|rd|th)$)\w.")
+_PUNCTUATION = "。、「」『』"
+
+
+class Folder(dict[str, str]):
+    """Maps a normalized word to its term, or to "" if it has none. A known word costs one look-up."""
+
+    def __init__(self, kept: frozenset[str], stopped: frozenset[str]) -> None:
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._kept = kept
+        self._kept_by_stem = {self._stem(word): word for word in sorted(kept, reverse=True)}
+        self._stopped = {self._stem(word) for word in stopped}
+
+    def __missing__(self, word: str) -> str:
+        if len(word) > MAX_TERM_LENGTH:
+            return ""
+        if len(self) >= _MAX_REMEMBERED:
+            self.clear()
+        self[word] = term = self._fold(word)
+        return term
+
+    def _fold(self, word: str) -> str:
+        if word in self._kept:
+            return "" if self._stem(word) in self._stopped else word
+        word = word.strip(_PUNCTUATION).removesuffix("'s")
+        if word in STOP_WORDS or not _WORD.match(word) or (stem := self._stem(word)) in self._stopped:
+            return ""
+        return self._kept_by_stem.get(stem, stem)
+
+    def _stem(self, word: str) -> str:
+        return str(self._stemmer.stemWord(word))

@@ -1,0 +1,80 @@
+"""From the addresses written in a page to its distinct links and images."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from pipelines.text.content import Image, Link
+from pipelines.urls import resolve, url_key
+
+MAX_IMAGES = 2000
+
+_REFRESH = re.compile(r"""\s*+[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Python's codecs of these names lack the Windows characters that pages use.
+_QUERY_CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "windows-874": "cp874"}
+
+
+@dataclass(slots=True)
+class Reference:
+    """A link as it is written."""
+
+    href: str
+    kind: Literal["anchor", "frame", "refresh"] = "anchor"
+    nofollow: bool = False
+    has_image: bool = False
+    has_text: bool = False
+
+
+def refresh_target(content: str) -> str:
+    """The address in a meta refresh's `5; url=next.html`, or "" where the page only reloads."""
+    match = _REFRESH.match(content)
+    return (match[1] or match[2] or match[3] or "") if match else ""
+
+
+class Resolver:
+    def __init__(self, url: str, base_href: str | None, encoding: str) -> None:
+        self._encoding = _QUERY_CODECS.get(encoding.lower(), encoding)
+        self._base: str | None = None
+        self._base = self._resolve(url)
+        self._own_key = self._base and url_key(self._base)
+        if base_href:
+            self._base = self._resolve(base_href) or self._base
+
+    def links(self, references: Iterable[Reference], limit: int) -> tuple[Link, ...]:
+        links: dict[str, Link] = {}
+        for reference in references:
+            # A bare fragment points into this page, whatever <base> says.
+            if not reference.href.partition("#")[0].strip() or not (url := self._resolve(reference.href)):
+                continue
+            key = url_key(url)
+            link = Link(
+                url, key, reference.kind, reference.has_image and not reference.has_text, reference.nofollow
+            )
+            if key in links:
+                links[key] = _stronger(links[key], link)
+            elif key != self._own_key and len(links) < limit:
+                links[key] = link
+        return tuple(links.values())
+
+    def images(self, written: Iterable[tuple[str, str]]) -> tuple[Image, ...]:
+        alts: dict[str, str] = {}
+        for source, alt in dict.fromkeys(written):
+            if len(alts) == MAX_IMAGES:
+                break
+            if source.strip() and (url := self._resolve(source)):
+                alts[url] = alts.get(url) or alt
+        return tuple(Image(url, alt) for url, alt in alts.items())
+
+    def _resolve(self, href: str) -> str | None:
+        if not href.isascii() and _SURROGATE.search(href):
+            return None
+        return resolve(href, self._base, self._encoding)
+
+
+def _stronger(first: Link, second: Link) -> Link:
+    kind = second.kind if first.kind == "anchor" else first.kind
+    return Link(
+        first.url, first.key, kind, first.image_only and second.image_only, first.nofollow and second.nofollow
+    )

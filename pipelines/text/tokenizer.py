@@ -1,0 +1,118 @@
+"""Weighted spans to terms and their counts."""
+
+import hashlib
+import heapq
+import json
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby
+from typing import Literal
+
+from pipelines.text.analyzers import analyzer_loader
+from pipelines.text.content import Span, Vector
+from pipelines.text.folding import Folder
+from pipelines.text.word_lists import Phrases, normalize, read_words
+from pipelines.text.words import WordCutter, is_paired
+
+# Raise this whenever the same spans would give other terms, so that models trained before are refused.
+RULES_VERSION = 1
+MAX_TERMS = 20_000
+
+_JOINED = re.compile(r"[\w'&]{2}")
+_UNBROKEN = re.compile(r"[^\s。]*")
+
+
+def tokenizer_fingerprint(
+    analyzer: str = "mecab", user_dictionary: str | None = None, stop_words: str | None = None
+) -> str:
+    """Names what a Tokenizer with these arguments does. It checks them, and loads no dictionary."""
+    analyzer_loader(analyzer)
+    lists = [sorted(read_words(path)) for path in (user_dictionary, stop_words)]
+    return f"{analyzer}-{RULES_VERSION}-{hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:12]}"
+
+
+class Tokenizer:
+    """Loads its analyzer on the first Japanese text. Use each one from a single thread."""
+
+    def __init__(
+        self,
+        analyzer: Literal["mecab", "janome"] = "mecab",
+        user_dictionary: str | None = None,
+        stop_words: str | None = None,
+    ) -> None:
+        self._cutter = WordCutter(analyzer)
+        kept, stopped = read_words(user_dictionary), read_words(stop_words)
+        self._term_of = Folder(kept, stopped)
+        # A stop word that would be cut up has to be found whole first.
+        stopped_phrases = {word for word in stopped if self._cutter.in_any_order(word) not in ([], [word])}
+        self._phrases = Phrases(kept | stopped_phrases)
+
+    def terms(self, text: str) -> list[str]:
+        """The terms of `text` in order, with repeats."""
+        return [term for word in self._words(normalize(text)) if (term := self._term_of[word])]
+
+    def vector(self, spans: Iterable[Span]) -> Vector:
+        counts: dict[str, int] = {}
+        weights: dict[str, float] = {}
+        term_of = self._term_of
+        for weight, words in self._words_by_weight(list(spans)).items():
+            for word, count in Counter(words).items() if weight > 0 else ():
+                if term := term_of[word]:
+                    counts[term] = counts.get(term, 0) + count
+                    weights[term] = weights.get(term, 0.0) + count * weight
+        if len(weights) > MAX_TERMS:
+            weights = {
+                term: weights[term] for term in heapq.nlargest(MAX_TERMS, weights, weights.__getitem__)
+            }
+            counts = {term: counts[term] for term in weights}
+        return Vector(tuple(weights), tuple(counts.values()), tuple(weights.values()))
+
+    def _words(self, text: str) -> Iterator[str]:
+        for place, piece in enumerate(self._phrases.split(text)):
+            yield from (piece,) if place % 2 else self._cutter.in_order(piece)
+
+    def _words_by_weight(self, spans: list[Span]) -> dict[float, list[str]]:
+        texts: defaultdict[float, list[str]] = defaultdict(list)
+        words: defaultdict[float, list[str]] = defaultdict(list)
+        for span in spans:
+            if not span.visible:
+                texts[span.weight].append(normalize(span.text))
+        self._sort_visible([span for span in spans if span.visible], texts, words)
+        for weight, parts in texts.items():
+            pieces = self._phrases.split("\n".join(parts))
+            words[weight] += pieces[1::2] + self._cutter.in_any_order("\n".join(pieces[::2]))
+        return words
+
+    def _sort_visible(
+        self, spans: list[Span], texts: defaultdict[float, list[str]], words: defaultdict[float, list[str]]
+    ) -> None:
+        """File text under its weight. Where the weight changes with no break, file word by word."""
+        runs = [
+            (weight, normalize("".join(span.text for span in group)))
+            for weight, group in groupby(spans, lambda span: span.weight)
+        ]
+        text = "".join(run for _, run in runs)
+        ends = list(accumulate(len(run) for _, run in runs))
+        done = 0
+        for (weight, _), end in zip(runs, ends, strict=True):
+            if end <= done:
+                continue
+            start = stop = end
+            if _JOINED.match(text, end - 1):
+                start, stop = end - _unbroken(text[done:end][::-1], 0), _unbroken(text, end)
+            texts[weight].append(text[done:start])
+            stretch, done, offset = text[start:stop], stop, 0
+            for word in self._words(stretch) if stretch else ():
+                # Pairs of syllables overlap, so a word may start just after the start of the last.
+                found = stretch.find(word, offset)
+                at = offset if found < 0 else found
+                first, last = (bisect_right(ends, start + at + inside) for inside in (0, len(word) - 1))
+                words[max((each for each, _ in runs[first : last + 1]), default=weight)].append(word)
+                offset = at + (1 if is_paired(word) else len(word))
+
+
+def _unbroken(text: str, start: int) -> int:
+    match = _UNBROKEN.match(text, start)
+    return match.end() if match else start
