@@ -1,0 +1,52 @@
+"""Turning a page's text into names, titles and descriptions that are safe to store."""
+
+import re
+
+MAX_NAME = 120
+MAX_TITLE = 300
+MAX_DESCRIPTION = 1000
+
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_NOT_CHARACTERS = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
+_BULLETS = " ・･•·■□◆◇●○★☆▼▽▶▷►▸»›>＞├└│📁📂"
+_NUMBER = r"\d[\d,]*\s?(?:件|サイト|sites?|links?|listings?|entries)?"
+_BRACKETED_COUNT = rf"[(（\[【]\s?{_NUMBER}(?:\s?/\s?\d+)?\s?[)）\]】]"
+_FINAL_COUNT = re.compile(rf"(?<=\S)\s*(?:{_BRACKETED_COUNT}|[\n\t]\s*{_NUMBER})\s*$")
+_LEADING_COUNT = re.compile(rf"[ @＠]*(?:{_BRACKETED_COUNT}|(?:\([\w-]+\) )?{_NUMBER} *(?:[\n\t]|$))")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{2,}(?::\d+)?(?:/\S*)?")
+
+
+def visible(text: str) -> str:
+    return _NOT_CHARACTERS.sub("\ufffd", _INVISIBLE.sub("", text))
+
+
+def tidy(text: str, limit: int) -> str:
+    return " ".join(visible(text).split())[:limit].rstrip()
+
+
+def category_name(text: str) -> str:
+    """Without the bullet, count, "@" or blurb that shares a link with the name."""
+    first_line = re.split(r"[\n\t]", text[: 4 * MAX_NAME].strip(_BULLETS + "\n\t"), maxsplit=1)[0]
+    name = tidy(first_line, 2 * MAX_NAME).rstrip("@＠ ")
+    return _FINAL_COUNT.sub("", name).rstrip("@＠/").strip(_BULLETS)[:MAX_NAME].rstrip()
+
+
+def is_counted(text: str, following: str) -> bool:
+    """Whether a number of listings is shown in a link's text or right after it."""
+    return bool(_FINAL_COUNT.search(text[-60:]) or _LEADING_COUNT.match(following))
+
+
+def description_from(text: str) -> str:
+    return (
+        tidy(text, 2 * MAX_DESCRIPTION)
+        .lstrip(" -–—―:：…・|/／,、.。")
+        .rstrip(_BULLETS + "|[(-")[:MAX_DESCRIPTION]
+    )
+
+
+def is_address(text: str) -> bool:
+    return bool(_ADDRESS.fullmatch(text))
+
+
+def letters_in(text: str) -> int:
+    return sum(map(str.isalpha, text))

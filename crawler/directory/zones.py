@@ -1,0 +1,116 @@
+"""Which part of the page each link is in, going by markup and by labels such as "See also"."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+
+from crawler.directory import vocabulary
+from crawler.directory.page import Box, Link, Page
+
+CONTENT = ""
+MENU = "menu"  # sidebars too: no listings, but sometimes the only way to the categories
+CLUTTER = "clutter"
+CROSS_REFERENCE = "cross-reference"
+BREADCRUMB = "breadcrumb"
+SUBCATEGORIES = "subcategories"
+
+_BY_NAME = [
+    (zone, re.compile(rf"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:{words})(?![a-z])"))
+    for zone, words in [
+        (BREADCRUMB, r"bread-?crumbs?(?:list)?|crumbs?|pankuzu|topic-?path"),
+        (CROSS_REFERENCE, r"see-?also|related"),
+        (
+            CLUTTER,
+            r"footer|foot|contentinfo|copyright|ads?|adverts?|advertisement|adsense|sponsor(?:s|ed)?|promo",
+        ),
+        (CLUTTER, r"share|sharing|social|sns|cookies?|(?:lang|language)-(?:switch|select)\w*|sort|sorting"),
+        (SUBCATEGORIES, r"sub-?cat(?:s|egory|egories)?"),
+        (MENU, r"g?nav|navi|navbar|navigation|menu|side|side-?bar|complementary|masthead|toolbar|blogroll"),
+    ]
+]
+_BY_TAG = {"nav": MENU, "aside": MENU, "header": MENU, "footer": CLUTTER, "address": CLUTTER}
+_BY_LABEL = [
+    (zone, re.compile(rf"(?:^|\t)[ \[【(（■●◆▼★]*{words.pattern}[ \d]*(?:[:：\]】)）\t]|$)", re.I | re.M))
+    for zone, words in [
+        (CROSS_REFERENCE, vocabulary.CROSS_REFERENCE_LABEL),
+        (CLUTTER, vocabulary.ADVERT_LABEL),
+        (MENU, vocabulary.HIGHLIGHTS_LABEL),
+        (SUBCATEGORIES, vocabulary.SUBCATEGORY_LABEL),
+    ]
+]
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_+")
+
+
+def mark_zones(page: Page, own_name: str) -> None:
+    wrappers = {up for box in page.boxes if box.tag in ("main", "h1") for up in box.upward(30)}
+    for box in page.boxes:
+        inherited = box.parent.zone if box.parent else CONTENT
+        own = _zone_of(box, box in wrappers, len(page.text)) if box.links else CONTENT
+        box.zone = own if own and inherited in (CONTENT, MENU, SUBCATEGORIES) else inherited
+    for link in page.links:
+        link.zone = CLUTTER if "sponsored" in link.attribute("rel") else link.box.zone
+    starts = [link.box.start for link in page.links]
+    for zone, pattern in _BY_LABEL:
+        done = 0
+        for label in pattern.finditer(page.text):
+            first = bisect_left(starts, label.end())
+            in_link = first > 0 and page.links[first - 1].box.end > label.start() + 1
+            # A category may well be called "Sponsors" or 広告.
+            if done <= first < len(starts) and not in_link and label[0].strip() != own_name:
+                for link in _introduced(page, label, page.links[first]):
+                    link.zone = zone if link.zone in (CONTENT, MENU, SUBCATEGORIES) else link.zone
+                    done = link.number + 1
+
+
+def rows_of(page: Page, links: Iterable[Link]) -> list[list[Link]]:
+    """Links that a reader sees as one row or one list."""
+    rows: dict[object, list[Link]] = defaultdict(list)
+    for link in links:
+        neighbours = page.links[max(link.number - 1, 0) : link.number + 2]
+        if sum(other.line == link.line for other in neighbours) > 1:
+            rows[link.line].append(link)
+        else:
+            holder = next((box for box in link.box.upward() if box.links > 1), None)
+            rows[holder, page.next_divider(link.box.end)].append(link)
+    return list(rows.values())
+
+
+def _zone_of(box: Box, is_wrapper: bool, page_length: int) -> str:
+    if box.tag in ("html", "body", "main"):
+        return CONTENT
+    marks = " ".join(box.element.get(name, "") for name in ("id", "class", "role", "aria-label", "itemtype"))
+    marks = _CAMEL_HUMP.sub("-", marks[:400]).lower()
+    named = next((zone for zone, pattern in _BY_NAME if pattern.search(marks)), CONTENT)
+    tagged = _BY_TAG.get(box.tag, MENU if "header" in marks.split() else CONTENT)
+    if named == BREADCRUMB and box.links <= 15:
+        return named
+    # A class such as "sidebar-left" on a box around most of the page describes the layout.
+    if is_wrapper or named == BREADCRUMB or (box.end - box.start > 0.7 * page_length and box.links > 3):
+        named = CONTENT
+    is_card_part = "foot" in f"{box.tag} {marks}" or box.tag in ("header", "address")
+    if is_card_part and ("card" in marks or any(up.tag in ("article", "li") for up in box.upward(4))):
+        return CONTENT
+    return named or tagged
+
+
+def _introduced(page: Page, label: re.Match[str], first: Link) -> Iterable[Link]:
+    """The links that a label stands over: the rest of its line, or the list or box that follows."""
+    if len(page.text[label.end() : min(first.box.start, label.end() + 400)].strip()) > 60:
+        return
+    end = page.next_divider(first.box.end)
+    following = [box for box in first.box.upward() if box.start >= label.end()][-1]
+    holder = following.parent
+    if "\n" not in page.text[label.end() : first.box.start]:
+        end = min(end, first.box.end + len(page.after(first)))
+    elif following.tag in ("ul", "ol", "dl", "table") or following.links > 1:
+        end = min(end, following.end)
+    elif holder and holder.tag != "body" and label.start() - holder.start < 12:
+        end = min(end, holder.end)
+    elif following is not first.box:
+        end = min(end, following.end)
+    for number in range(first.number, len(page.links)):
+        link = page.links[number]
+        if link.box.start >= end or link.internal != first.internal:
+            return
+        yield link
