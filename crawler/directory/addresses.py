@@ -20,7 +20,7 @@ _PAGE_STEP = re.compile(r"(?:index|page|more|p)[-_]?\d+", re.I)
 
 
 class Address(NamedTuple):
-    """`/dir`, `/dir/`, `/dir.html` and `/dir/index.html?sort=name` are one address, with or without `www.`."""
+    """`/dir`, `/dir/`, `/dir.html` and `/dir/index.html?sort=name` are one address; `www.` is ignored."""
 
     server: str
     steps: tuple[str, ...]

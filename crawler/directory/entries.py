@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from crawler.directory import vocabulary
-from crawler.directory.page import HEADINGS, Box, Link, Page
+from crawler.directory.markup import HEADINGS, Box, Link
+from crawler.directory.page import Page
 from crawler.directory.wording import (
     MAX_DESCRIPTION,
     MAX_TITLE,
@@ -18,6 +19,7 @@ from crawler.directory.zones import CONTENT
 _LISTS = frozenset({"body", "html", "main", "ul", "ol", "dl", "table", "tbody"})
 _LONGEST = 3 * MAX_DESCRIPTION
 _LINES = re.compile(r"[^\n\t]+")
+_BLANK_LINE = re.compile(r"\n *\n")
 _EMPTY_BRACKETS = re.compile(r"[(\[（【][\s|/,]*[)\]）】]")
 
 
@@ -27,6 +29,7 @@ class Entry:
     links: list[Link]
     title: str = ""
     description: str = ""
+    start: int = 0
     is_titled_by_text: bool = False
     # Links to the directory's own pages about this listing.
     companions: list[Link] = field(default_factory=list)
@@ -37,9 +40,11 @@ class Entry:
 
 
 def describe(page: Page, entries: list[Entry]) -> None:
-    for number, entry in enumerate(entries):
+    # Backwards, because a description ends where the next entry's title begins.
+    ceiling = len(page.text) + 1
+    for number, entry in reversed(list(enumerate(entries))):
         floor = entries[number - 1].links[-1].box.end if number else -1
-        ceiling = entries[number + 1].links[0].box.start if number + 1 < len(entries) else len(page.text) + 1
+        entry.start = entry.links[0].box.start
         box = _own_box(page, entry, floor, ceiling)
         start = _take_title(page, entry, box, floor)
         text = _text_without_links(page, entry, box, start, box.end)
@@ -48,6 +53,7 @@ def describe(page: Page, entries: list[Entry]) -> None:
         if not letters_in(text) and box.tag not in ("li", "article"):
             text = _text_without_links(page, entry, box, start, _end_of_sequel(page, entry, box, ceiling))
         entry.description = description_from(_EMPTY_BRACKETS.sub("", text))
+        ceiling = entry.start
 
 
 def _is_title(text: str) -> bool:
@@ -86,6 +92,7 @@ def _take_title(page: Page, entry: Entry, box: Box, floor: int) -> int:
             start = _title_above(page, lead, floor)
     for line in _LINES.finditer(page.text, start, lead.box.start):
         if letters_in(line[0]):
+            entry.start = min(entry.start, line.start())
             entry.title, entry.is_titled_by_text = tidy(line[0], MAX_TITLE).strip(" :：-–(（・●■"), True
             return line.end()
     entry.title = next((link.caption for link in entry.links if link.caption), "")
@@ -122,7 +129,7 @@ def _end_of_sequel(page: Page, entry: Entry, box: Box, ceiling: int) -> int:
         # The next entry's line may open with a date or a name.
         line_start = page.text.rfind("\n", box.end, ceiling)
         end = line_start if line_start >= 0 else ceiling
-    if box.tag == "a" and (gap := re.compile(r"\n *\n").search(page.text, box.end, end)):
+    if box.tag == "a" and (gap := _BLANK_LINE.search(page.text, box.end, end)):
         end = gap.start() if letters_in(page.text[box.end : gap.start()]) else end
     return max(end, box.end)
 

@@ -6,19 +6,22 @@ from dataclasses import dataclass, field
 
 from crawler.directory import vocabulary
 from crawler.directory.entries import Entry, describe
-from crawler.directory.outbound import destination
-from crawler.directory.page import HEADINGS, Box, Link, Page
+from crawler.directory.housekeeping import menu_links
+from crawler.directory.markup import HEADINGS, Box, Link
+from crawler.directory.outbound import destination, search_links
+from crawler.directory.page import Page
 from crawler.directory.reading import Listing
-from crawler.directory.wording import is_address, is_counted, letters_in
-from crawler.directory.zones import CONTENT, SUBCATEGORIES, rows_of
+from crawler.directory.wording import is_address, letters_in
+from crawler.directory.zones import CONTENT, SUBCATEGORIES
 
 _ITEMS = frozenset({"li", "tr", "article", "dt", "dd"})
 _PROSE_LETTERS = 6
+_BRACKETS = ("(", "[", "（", "［")
 
 
 @dataclass
 class Found:
-    """`links` is every link that belongs to a listing, such as its "details" link, or that leaves the site."""
+    """`links` holds those that leave the site, and those that go with a listing, such as "details"."""
 
     listings: list[Listing] = field(default_factory=list)
     links: set[Link] = field(default_factory=set)
@@ -30,7 +33,7 @@ def find_listings(page: Page, own_name: str, taken: set[Link], known_strays: tup
         link: url for link in page.links if link not in taken and (url := destination(page, link, own_name))
     }
     found = Found(links=set(targets))
-    menus = _in_menus(page)
+    menus = menu_links(page, set(targets)) | search_links(page)
     wanted = {link: url for link, url in targets.items() if link not in menus and _may_be_listed(page, link)}
     entries = _entries(page, wanted)
     describe(page, entries)
@@ -42,28 +45,18 @@ def find_listings(page: Page, own_name: str, taken: set[Link], known_strays: tup
             found.strays.append(fingerprint)
         else:
             found.listings.append(Listing(entry.url, entry.title, entry.description))
-            found.links.update(entry.companions)
+            # A lone listing's box may be a wrapper that also holds the subcategories.
+            if has_list or _item_of(entry.lead):
+                found.links.update(link for link in entry.companions if not page.is_counted(link))
     return found
-
-
-def _in_menus(page: Page) -> set[Link]:
-    """Outbound links in a row of "Home | About | Our shop"."""
-    rows = [row for row in rows_of(page, page.links) if row[0].line == row[-1].line and row[0].internal]
-    return {
-        link
-        for row in rows
-        if any(words.fullmatch(each.text) for each in row if each.internal for words in _MENU_WORDS)
-        for link in row
-    }
-
-
-_MENU_WORDS = (vocabulary.HOUSEKEEPING, vocabulary.MAYBE_HOUSEKEEPING)
 
 
 def _may_be_listed(page: Page, link: Link) -> bool:
     if link.zone not in (CONTENT, SUBCATEGORIES) or vocabulary.CREDIT.search(page.before(link)):
         return False
-    if link.zone == SUBCATEGORIES and is_counted(link.raw, page.after(link)):
+    if not link.text and next(link.box.element.iter("img"), None) is None:
+        return False
+    if link.zone == SUBCATEGORIES and page.is_counted(link):
         return False
     if vocabulary.HOUSEKEEPING.fullmatch(link.caption) and not vocabulary.VISIT.fullmatch(link.caption):
         # A site may be called "The Register" or "Up", but then it is described.
@@ -110,19 +103,13 @@ def _share_an_item(first: Link, second: Link) -> bool:
 
 def _is_secondary(page: Page, link: Link, entry: Entry, repeats: int) -> bool:
     in_prose = letters_in(page.before(link)) >= 2 and link.box.start > entry.lead.box.end
-    in_brackets = page.before(link).rstrip().endswith(("(", "[", "（", "［"))
+    in_brackets = page.before(link).rstrip().endswith(_BRACKETS)
     under_heading = link.line != entry.lead.line and any(
         up.tag in HEADINGS for up in entry.lead.box.upward(3)
     )
     is_bare = not any(up.tag in _ITEMS for up in link.box.upward(2))
-    starts_line = not page.before(entry.lead).strip().endswith(("[", "［"))
-    return (
-        in_prose
-        or (in_brackets and starts_line)
-        or repeats > 1
-        or not link.text
-        or (under_heading and is_bare)
-    )
+    is_aside = in_brackets and not page.before(entry.lead).rstrip().endswith(_BRACKETS)
+    return in_prose or is_aside or repeats > 1 or not link.text or (under_heading and is_bare)
 
 
 def _style(link: Link) -> tuple[str, ...]:

@@ -1,12 +1,14 @@
 """Where a link really leads, if that could be a listed site."""
 
 import re
+from collections import defaultdict
 from urllib.parse import unquote, unquote_plus
 
 from crawler.directory import vocabulary
 from crawler.directory.addresses import address_of
-from crawler.directory.page import Link, Page
-from crawler.directory.wording import is_counted, letters_in
+from crawler.directory.markup import Link
+from crawler.directory.page import Page
+from crawler.directory.wording import letters_in
 from pipelines.urls import resolve, split
 
 _EMBEDDED = re.compile(r"[/?=*](https?(?::|%3a)(?:/|%2f){2}.*)", re.I)
@@ -32,6 +34,16 @@ def destination(page: Page, link: Link, own_name: str) -> str | None:
     return link.url if _is_redirector(page, link) else None
 
 
+def search_links(page: Page) -> set[Link]:
+    """Links that put the same words to three sites or more: "search for this on…"."""
+    by_terms: dict[str, list[Link]] = defaultdict(list)
+    for link in page.links:
+        if terms := _SEARCH_TERMS.search("&".join(link.address.query)):
+            by_terms[unquote_plus(terms[1])].append(link)
+    asked = (links for terms, links in by_terms.items() if letters_in(terms) > 2)
+    return {link for links in asked if len({each.address.server for each in links}) > 2 for link in links}
+
+
 def unwrapped(url: str) -> str | None:
     """The address that a redirector's link carries."""
     rest = url[len(split(url).origin) :]
@@ -51,14 +63,12 @@ def unwrapped(url: str) -> str | None:
 
 def _is_redirector(page: Page, link: Link) -> bool:
     address, here = link.address, page.address
-    if address.unpaged() == here.unpaged() or is_counted(link.raw, page.after(link)):
+    if address.unpaged() == here.unpaged() or page.is_counted(link):
         return False
     values = [parameter.partition("=") for parameter in address.query]
     actions = [part for key, _, value in values for part in (key, value) if len(part) > 2]
     # The last folder counts only with an id after it: /Games/Go/ is a category.
-    steps = [
-        step for step in address.steps[None : None if address.query else -1][-2:] if step not in here.steps
-    ]
+    steps = [step for step in address.steps[-2 : None if address.query else -1] if step not in here.steps]
     has_id = any(map(str.isdecimal, address.words))
     for word in steps + actions:
         if vocabulary.REDIRECTOR_STEP.fullmatch(word) and (has_id or word.islower()):
@@ -70,13 +80,13 @@ def _is_redirector(page: Page, link: Link) -> bool:
 def _is_about_this_page(page: Page, link: Link, own_name: str) -> bool:
     """Share buttons, translators and "search for this category elsewhere"."""
     query = split(link.url).query
-    if _SHARING.search(link.url[:400]) or f"//{page.address.server}" in unquote(query).replace(
+    if _SHARING.search(link.url[:400]) or f"//{page.address.server}/" in unquote(query).replace(
         "//www.", "//"
     ):
         return True
     terms = _SEARCH_TERMS.search(query)
     if not terms:
         return False
-    words = set(re.findall(r"\w+", unquote_plus(terms[1]).lower().replace("_", " ")))
+    words = unquote_plus(terms[1]).lower().replace("_", " ")
     is_search = "search" in link.url.partition("?")[0] and letters_in(page.after(link)[:12]) < 8
-    return is_search or set(re.findall(r"\w+", own_name.lower())) <= words
+    return is_search or (own_name.lower() in words and letters_in(page.after(link)[:12]) < 8)

@@ -6,75 +6,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import turbohtml
 from parsel import Selector
 
-from crawler.directory.addresses import Address, address_of
-from crawler.directory.wording import MAX_TITLE, tidy, visible
+from crawler.directory.addresses import address_of
+from crawler.directory.markup import HEADINGS, Box, Link
+from crawler.directory.wording import MAX_TITLE, is_counted, tidy, visible
 from pipelines.urls import resolve
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _BLOCKS = HEADINGS | {
-    "address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div", "dl", "dt",
-    "figcaption", "footer", "form", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "summary",
-    "table", "tr", "ul",
+    "address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div", "dl",
+    "dt", "figcaption", "footer", "form", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section",
+    "summary", "table", "tr", "ul",
 }  # fmt: skip
 _UNSEEN = frozenset({"head", "script", "style", "template", "select", "textarea", "svg", "iframe", "rt"})
 _BADGE = re.compile(r"(?<![a-z])(?:count|badge|num)(?![a-z])", re.I)
 _SPACE = re.compile(r"\s+")
 _LONGEST_LINE = 300
-
-
-@dataclass(slots=True, eq=False)
-class Box:
-    element: Any
-    tag: str
-    parent: "Box | None"
-    start: int
-    first_link: int
-    end: int = 0
-    links: int = 0
-    zone: str = ""
-
-    def upward(self, limit: int = 8) -> Iterator["Box"]:
-        """This box and its nearest ancestors. The limit keeps deep nesting cheap."""
-        box: Box | None = self
-        for _ in range(limit):
-            if box is None:
-                return
-            yield box
-            box = box.parent
-
-
-@dataclass(slots=True, eq=False)
-class Link:
-    url: str
-    address: Address
-    box: Box
-    number: int
-    line: int
-    internal: bool
-    raw: str = ""
-    text: str = ""
-    zone: str = ""
-
-    def attribute(self, name: str) -> str:
-        return str(self.box.element.get(name, "")).lower()
-
-    @property
-    def caption(self) -> str:
-        """The text, or for a picture what stands in for it."""
-        if self.text:
-            return self.text
-        element = self.box.element
-        image = next(element.iter("img"), element)
-        return tidy(image.get("alt") or element.get("aria-label") or element.get("title", ""), MAX_TITLE)
-
-
-def parse(html: str) -> Selector:
-    # parsel alone loses text after deep nesting; turbohtml repairs the markup as a browser does.
-    repaired = turbohtml.parse(visible(html), positions=False).html
-    return Selector(text=repaired, type="html")
 
 
 @dataclass(eq=False)
@@ -110,6 +57,13 @@ class Page:
 
     def after(self, link: Link) -> str:
         return self.text[link.box.end : link.box.end + _LONGEST_LINE].partition("\n")[0]
+
+    def is_counted(self, link: Link) -> bool:
+        return is_counted(link.raw, self.after(link))
+
+    def shares_line(self, link: Link) -> bool:
+        neighbours = self.links[max(link.number - 1, 0) : link.number + 2]
+        return sum(other.line == link.line for other in neighbours) > 1
 
     def next_divider(self, position: int) -> int:
         """Where the next heading or rule starts."""

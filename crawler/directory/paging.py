@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from crawler.directory import vocabulary
 from crawler.directory.addresses import Address, address_of
-from crawler.directory.page import Link, Page
+from crawler.directory.markup import Link
+from crawler.directory.page import Page
 from crawler.directory.zones import rows_of
 
 _NUMBER = re.compile(r"(?:page |p\.?)?(\d{1,5})(?:ページ目?)?", re.I)

@@ -42,7 +42,8 @@ def profile_source(name_or_path: str) -> str:
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ShiwakeError(
-            f"Cannot read the profile {name_or_path!r} ({reason}); give a TOML file or one of: {', '.join(_SHIPPED)}."
+            f"Cannot read the profile {name_or_path!r} ({reason}); "
+            f"give a TOML file or one of: {', '.join(_SHIPPED)}."
         ) from None
 
 

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from crawler.directory.addresses import address_of
-from crawler.directory.candidates import Position, chosen_candidates, guess_candidates
+from crawler.directory.candidates import chosen_candidates, guess_candidates
 from crawler.directory.listings import Found, find_listings
-from crawler.directory.page import Page, parse
+from crawler.directory.markup import parse
+from crawler.directory.page import Page
 from crawler.directory.paging import Paging, find_paging
-from crawler.directory.placing import place_subcategories, true_path, why_outside
+from crawler.directory.placing import place_subcategories
+from crawler.directory.position import Position
 from crawler.directory.profiles import Profile
 from crawler.directory.reading import Listing, Onward, Place, Reading
 from crawler.directory.selection import Selection, drop
@@ -22,17 +24,19 @@ _MOST_STRAYS = 12
 def read_category(
     html: str, url: str, place: Place, profile: Profile | None, encoding: str = "utf-8"
 ) -> Reading:
-    """`url` is the address after redirects. `encoding` is the page's own, in which its links' queries are sent."""
+    """`url` is the address after redirects. `encoding` is the page's own, for its links' queries."""
     profile = profile or Profile()
     document = parse(html)
     drop(document, profile.ignore or "")
     page = Page(document, resolve(url) or url, encoding)
     selection = Selection(page)
     at = _locate(page, place, profile, selection)
-    if reason := why_outside(at):
+    if at.here.server != at.start.server and profile.subcategories is None:
+        return Reading(own_name(page, at.trail), place.path, outside="it is on another site")
+    if reason := at.why_outside():
         return Reading(own_name(page, at.trail), place.path, outside=reason)
 
-    path = true_path(at)
+    path = at.true_path()
     name = path[-1] if path else place.start_name or own_name(page, at.trail)
     if not path and not place.start_name:
         place = replace(place, start_name=name, start_depth=len(at.trail.above))

@@ -17,8 +17,9 @@ class Place:
     parent: int = 0
     # Reached by a cross-reference, so `path` is a guess.
     shortcut: bool = False
-    # (URL, name) of deeper categories seen above, followed from here unless a proper link turns up.
-    promised: tuple[tuple[str, str], ...] = ()
+    # Deeper categories seen above, to be followed unless a proper link turns up:
+    # (URL, name, fingerprint of the category it was shown under).
+    promised: tuple[tuple[str, str, int], ...] = ()
     # Fingerprints of stray links on the pages above, which would pass for listings on an empty page.
     strays: tuple[int, ...] = ()
 

@@ -4,8 +4,9 @@ from parsel import Selector
 
 from classifiers.errors import ShiwakeError
 from crawler.directory import profiles
+from crawler.directory.markup import Box, Link
 from crawler.directory.outbound import unwrapped
-from crawler.directory.page import Box, Link, Page
+from crawler.directory.page import Page
 from crawler.directory.profiles import Profile
 from crawler.directory.reading import Listing
 from crawler.directory.wording import MAX_DESCRIPTION, MAX_TITLE, description_from, tidy

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from crawler.directory.addresses import Address, name_from
-from crawler.directory.page import Link, Page
+from crawler.directory.markup import Link
+from crawler.directory.page import Page
 from crawler.directory.wording import category_name
 from crawler.directory.zones import BREADCRUMB, CLUTTER, CROSS_REFERENCE
 
-_ARROW = r"[>＞»›→≫▶▸►〉]{1,2}|->|&gt;"
+_ARROW = r"[>＞»›→≫▶▸►〉]{1,2}|->"
 _ARROW_GAP = re.compile(rf"\s*(?:{_ARROW})\s*")
 _PLAIN_GAP = re.compile(r"\s*(?:[/／:：]|::)\s*")
 _ANY_GAP = re.compile(rf"\s*(?:{_ARROW}|::|[/／:：])?\s*")
@@ -35,7 +37,7 @@ def find_trail(page: Page, here: Address) -> Trail:
     if marked := [link for link in page.links if link.zone == BREADCRUMB]:
         return trail_from(page, here, marked)
     for gap in (_ARROW_GAP, _PLAIN_GAP):
-        for run in _runs(page, lambda a, b, gap=gap: bool(gap.fullmatch(_between(page, a, b)))):  # type: ignore[misc]
+        for run in _runs(page, partial(_is_divided_by, gap, page)):
             ends_here = run[-1].address == here and len(run) > 1
             tail = gap.match(page.after(run[-1]))
             is_named = bool(tail and _tail(page, run[-1]))
@@ -84,6 +86,10 @@ def own_name(page: Page, trail: Trail) -> str:
 
 def _between(page: Page, first: Link, second: Link) -> str:
     return page.text[first.box.end : min(second.box.start, first.box.end + 40)]
+
+
+def _is_divided_by(gap: re.Pattern[str], page: Page, first: Link, second: Link) -> bool:
+    return bool(gap.fullmatch(_between(page, first, second)))
 
 
 def _runs(page: Page, joined: Callable[[Link, Link], bool]) -> Iterator[list[Link]]:

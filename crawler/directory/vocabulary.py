@@ -19,10 +19,14 @@ HOUSEKEEPING = _any_of(
     r"(?:read |see |view |show )?(?:more|all)(?: info)?|details|cached?|rate(?: it)?|become an editor",
     r"(?:follow|like|find|visit) us.*|share(?: (?:on|via|this).*)?|tweet|powered by.*|valid x?html.*",
     r"(?:お?問い?合わ?せ|利用規約|プライバシーポリシー|個人情報保護方針|免責事項|会社概要|運営者?(?:会社|情報))",
-    r"(?:この|当).{0,10}について|リンクについて|サイトマップ|ログイン|ログアウト|広告掲載.*|更新履歴|使い方|詳細.{0,3}",
-    r"(?:新規|サイト|リンク)?の?(?:登録|推薦|申請|変更|修正|削除)(?:[・/](?:変更|修正|削除))*(?:する)?|管理(?:者用|室)",
-    r".{0,12}(?:戻る|もどる)|(?:トップ|ホーム|top|home)(?:ページ)?へ|トップ(?:ページ)?|新着(?:情報|サイト)?|お知らせ",
-    r"(?:人気|アクセス)?ランキング|.{1,6}順|印刷(?:用.*|する)|もっと見る|リンク切れ.*|苦情|ランダム|シェア|ツイート",
+    r"(?:この|当).{0,10}について|リンクについて",
+    r"サイトマップ|ログイン|ログアウト|広告掲載.*|更新履歴|使い方|詳細.{0,3}",
+    r"(?:新規|サイト|リンク)?の?(?:登録|推薦|申請|変更|修正|削除)(?:[・/](?:変更|修正|削除))*(?:する)?",
+    r"管理(?:者用|室)",
+    r".{0,12}(?:戻る|もどる)|(?:トップ|ホーム|top|home)(?:ページ)?へ",
+    r"トップ(?:ページ)?|新着(?:情報|サイト)?|お知らせ",
+    r"(?:人気|アクセス)?ランキング|.{1,6}順",
+    r"印刷(?:用.*|する)|もっと見る|リンク切れ.*|苦情|ランダム|シェア|ツイート",
 )
 # These are also the names of real categories, so the company they keep decides.
 MAYBE_HOUSEKEEPING = _any_of(
@@ -31,15 +35,17 @@ MAYBE_HOUSEKEEPING = _any_of(
     r"ホーム|ヘルプ|検索|更新|印刷|掲示板|日記|プロフィール|自己紹介|メール|リンク",
 )
 NEXT = _any_of(
-    r"(?:next|older)(?: (?:page|posts|entries|\d+))?(?: (?:results|sites|links))?|(?:load )?more (?:results|sites|links)",
+    r"(?:next|older)(?: (?:page|posts|entries|\d+))?(?: (?:results|sites|links))?",
+    r"(?:load )?more (?:results|sites|links)",
     r"次へ?|つぎへ?|次の?ページへ?|次頁|次の\s?\d+\s?件.{0,3}|続き",
 )
 PREVIOUS = _any_of(r"(?:prev(?:ious)?|newer|first|last)(?: page| \d+)?|前へ?|前の.{1,8}|最初へ?|最後へ?")
 INDEX_LETTER = _any_of(
-    r"[a-zａ-ｚ#]|[a-z]\s?[-–]\s?[a-z]|0\s?-\s?9|[ぁ-んァ-ン](?:行|[〜～-][ぁ-んァ-ン])?|英数字?"
+    r"[a-zａ-ｚ#]|[a-z]\s?[-–]\s?[a-z]|0\s?-\s?9", r"[ぁ-んァ-ン](?:行|[〜～-][ぁ-んァ-ン])?|英数字?"
 )
 VISIT = _any_of(
-    r"(?:visit|go to|open|view)(?: the| this)?(?: (?:web ?)?site| page)?|(?:official )?(?:web ?)?site|home ?page",
+    r"(?:visit|go to|open|view)(?: the| this)?(?: (?:web ?)?site| page)?",
+    r"(?:official )?(?:web ?)?site|home ?page",
     r"(?:click )?here|link|url|go|hp|こちら|(?:公式)?(?:サイト|ホームページ|hp)(?:へ|を見る|はこちら)?|リンク|訪問する",
 )
 
@@ -49,7 +55,8 @@ CROSS_REFERENCE_LABEL = _any_of(
     r"関連(?:する)?(?:カテゴリー?|ジャンル|分野|項目)|[他別]の(?:言語|カテゴリー?)|参照|こちらも(?:どうぞ|参照)",
 )
 ADVERT_LABEL = _any_of(
-    r"(?:our )?sponsor(?:s|ed)?(?: (?:links?|listings?|results|sites?|by))?|advertisements?|ads?(?: by \w+)?|pr",
+    r"(?:our )?sponsor(?:s|ed)?(?: (?:links?|listings?|results|sites?|by))?|advertisements?",
+    r"ads?(?: by \w+)?|pr",
     r"share(?: this(?: \w+)?)?|follow us(?: on)?|広告|スポンサー(?:ド?リンク|サイト)?|提供",
 )
 HIGHLIGHTS_LABEL = _any_of(

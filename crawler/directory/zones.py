@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from crawler.directory import vocabulary
-from crawler.directory.page import Box, Link, Page
+from crawler.directory.markup import Box, Link
+from crawler.directory.page import Page
 
 CONTENT = ""
 MENU = "menu"  # sidebars too: no listings, but sometimes the only way to the categories
@@ -67,8 +68,7 @@ def rows_of(page: Page, links: Iterable[Link]) -> list[list[Link]]:
     """Links that a reader sees as one row or one list."""
     rows: dict[object, list[Link]] = defaultdict(list)
     for link in links:
-        neighbours = page.links[max(link.number - 1, 0) : link.number + 2]
-        if sum(other.line == link.line for other in neighbours) > 1:
+        if page.shares_line(link):
             rows[link.line].append(link)
         else:
             holder = next((box for box in link.box.upward() if box.links > 1), None)

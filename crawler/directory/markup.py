@@ -1,0 +1,71 @@
+"""Parsing a page, and the elements and links that the rest of the package speaks of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import turbohtml
+from parsel import Selector
+
+from crawler.directory.addresses import Address
+from crawler.directory.wording import MAX_TITLE, category_name, tidy, visible
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """An element, as a span of the page's text and of its links."""
+
+    element: Any
+    tag: str
+    parent: "Box | None"
+    start: int
+    first_link: int
+    end: int = 0
+    links: int = 0
+    zone: str = ""
+
+    def upward(self, limit: int = 8) -> Iterator["Box"]:
+        """This box and its nearest ancestors. The limit keeps deep nesting cheap."""
+        box: Box | None = self
+        for _ in range(limit):
+            if box is None:
+                return
+            yield box
+            box = box.parent
+
+
+@dataclass(slots=True, eq=False)
+class Link:
+    url: str
+    address: Address
+    box: Box
+    number: int
+    line: int
+    internal: bool
+    raw: str = ""
+    text: str = ""
+    zone: str = ""
+
+    def attribute(self, name: str) -> str:
+        return str(self.box.element.get(name, "")).lower()
+
+    @property
+    def name(self) -> str:
+        return category_name(self.raw or self.caption)
+
+    @property
+    def caption(self) -> str:
+        """The text, or for a picture what stands in for it."""
+        if self.text:
+            return self.text
+        element = self.box.element
+        image = next(element.iter("img"), element)
+        return tidy(image.get("alt") or element.get("aria-label") or element.get("title", ""), MAX_TITLE)
+
+
+def parse(html: str) -> Selector:
+    # parsel alone loses text after deep nesting; turbohtml repairs the markup as a browser does.
+    repaired = turbohtml.parse(visible(html), positions=False).html
+    return Selector(text=repaired, type="html")
