@@ -1,22 +1,24 @@
 """Bytes to text as a browser does it: byte-order mark, header, <meta>, then the bytes themselves."""
 
 import re
+from dataclasses import replace
 
 import turbohtml
-import turbohtml.detect  # Registers the whatwg-* codecs, which decode as the parser does.
+from turbohtml.detect import Detection, detect
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.I | re.ASCII)
+_ASCII = bytes(range(128))
+
+# Left in, these take one English page in twelve that holds a © or a ®.
+_OTHER_LATIN = ["ISO-8859-2", "ISO-8859-4", "ISO-8859-13", "windows-1250", "windows-1257", "windows-1258"]
+_GUESS = Detection(excluded=frozenset(_OTHER_LATIN))
+# A few kanji, such as a frameset's title, read as well in Chinese or Korean.
+_GUESS_FROM_LITTLE = replace(_GUESS, language="Japanese")
+_LITTLE = 40
 
 
 def parse_html(body: bytes, content_type: str) -> turbohtml.Document:
-    return turbohtml.parse(body, encoding=_charset(content_type), detect_encoding=True, positions=False)
-
-
-def encoding_of(body: bytes, content_type: str) -> str:
-    """The WHATWG name of the encoding that `body` is read in."""
-    # Only a byte-order mark outranks the header, so the rest of the body need not be looked at.
-    evidence = body[:3] if _charset(content_type) else body
-    return parse_html(evidence, content_type).encoding or "UTF-8"
+    return turbohtml.parse(body, encoding=encoding_of(body, content_type), positions=False)
 
 
 def decode(body: bytes, content_type: str) -> str:
@@ -24,7 +26,19 @@ def decode(body: bytes, content_type: str) -> str:
 
 
 def decode_as(body: bytes, encoding: str) -> str:
+    """Python's own codecs lack characters that browsers read, so this takes turbohtml's."""
     return body.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
+
+
+def encoding_of(body: bytes, content_type: str) -> str:
+    """The WHATWG name of the encoding that `body` is read in."""
+    charset = _charset(content_type)
+    # Only a byte-order mark outranks the header. Without a header, a <meta> may be anywhere.
+    declared = turbohtml.parse(body[:3] if charset else body, encoding=charset, positions=False)
+    if declared.encoding and declared.encoding_confidence == "certain":
+        return declared.encoding
+    options = _GUESS if len(body.translate(None, _ASCII)) > _LITTLE else _GUESS_FROM_LITTLE
+    return detect(body, options).encoding or "windows-1252"
 
 
 def _charset(content_type: str) -> str | None:

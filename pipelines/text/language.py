@@ -1,9 +1,8 @@
 """The language of a text. A page's own lang attribute is too often a template's default to be asked."""
 
 import re
-import unicodedata
 
-from turbohtml.detect import detect_language
+from turbohtml.detect import LanguageDetection, detect_language, normalize
 
 from pipelines.text.scripts import HANGUL, HIRAGANA, KANJI, KATAKANA
 from pipelines.text.stop_words import ENGLISH_FUNCTION_WORDS
@@ -22,6 +21,8 @@ _ALSO_IN_OTHER_LANGUAGES = (
 )
 _SURELY_ENGLISH = ENGLISH_FUNCTION_WORDS - set(_ALSO_IN_OTHER_LANGUAGES.split())
 _LEAST_CONFIDENCE = 0.5
+# Without this, English menus pass for French or Latin. French is hardly written without accents.
+_OFTEN_UNACCENTED = LanguageDetection(allowed=frozenset(["eng", "deu", "ind", "ita", "nld", "spa", "tgl"]))
 
 # The detector answers in ISO 639-3.
 _CODES = """
@@ -36,7 +37,7 @@ _TWO_LETTER = dict(pair.split(":") for pair in _CODES.split())
 
 def language_of(text: str) -> str:
     """An ISO 639-1 code, or "und" where the text gives too little evidence."""
-    sample = unicodedata.normalize("NFKC", _sample(text))
+    sample = normalize("NFKC", _sample(text))
     words = _WORD.findall(sample.lower())
     if not sample.isascii():
         kana, kanji = "".join(_KANA.findall(sample)), "".join(_KANJI.findall(sample))
@@ -64,9 +65,7 @@ def _language_of_words(words: list[str]) -> str:
     # Letter trigrams alone take short English for French or Danish, one time in twelve.
     if words and sum(word in _SURELY_ENGLISH for word in words) * 20 >= len(words) and text.isascii():
         return "en"
-    match = detect_language(text)
-    if match.language is None or (
-        match.confidence < _LEAST_CONFIDENCE and match.language != "eng" and text.isascii()
-    ):
+    match = detect_language(text, _OFTEN_UNACCENTED if text.isascii() else None)
+    if match.language is None or (match.confidence < _LEAST_CONFIDENCE and match.language != "eng"):
         return UNDETERMINED
     return _TWO_LETTER.get(match.language, match.language)

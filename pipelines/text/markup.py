@@ -10,17 +10,16 @@ from turbohtml import Token, TokenType, tokenize
 
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
 from pipelines.text.links import Reference, refresh_target
-from pipelines.text.mending import OPENED_PREFIX, mend
+from pipelines.text.mending import IFRAME, OPENED_TAGS, mend
 from pipelines.text.spans import SpanWriter, one_line
 
-_IFRAME = f"{OPENED_PREFIX}iframe"
 _PREFORMATTED = frozenset(["pre", "xmp", "listing", "plaintext", "textarea"])
-_BLOCKS = _PREFORMATTED | frozenset(
-    f"""address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
-    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main marquee menu nav noscript
-    ol optgroup option p section select summary table td th tr ul iframe noframes noembed
-    {_IFRAME} {OPENED_PREFIX}noframes {OPENED_PREFIX}noembed""".split()
-)
+_BLOCK_NAMES = """
+    address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr iframe legend li main marquee menu nav
+    noembed noframes noscript ol optgroup option p section select summary table td th tr ul
+    """
+_BLOCKS = _PREFORMATTED | OPENED_TAGS | frozenset(_BLOCK_NAMES.split())
 _SET_APART = frozenset(["img", "input", "button", "label", "svg", "text", "object", "embed", "video"])
 _RAW = frozenset(["script", "style", "title"])
 _RUBY = frozenset(["ruby", "rb", "rt", "rp"])
@@ -87,7 +86,7 @@ class Markup:
         elif tag == "area":
             self._link(token).has_image = True
             self._alt(token)
-        elif tag in ("frame", _IFRAME):
+        elif tag in ("frame", IFRAME):
             self.references.append(Reference(token.attr("src") or "", "frame"))
         elif tag == "meta":
             self._meta(token)

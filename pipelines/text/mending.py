@@ -2,19 +2,22 @@
 
 import re
 
-_FALLBACK = re.compile(r"<(?=(?:noframes|noembed|iframe)[\s/>])", re.I)
+_FALLBACK_TAGS = ("noframes", "noembed", "noscript", "iframe")
+_FALLBACK = re.compile(rf"<(?=(?:{'|'.join(_FALLBACK_TAGS)})[\s/>])", re.I)
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea)(?:\s[^<>]*)?/>(?![^<]*</\1)", re.I)
 _RAW_TAG = re.compile(r"<(/?)(script|style|title|textarea|template|xmp)(?:\s[^<>]*)?>", re.I)
 _NEXT_TAG = re.compile(r"<[a-z/!]", re.I)
 # A script may hold any markup in its strings, so only the start of the body is taken as its end.
 _BODY = re.compile(r"</head\s*>|<body[\s>]", re.I)
 
-OPENED_PREFIX = "opened-"
+_OPENED = "opened-"
+IFRAME = f"{_OPENED}iframe"
+OPENED_TAGS = frozenset(_OPENED + tag for tag in _FALLBACK_TAGS)
 
 
 def mend(html: str) -> str:
     # Under another name, the content of these is read as markup and not as raw text.
-    html = _FALLBACK.sub(f"<{OPENED_PREFIX}", html)
+    html = _FALLBACK.sub(f"<{_OPENED}", html)
     html = _SELF_CLOSED.sub(r"<\1></\1>", html)
     return _close_raw_text(_close_comments(html))
 

@@ -2,9 +2,10 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
+
+from turbohtml import detect
 
 from classifiers.errors import ShiwakeError
 from pipelines.text.decoding import decode
@@ -18,7 +19,7 @@ _HEADINGS = frozenset(["word", "words", "term", "surface", "単語", "表層形"
 
 
 def normalize(text: str) -> str:
-    return unicodedata.normalize("NFKC", printable(text)).casefold().replace("’", "'")
+    return detect.normalize("NFKC", printable(text)).casefold().replace("’", "'")
 
 
 def read_words(path: str | None) -> frozenset[str]:
