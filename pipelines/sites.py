@@ -40,13 +40,7 @@ def user_folder(url: str) -> str:
     """The part of the path that names a user's own folder, such as `/~taro`; empty where there is none."""
     _, host, path, _ = split(url)
     host = host.removeprefix("www.")
-    pattern = (
-        _FIRST_FOLDER
-        if host in _FOLDER_HOSTS
-        else _TWO_FOLDERS
-        if host in _TWO_FOLDER_HOSTS
-        else _USER_FOLDER
-    )
+    pattern = _FIRST_FOLDER if host in _FOLDER_HOSTS else _TWO_FOLDERS if host in _TWO_FOLDER_HOSTS else _USER_FOLDER
     match = pattern.match(path.replace("%7E", "~").replace("%7e", "~"))
     return match[0] if match else ""
 

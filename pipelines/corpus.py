@@ -1,0 +1,132 @@
+"""The stored pages as export records."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from pipelines.category_paths import is_under, parse_path, show_path
+from pipelines.labels import SOURCES, Labels, labels_of
+from pipelines.page_rows import text_digest
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Digest, Entry, Listing, Page, PageVector, Prediction
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which pages to export. A page must pass every filter given, and matches a filter by any of its values."""
+
+    categories: Sequence[CategoryPath] = ()
+    predicted: Sequence[CategoryPath] = ()
+    sources: Sequence[str | None] = ()
+    languages: Sequence[str] = ()
+    min_score: float | None = None
+    everything: bool = False
+
+    def admits(self, record: Record) -> bool:
+        scores = [guess["score"] for guess in record["predicted"] if _within([guess["path"]], self.predicted)]
+        return (
+            (self.everything or not record["left_out"])
+            and _within(record["labels"], self.categories)
+            and (not self.predicted or bool(scores))
+            and (self.min_score is None or any(score >= self.min_score for score in scores))
+            and (not self.sources or record["label_source"] in self.sources)
+            and (not self.languages or record["language"] in self.languages)
+        )
+
+
+def export_records(store: Store, selection: Selection, *, vectors: bool = False) -> Iterator[Record]:
+    """In order of URL, a batch in memory at a time."""
+    originals = Originals(store)
+    for pages in store.batches(Page):
+        keys = [page.key for page in pages]
+        labels = labels_of(store, {page.key: page.site for page in pages})
+        entries, predictions = store.get(Entry, keys), store.get(Prediction, keys)
+        left_out = originals.left_out(pages)
+        terms = store.get(PageVector, keys if vectors else ())
+        for page in pages:
+            depth = entries[page.key].depth if page.key in entries else 0
+            record = export_record(page, depth, labels[page.key], predictions.get(page.key))
+            record["left_out"] = left_out.get(page.key)
+            if vector := terms.get(page.key):
+                record["vector"] = {"terms": vector.terms, "counts": vector.counts, "weights": vector.weights}
+            if selection.admits(record):
+                yield record
+
+
+def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction | None) -> Record:
+    guesses = prediction.predicted if prediction else ()
+    return {
+        "url": page.url,
+        "site": page.site,
+        "title": page.title,
+        "text": page.text,
+        "language": page.language,
+        "fetched_at": page.fetched_at,
+        "depth": depth,
+        "labels": [list(path) for path in labels.paths],
+        "label_source": labels.source,
+        "predicted": [{"path": list(guess.path), "score": round(guess.score, 4)} for guess in guesses],
+        "provisional": prediction.provisional if prediction else True,
+    }
+
+
+class Originals:
+    """Of pages with the same title and text, the best labelled and shallowest stands for the rest."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._original = lru_cache(maxsize=10_000)(self._choose)
+
+    def left_out(self, pages: Iterable[Page]) -> dict[str, str]:
+        """Why each page that is not exported by default is not, by key."""
+        digests = {page.key: text_digest(page.title, page.text) for page in pages}
+        copies = self._store.tally(Digest, {"digest": set(digests.values()) - {""}}, ("digest",))
+        return {
+            key: "duplicate" if digest else "empty"
+            for key, digest in digests.items()
+            if not digest or (copies.get((digest,), 0) > 1 and self._original(digest) != key)
+        }
+
+    def _choose(self, digest: str) -> str:
+        sites = {row.key: row.site for row in self._store.find(Digest, {"digest": digest})}
+        labels, entries = labels_of(self._store, sites), self._store.get(Entry, sites)
+        return min(
+            sites,
+            key=lambda key: (
+                (*SOURCES, None).index(labels[key].source),
+                entries[key].depth if key in entries else 0,
+                len(key),
+                key,
+            ),
+        )
+
+
+def find_categories(store: Store, names: Sequence[str]) -> list[CategoryPath]:
+    """The categories that the names mean, in any letter case; an error for one that the tree lacks."""
+    if not names:
+        return []
+    leaves = {listing.path for listings in store.batches(Listing, 5000) for listing in listings}
+    tree = {path[:end] for path in leaves for end in range(len(path) + 1)}
+    found = []
+    for name in names:
+        wanted = parse_path(name)
+        matches = [wanted] if wanted in tree else [path for path in tree if _loosely(path) == _loosely(wanted)]
+        if not matches:
+            nearest = difflib.get_close_matches(name, sorted(map(show_path, tree)), 1, 0.4)
+            raise ShiwakeError(f"there is no category {name}" + (f"; did you mean {nearest[0]}?" if nearest else ""))
+        found += matches
+    return found
+
+
+def _loosely(path: CategoryPath) -> str:
+    return "/".join(path).casefold().replace("_", " ").replace(" ", "")
+
+
+def _within(paths: Iterable[Sequence[str]], ancestors: Sequence[CategoryPath]) -> bool:
+    return not ancestors or any(is_under(tuple(path), ancestor) for path in paths for ancestor in ancestors)

@@ -1,0 +1,97 @@
+"""Stored pages as a classifier reads them: their own terms and those of the pages that they link to."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from classifiers.documents import Document, Example, Terms
+from pipelines.analysis import Analyser
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector
+from pipelines.text.content import Span
+
+_MOST_NEIGHBOURS = 50
+_MOST_LINKS_TRIED = 200
+_MOST_REDIRECTS = 10
+_BATCH = 100
+
+
+def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
+    """Only pages of its own site give a page context, so that no site's text crosses a split."""
+    web = _Neighbourhood(store)
+    sites = {page.key: page.site for page in pages}
+    web.learn(sites)
+    linked = {key: web.step([key], site, {key}) for key, site in sites.items()}
+    web.learn({near: sites[key] for key, nears in linked.items() for near in nears})
+    further = {key: web.step(linked[key], site, {key, *linked[key]}) for key, site in sites.items()}
+    vectors = store.get(PageVector, chain(sites, *linked.values(), *further.values()))
+    terms = {key: Terms(vector.terms, vector.weights) for key, vector in vectors.items()}
+    return [
+        Document(
+            page.url,
+            page.site,
+            page.title,
+            page.text,
+            terms.get(page.key, Terms((), ())),
+            [terms[key] for key in linked[page.key] if key in terms],
+            [terms[key] for key in further[page.key] if key in terms],
+        )
+        for page in pages
+    ]
+
+
+def examples_of(store: Store, analyser: Analyser) -> Iterator[tuple[str, Example]]:
+    """Each stored page that a directory lists, with its key, in order of key."""
+    keys = _listed_keys(store)
+    for start in range(0, len(keys), _BATCH):
+        pages = store.find(Page, {"key": keys[start : start + _BATCH]}, ("key",))
+        listings: dict[str, list[Listing]] = {page.key: [] for page in pages}
+        for listing in store.find(Listing, {"page": list(listings)}, ("key",)):
+            listings[listing.page].append(listing)
+        for page, document in zip(pages, documents_of(store, pages), strict=True):
+            if mine := listings[page.key]:
+                blurb = analyser.tokenizer.vector(Span(f"{each.title}\n{each.description}\n") for each in mine)
+                description = Terms(blurb.terms, blurb.weights) if blurb.terms else None
+                yield page.key, Example(document, tuple(sorted({each.path for each in mine})), description)
+
+
+def has_examples(store: Store) -> bool:
+    return bool(_listed_keys(store))
+
+
+def _listed_keys(store: Store) -> list[str]:
+    return sorted(store.get(Digest, (key for (key,) in store.tally(Listing, {}, ("page",)))))
+
+
+class _Neighbourhood:
+    """The links among stored pages, read as they are needed, with redirects followed."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._links: dict[str, list[tuple[str, str]]] = {}
+
+    def learn(self, keys: Iterable[str]) -> None:
+        rows = self._store.get(PageLinks, set(keys) - self._links.keys())
+        targets = {key: [link.key or link.url for link in row.links[:_MOST_LINKS_TRIED]] for key, row in rows.items()}
+        pages = self._pages_at(set(chain(*targets.values())))
+        for key, each in targets.items():
+            self._links[key] = [pages[target] for target in each if target in pages]
+
+    def step(self, keys: Iterable[str], site: str, seen: set[str]) -> list[str]:
+        links = (link for key in keys for link in self._links.get(key, ()))
+        fresh = dict.fromkeys(key for key, its_site in links if its_site == site and key not in seen)
+        return list(islice(fresh, _MOST_NEIGHBOURS))
+
+    def _pages_at(self, keys: set[str]) -> dict[str, tuple[str, str]]:
+        """The key and site of the stored page that each key leads to."""
+        leads_to = {key: key for key in keys}
+        found: dict[str, tuple[str, str]] = {}
+        for _ in range(_MOST_REDIRECTS):
+            stored = self._store.get(Digest, leads_to.values())
+            found |= {key: (end, stored[end].site) for key, end in leads_to.items() if end in stored}
+            entries = self._store.get(Entry, set(leads_to.values()) - stored.keys())
+            leads_to = {
+                key: entries[end].target
+                for key, end in leads_to.items()
+                if end in entries and entries[end].outcome == Outcome.REDIRECTED
+            }
+        return found

@@ -1,0 +1,42 @@
+"""The rows that hold one page."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable
+
+from pipelines.records import LabelledPage
+from pipelines.sites import site_of
+from pipelines.stores.contract import Row
+from pipelines.stores.tables import (
+    PAGE_TABLES,
+    Digest,
+    PackedLink,
+    Page,
+    PageLinks,
+    PageVector,
+    Prediction,
+    RawResponse,
+)
+
+
+def page_rows(page: LabelledPage) -> list[Row]:
+    key, content, vector, site = page.key, page.content, page.vector, site_of(page.url)
+    text = content.text
+    return [
+        RawResponse(key, page.status, page.headers, zlib.compress(page.body, 3)),
+        PageVector(key, site, vector.terms, vector.counts, vector.weights),
+        PageLinks(key, tuple(map(PackedLink.of, content.links))),
+        Prediction(key, page.predicted, page.model, provisional=True),
+        Digest(key, text_digest(content.title, text), site),
+        Page(key, page.url, site, content.title, text, content.language, page.fetched_at, content.images),
+    ]
+
+
+def in_writing_order(rows: Iterable[Row]) -> list[Row]:
+    """Table by table, for bulk writes, and with `Page` last, so that a page exists only once it is whole."""
+    return sorted(rows, key=lambda row: PAGE_TABLES.index(type(row)))
+
+
+def text_digest(title: str, text: str) -> str:
+    """Equal for pages that say the same; empty for a page with no text."""
+    return hashlib.blake2b(f"{title}\n{text}".encode(), digest_size=12).hexdigest() if text.strip() else ""

@@ -1,0 +1,38 @@
+"""A page after each item pipeline. To change one in a pipeline of your own, use `dataclasses.replace`."""
+
+from dataclasses import dataclass, field
+
+from classifiers.documents import Guess
+from pipelines.text.content import Content, Vector
+
+
+@dataclass(frozen=True, kw_only=True)
+class FetchedPage:
+    key: str
+    url: str
+    depth: int
+    fetched_at: str
+    status: int
+    headers: tuple[tuple[str, str], ...] = field(repr=False)
+    body: bytes = field(repr=False)
+
+    def header(self, name: str) -> str:
+        """The last value of the header; empty where there is none."""
+        return next((value for each, value in reversed(self.headers) if each.lower() == name.lower()), "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParsedPage(FetchedPage):
+    content: Content = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TokenizedPage(ParsedPage):
+    vector: Vector = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelledPage(TokenizedPage):
+    predicted: tuple[Guess, ...]
+    model: str
+    """The id of the model that predicted; empty until there is one."""

@@ -1,0 +1,69 @@
+"""The settings that shape a corpus stay with its store, so that a bare command goes on as the last one did."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from classifiers.errors import ShiwakeError
+from pipelines.options import Options, parse_option, setting_name
+from pipelines.stores.contract import Store
+from pipelines.stores.notes import Fact
+from pipelines.stores.tables import PageVector
+from pipelines.text.tokenizer import tokenizer_fingerprint
+from pipelines.text.weights import tag_weights
+
+LINK_OPTIONS = (
+    "depth", "pages_per_listing", "binary_extensions", "badge_hosts", "stay_in_user_folder", "allowed_domains",
+)  # fmt: skip
+ANALYSIS_OPTIONS = ("tag_weights", "analyzer", "user_dictionary", "stop_words")
+REMEMBERED = (
+    *LINK_OPTIONS,
+    *ANALYSIS_OPTIONS,
+    "content_types",
+    "contact",
+    "classifier",
+    "classifier_options",
+)
+_FILE_OPTIONS = ("user_dictionary", "stop_words")
+
+_SETTINGS = Fact("settings", dict)
+ANALYSIS = Fact("analysis", str)
+
+
+def options_for(store: Store, given: Mapping[str, Any]) -> Options:
+    return Options(**_merged(store, given))
+
+
+def remember(store: Store, given: Mapping[str, Any]) -> None:
+    kept = {name: value for name, value in _merged(store, given).items() if name in REMEMBERED}
+    store.write([_SETTINGS.row(kept), ANALYSIS.row(analysis_fingerprint(options_for(store, given)))])
+
+
+def check_analysis(store: Store, options: Options) -> None:
+    """Vectors made in two ways cannot be compared, so a store holds only one kind."""
+    fingerprint = analysis_fingerprint(options)
+    if ANALYSIS.read(store) not in (None, fingerprint) and store.has(PageVector, {}):
+        before = options_for(store, {})
+        changed = [setting_name(name) for name in ANALYSIS_OPTIONS if getattr(before, name) != getattr(options, name)]
+        what = f"another {' and '.join(changed)}" if changed else "another tokenizer, dictionary or stop-word list"
+        raise ShiwakeError(f"the pages in {store.name} were analysed with {what}; change it back, or use a new store")
+
+
+def analysis_fingerprint(options: Options) -> str:
+    tokenizer = tokenizer_fingerprint(options.analyzer, options.user_dictionary or None, options.stop_words or None)
+    weights = sorted((name, float(weight)) for name, weight in tag_weights(options.tag_weights).items())
+    return hashlib.sha256(msgspec.json.encode([tokenizer, weights])).hexdigest()[:16]
+
+
+def _merged(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
+    merged = {name: parse_option(name, value) for name, value in (_SETTINGS.read(store) or {}).items()}
+    if given.get("classifier", merged.get("classifier")) != merged.get("classifier"):
+        merged.pop("classifier_options", None)
+    merged.update(given)
+    for name in _FILE_OPTIONS:
+        if merged.get(name):
+            merged[name] = str(Path(merged[name]).expanduser().absolute())
+    return merged

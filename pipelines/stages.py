@@ -1,0 +1,107 @@
+"""The four item pipelines. Put your own between them with ITEM_PIPELINES."""
+
+from itertools import takewhile
+from typing import Any, ClassVar, Protocol, Self, cast
+
+import msgspec
+from scrapy.crawler import Crawler
+from scrapy.utils.conf import build_component_list
+from scrapy.utils.misc import load_object
+
+from pipelines.analysis import Findings, Step, analyse
+from pipelines.corpus import Record
+from pipelines.options import Options
+from pipelines.records import FetchedPage, LabelledPage, ParsedPage, TokenizedPage
+from pipelines.workers import WorkerPool
+
+
+class Services(Protocol):
+    """What the running crawl lends the pipelines, as `spider.session`."""
+
+    options: Options
+    workers: WorkerPool
+
+    @property
+    def model_id(self) -> str: ...
+
+    async def keep(self, page: LabelledPage) -> Record: ...
+
+
+def _services(crawler: Crawler) -> Services:
+    return cast(Services, cast(Any, crawler.spider).session)
+
+
+class _Analysis:
+    step: ClassVar[Step]
+    takes: ClassVar[type[FetchedPage]]
+    makes: ClassVar[type[FetchedPage]]
+
+    def __init__(self, services: Services, last: Step) -> None:
+        self._services, self._last = services, last
+        self._options = msgspec.msgpack.encode(services.options)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        # Steps with no other pipeline between them share one trip to a worker.
+        priorities = crawler.settings.get_component_priority_dict_with_base("ITEM_PIPELINES")
+        order = [load_object(each) for each in build_component_list(priorities)]
+        adjoining = takewhile(lambda each: each in (Tokenize, Classify), order[order.index(cls) + 1 :])
+        return cls(_services(crawler), max([cls.step, *(each.step for each in adjoining)]))
+
+    async def process_item(self, item: FetchedPage) -> FetchedPage:
+        if isinstance(item, self.makes):
+            return item
+        _expect(item, self.takes, self)
+        known = Findings(getattr(item, "content", None), getattr(item, "vector", None))
+        reply = await self._services.workers.run(
+            analyse,
+            self._options,
+            item.url,
+            item.header("content-type"),
+            b"" if known.content else item.body,
+            msgspec.msgpack.encode(known),
+            self._last,
+            self._services.model_id,
+        )
+        found = msgspec.msgpack.decode(reply, type=Findings)
+        fields = {**vars(item), "content": found.content}
+        if self._last == Step.STRIP:
+            return ParsedPage(**fields)
+        fields["vector"] = found.vector
+        if self._last == Step.TOKENIZE:
+            return TokenizedPage(**fields)
+        return LabelledPage(**fields, predicted=found.predicted, model=found.model)
+
+
+class StripTags(_Analysis):
+    step, takes, makes = Step.STRIP, FetchedPage, ParsedPage
+
+
+class Tokenize(_Analysis):
+    step, takes, makes = Step.TOKENIZE, ParsedPage, TokenizedPage
+
+
+class Classify(_Analysis):
+    step, takes, makes = Step.CLASSIFY, TokenizedPage, LabelledPage
+
+
+class StorePages:
+    """Passes on the page's export record, once it is safely stored."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(_services(crawler))
+
+    async def process_item(self, item: LabelledPage) -> Record:
+        _expect(item, LabelledPage, self)
+        return await self._services.keep(item)
+
+
+def _expect(item: object, kind: type, stage: object) -> None:
+    if not isinstance(item, kind):
+        raise TypeError(
+            f"{type(stage).__name__} needs a {kind.__name__}, but the pipeline before it gave {type(item).__name__}"
+        )

@@ -1,0 +1,106 @@
+"""What a back end must do: keep typed rows by key, and find them by their indexed fields."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
+
+import msgspec
+
+from classifiers.errors import ShiwakeError
+
+
+class StoreError(ShiwakeError):
+    """The store cannot be opened, read or written."""
+
+
+class MissingStore(StoreError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"there is no store at {name}; crawl first, or name one with -s SHIWAKE_STORE=...")
+
+
+class Row(msgspec.Struct, frozen=True, gc=False):
+    TABLE: ClassVar[str]
+    INDEXES: ClassVar[tuple[tuple[str, ...], ...]] = ()
+
+    key: str
+
+
+R = TypeVar("R", bound=Row)
+Scalar = str | int | float | bool
+
+Where = Mapping[str, Scalar | Collection[Scalar]]
+"""Fields and the value that each must have; a collection means any of its values."""
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    table: type[Row]
+    where: Where
+    values: Mapping[str, Scalar]
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    table: type[Row]
+    where: Where
+
+
+Change = Row | Update | Delete
+"""A row replaces any other with its key. Making a change twice is the same as making it once."""
+
+
+class Store(ABC):
+    """Use a store from one thread at a time. Several processes may each open their own."""
+
+    name: str
+    """For messages: never holds a password."""
+
+    @abstractmethod
+    def write(self, changes: Iterable[Change]) -> None:
+        """Make the changes in order. A failure may keep some, but none without all of those before it."""
+
+    @abstractmethod
+    def find(self, table: type[R], where: Where, order: Sequence[str] = (), limit: int | None = None) -> list[R]:
+        """The matching rows, in ascending order of the fields in `order`."""
+
+    @abstractmethod
+    def after(self, table: type[R], key: str, limit: int) -> list[R]:
+        """The next rows in order of key."""
+
+    @abstractmethod
+    def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
+        """How many matching rows have each combination of values in the fields `by`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def get(self, table: type[R], keys: Iterable[str]) -> dict[str, R]:
+        wanted = list(set(keys))
+        return {
+            row.key: row
+            for start in range(0, len(wanted), 2000)
+            for row in self.find(table, {"key": wanted[start : start + 2000]})
+        }
+
+    def one(self, table: type[R], key: str) -> R | None:
+        return next(iter(self.find(table, {"key": key})), None)
+
+    def has(self, table: type[Row], where: Where) -> bool:
+        return bool(self.find(table, where, limit=1))
+
+    def count(self, table: type[Row], where: Where) -> int:
+        return sum(self.tally(table, where, ()).values())
+
+    def batches(self, table: type[R], size: int = 200) -> Iterator[list[R]]:
+        """The whole table in order of key. Nothing is held open between batches, so a crawl can go on."""
+        rows = self.after(table, "", size)
+        while rows:
+            yield rows
+            rows = self.after(table, rows[-1].key, size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

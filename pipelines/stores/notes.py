@@ -1,0 +1,29 @@
+"""Typed access to the facts that a store keeps about itself."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import msgspec
+
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Note
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Fact(Generic[T]):
+    key: str
+    type: type[T]
+
+    def read(self, store: Store) -> T | None:
+        note = store.one(Note, self.key)
+        return msgspec.json.decode(note.value, type=self.type) if note else None
+
+    def row(self, value: T) -> Note:
+        return Note(self.key, msgspec.json.encode(value).decode())
+
+
+FORMAT = Fact("format", int)
+LABELS_STALE = Fact("labels_stale", bool)
+"""Pages or listings have changed since the last training and relabelling."""

@@ -1,0 +1,40 @@
+"""From the SHIWAKE_STORE setting to an open store of a format that this release understands."""
+
+from pathlib import Path
+
+from pipelines.stores.contract import MissingStore, Store, StoreError
+from pipelines.stores.notes import FORMAT
+from pipelines.stores.tables import FORMAT_VERSION
+
+IN_MEMORY = ":memory:"
+
+
+def open_store(location: str, *, create: bool = False) -> Store:
+    store = _connect(location, create)
+    version = FORMAT.read(store)
+    if version is None:
+        store.write([FORMAT.row(FORMAT_VERSION)])
+    elif version > FORMAT_VERSION:
+        store.close()
+        raise StoreError(
+            f"{store.name} has format {version} and this shiwake reads up to {FORMAT_VERSION}; upgrade shiwake"
+        )
+    return store
+
+
+def _connect(location: str, create: bool) -> Store:
+    scheme, separator, rest = location.partition("://")
+    if separator and scheme.lower() in ("mongodb", "mongodb+srv"):
+        from pipelines.stores.mongo import MongoStore
+
+        return MongoStore(f"{scheme.lower()}://{rest}", create=create)
+    # A mistyped address must not become the name of a file, password and all.
+    if separator or scheme.lower().startswith("mongodb:") or ":" in location.rpartition("@")[0]:
+        raise StoreError("SHIWAKE_STORE must be the name of a file, or mongodb://host/database")
+
+    from pipelines.stores.sqlite import SqliteStore
+
+    path = Path(location).expanduser()
+    if not create and not path.exists():
+        raise MissingStore(str(path))
+    return SqliteStore(str(path))

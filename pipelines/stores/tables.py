@@ -1,0 +1,216 @@
+"""Everything that a store holds. Changing a row's shape changes the format: raise FORMAT_VERSION and migrate."""
+
+from enum import StrEnum
+from typing import Literal
+
+import msgspec
+
+from classifiers.documents import CategoryPath, Guess
+from pipelines.stores.contract import Row
+from pipelines.text.content import Image, Link
+
+FORMAT_VERSION = 1
+
+
+class Note(Row, frozen=True):
+    """One fact about the store as a whole, as JSON."""
+
+    TABLE = "notes"
+
+    value: str
+
+
+class Directory(Row, frozen=True):
+    TABLE = "directories"
+
+    url: str
+    under: CategoryPath = ()
+    profile: str = ""
+    """The profile's TOML, so that a later run does not need the file."""
+    edition: int = 0
+    """Goes up when the directory is to be read anew; listings from earlier editions then lapse."""
+
+
+class Listing(Row, frozen=True):
+    """A directory's editors filed a URL under a category."""
+
+    TABLE = "listings"
+    INDEXES = (("page",), ("scope",), ("directory", "edition"), ("category",))
+
+    url: str
+    path: CategoryPath
+    title: str
+    description: str
+    page: str
+    """The key of the page that the URL leads to, after the redirects known so far."""
+    site: str
+    scope: str
+    """The folder whose pages inherit the label; empty for none."""
+    directory: str = ""
+    edition: int = 0
+    category: str = ""
+    """The directory, edition and path as one value."""
+    found_on: str = ""
+    position: int = 0
+
+
+class Outcome(StrEnum):
+    QUEUED = "queued"
+    WAITING = "waiting"
+    STORED = "stored"
+    READ = "read"
+    REDIRECTED = "redirected"
+    SKIPPED = "skipped"
+    DISALLOWED = "disallowed"
+    UNSUITABLE = "unsuitable"
+    DROPPED = "dropped"
+    FAILED = "failed"
+    ERROR = "error"
+
+
+Via = Literal["start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect"]
+
+
+class Entry(Row, frozen=True):
+    """A URL that the crawl has come upon, and what became of it."""
+
+    TABLE = "urls"
+    INDEXES = (("outcome", "origin", "rank", "turn"), ("listing", "outcome", "own"))
+
+    url: str
+    origin: str
+    via: Via
+    directory: str = ""
+    found_on: str = ""
+    place: str = ""
+    """For a category page, where it is in the tree, as JSON; empty for any other page."""
+    depth: int = 0
+    listing: str = ""
+    """The key of the listed URL whose budget pays for this one; for a category page, its directory's."""
+    own: bool = True
+    """Whether it was reached without leaving that listing's site."""
+    rank: int = 0
+    turn: int = 0
+    """An origin's URLs are fetched in order of rank, then turn."""
+    outcome: Outcome = Outcome.QUEUED
+    reason: str = ""
+    target: str = ""
+    """Where it redirects to."""
+    hops: int = 0
+    attempts: int = 0
+
+
+class Rest(Row, frozen=True):
+    """A host that is not to be asked for anything yet."""
+
+    TABLE = "rests"
+
+    until: float
+    backoffs: int = 0
+    reason: str = ""
+
+
+class Outage(Row, frozen=True):
+    """An origin that has been failing since it last answered."""
+
+    TABLE = "outages"
+
+    since: float
+    strikes: int
+    reason: str
+
+
+class Robots(Row, frozen=True):
+    """An origin's robots.txt; empty where it has none."""
+
+    TABLE = "robots"
+
+    text: str
+    fetched_at: float
+
+
+class Page(Row, frozen=True):
+    TABLE = "pages"
+
+    url: str
+    site: str
+    title: str
+    text: str
+    language: str
+    fetched_at: str
+    images: tuple[Image, ...] = ()
+
+
+class Digest(Row, frozen=True):
+    """A hash of a page's text, kept apart so that duplicates are found without reading any text."""
+
+    TABLE = "digests"
+    INDEXES = (("digest",),)
+
+    digest: str
+    site: str
+
+
+class RawResponse(Row, frozen=True):
+    TABLE = "responses"
+
+    status: int
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+    """Compressed with zlib."""
+
+
+class PageVector(Row, frozen=True):
+    TABLE = "vectors"
+
+    site: str
+    terms: tuple[str, ...]
+    counts: tuple[int, ...]
+    weights: tuple[float, ...]
+
+
+class PackedLink(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A link without its field names, and without its key where that equals the URL: half the size."""
+
+    url: str
+    key: str
+    kind: Literal["anchor", "frame", "refresh"]
+    image_only: bool
+    nofollow: bool
+
+    @classmethod
+    def of(cls, link: Link) -> "PackedLink":
+        return cls(link.url, "" if link.key == link.url else link.key, link.kind, link.image_only, link.nofollow)
+
+    def unpack(self) -> Link:
+        return Link(self.url, self.key or self.url, self.kind, self.image_only, self.nofollow)
+
+
+class PageLinks(Row, frozen=True):
+    TABLE = "links"
+
+    links: tuple[PackedLink, ...]
+
+
+class Prediction(Row, frozen=True):
+    TABLE = "predictions"
+
+    predicted: tuple[Guess, ...]
+    model: str
+    provisional: bool
+
+
+class Chunk(Row, frozen=True):
+    """Part of a saved model, small enough for one MongoDB document."""
+
+    TABLE = "chunks"
+    INDEXES = (("model", "name", "number"),)
+
+    model: str
+    name: str
+    number: int
+    data: bytes
+
+
+PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Digest, Page)
+TABLES: tuple[type[Row], ...] = (Note, Directory, Listing, Entry, Rest, Outage, Robots, Chunk, *PAGE_TABLES)
