@@ -1,0 +1,92 @@
+"""What all commands share: checked settings, and errors as one line."""
+
+import argparse
+import os
+import signal
+import sys
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from scrapy.commands import ScrapyCommand
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.terminal import say
+
+if TYPE_CHECKING:
+    from pipelines.options import Options
+    from pipelines.stores.contract import Store
+
+
+_TYPED = SETTINGS_PRIORITIES["cmdline"]
+
+
+class ShiwakeCommand(ScrapyCommand):
+    """Scrapy imports every command on every call, so commands import what they need only when they run."""
+
+    requires_crawler_process = False
+    settings: Settings
+    summary: ClassVar[str]
+    arguments: ClassVar[str] = "[options]"
+
+    def syntax(self) -> str:
+        return self.arguments
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        if Path(sys.argv[0]).name == "shiwake":
+            parser.usage = (parser.usage or "").replace("scrapy", "shiwake", 1)
+        parser.allow_abbrev = False
+        # Scrapy's --profile would overwrite the file that a user of directory profiles is likely to name with it.
+        parser.add_argument("--profile", dest="directory_profile", help=argparse.SUPPRESS)
+        parser.set_defaults(profile=None)
+        self.add_arguments(parser)
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        pass
+
+    @abstractmethod
+    def execute(self, opts: argparse.Namespace) -> None: ...
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            if args:
+                raise ShiwakeError(f"cannot make sense of {args[0]!r}; see --help")
+            if opts.directory_profile:
+                raise ShiwakeError(f"name a profile with -a profile={opts.directory_profile}")
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            self.execute(opts)
+            sys.stdout.flush()
+        except ShiwakeError as error:
+            say(f"shiwake: {error}")
+            self.exitcode = 1
+        except KeyboardInterrupt:
+            self.exitcode = 128 + signal.SIGINT
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            self.exitcode = 128 + signal.SIGPIPE
+
+    def given(self) -> dict[str, Any]:
+        """The SHIWAKE_ settings that were given: `-s` overrides the environment, and that the settings module."""
+        from pipelines.options import given_options
+
+        everything = {str(name): self.settings[name] for name in self.settings}
+        typed = {name: value for name, value in everything.items() if self.settings.getpriority(name) == _TYPED}
+        return given_options(everything, os.environ, typed)
+
+    @contextmanager
+    def store(self, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:
+        from pipelines.options import Options
+        from pipelines.remembered import options_for
+        from pipelines.stores.opening import open_store
+
+        given = self.given() | {name: value for name, value in overrides.items() if value is not None}
+        with open_store(Options(**given).store) as store:
+            yield store, options_for(store, given)

@@ -1,0 +1,13 @@
+import argparse
+
+from crawler.command import ShiwakeCommand
+
+
+class Command(ShiwakeCommand):
+    summary = "Label every stored page with the store's model"
+
+    def execute(self, opts: argparse.Namespace) -> None:
+        from crawler.labelling import label
+
+        with self.store() as (store, _):
+            label(store)

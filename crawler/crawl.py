@@ -1,0 +1,111 @@
+"""The main job: read the directories, fetch their sites, then train and relabel."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy.settings import Settings
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from classifiers.registry import find_classifier, read_options
+from crawler.engine import run_session
+from crawler.frontier import directories
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.replanning import replan
+from crawler.labelling import train_and_label
+from crawler.scrapy_settings import check_scrapy_settings
+from crawler.session import Session
+from crawler.summary import progress_line, summary_lines
+from crawler.tally import INTERRUPTED, Tally
+from crawler.terminal import counted, say
+from pipelines.options import Options
+from pipelines.remembered import analysis_fingerprint, check_analysis, options_for, remember
+from pipelines.stores.contract import MissingStore, Store
+from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Directory, Entry, Outcome
+
+
+@dataclass(frozen=True)
+class Start:
+    """The `-a` arguments. None leaves a directory as the store has it."""
+
+    url: str | None = None
+    under: CategoryPath | None = None
+    profile: str | None = None
+
+
+def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tally:
+    check_scrapy_settings(settings)
+    analysis_fingerprint(Options(**given))
+    with _open(Options(**given).store, start) as store:
+        options = options_for(store, given)
+        check_analysis(store, options)
+        read_options(find_classifier(options.classifier), options.classifier_options)
+        named = _enrol(store, start)
+        remember(store, given)
+        tally = read_and_fetch(settings, store, options, named)
+        for line in summary_lines(tally):
+            say(line)
+        if tally.ending == INTERRUPTED:
+            raise KeyboardInterrupt
+        if LABELS_STALE.read(store):
+            train_and_label(store, options)
+        if tally.faults:
+            raise ShiwakeError(
+                f"{counted(tally.faults, 'page')} raised an error, as logged above; the next run tries again"
+            )
+        return tally
+
+
+def read_and_fetch(
+    settings: Settings,
+    store: Store,
+    options: Options,
+    named: Directory | None,
+    *,
+    categories_only: bool = False,
+) -> Tally:
+    rules = LinkRules(options, directories.origins(store))
+    replan(store, rules)
+    unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
+    unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
+    session = Session(settings, store, rules, unconfirmed=unconfirmed, categories_only=categories_only)
+    run_session(session, progress_line)
+    if session.error:
+        if named and session.unconfirmed:
+            directories.forget_if_empty(store, named)
+        raise session.error
+    for directory in store.find(Directory, {}):
+        if directories.is_read(store, directory):
+            _conclude(store, directory, must_list=directory == named or directory in unread)
+    return session.tally
+
+
+def _conclude(store: Store, directory: Directory, *, must_list: bool) -> None:
+    failed = store.find(Entry, {"listing": directory.key, "outcome": (Outcome.FAILED, Outcome.DISALLOWED)}, limit=1)
+    if not directories.conclude(store, directory) and must_list:
+        cause = f" ({failed[0].url}: {failed[0].reason})" if failed else ""
+        cure = "check the profile's selectors" if directory.profile else "describe its layout with -a profile=FILE"
+        raise ShiwakeError(f"found no listings at {directory.url}{cause}; {cure} (see docs/directories.md)")
+
+
+def _open(location: str, start: Start) -> Store:
+    try:
+        return open_store(location, create=start.url is not None)
+    except MissingStore:
+        raise ShiwakeError(f"there is no crawl to continue; {directories.HOW_TO_START}") from None
+
+
+def _enrol(store: Store, start: Start) -> Directory | None:
+    if start.url:
+        return directories.enrol(store, start.url, start.under, start.profile)
+    known = store.find(Directory, {})
+    if not known:
+        raise ShiwakeError(f"{store.name} holds no directory to continue; {directories.HOW_TO_START}")
+    if start == Start():
+        return None
+    if len(known) > 1:
+        raise ShiwakeError(f"{store.name} holds {len(known)} directories; say which one with -a url=URL")
+    return directories.amend(store, known[0], start.under, start.profile)

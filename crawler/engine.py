@@ -1,0 +1,49 @@
+"""Running a session in Scrapy's engine. Twisted's reactor runs only once in a process, and so does this."""
+
+import asyncio
+import resource
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+from scrapy.crawler import AsyncCrawlerProcess
+
+from classifiers.errors import ShiwakeError
+from crawler.session import Session
+from crawler.spiders.directory import DirectorySpider
+from crawler.tally import INTERRUPTED, Tally
+from crawler.terminal import live
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_OPEN_FILES = 10_000
+
+
+def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
+    """Returns when the session has ended. Any error is in `session.error`."""
+    _allow_open_files()
+    with live(lambda: progress(session.tally)):
+        process = AsyncCrawlerProcess(session.settings)
+        loop = asyncio.get_event_loop()
+
+        def interrupt(*_: object) -> None:
+            # A second signal ends the process at once, which the store survives.
+            for number in _STOP_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            loop.call_soon_threadsafe(session.stop, INTERRUPTED)
+
+        before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
+        crawling = process.crawl(DirectorySpider, session=session)
+        process.start(install_signal_handlers=False)
+    for number, handler in before.items():
+        signal.signal(number, handler)
+    if crawling.done() and (error := crawling.exception()):
+        session.error = session.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
+
+
+def _allow_open_files() -> None:
+    """Hundreds of hosts at once need more sockets than the usual soft limit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,1 @@
+"""Moving bytes: names to addresses, requests to responses."""

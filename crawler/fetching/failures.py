@@ -1,0 +1,25 @@
+"""The ways in which a fetch gives no response. Each message is fit to record as a reason."""
+
+
+class FetchError(Exception):
+    pass
+
+
+class NoAnswer(FetchError):
+    """No connection could be made. That says nothing about the URL."""
+
+
+class BrokenReply(FetchError):
+    """The host was reached, but its reply was cut short, malformed or too slow."""
+
+
+class Unsuitable(FetchError):
+    """The reply is too large or of a type that is not wanted."""
+
+
+class NotNow(FetchError):
+    """Nothing was sent: the host is resting for long, or the crawl is stopping."""
+
+    def __init__(self, reason: str, until: float = 0.0) -> None:
+        super().__init__(reason)
+        self.until = until

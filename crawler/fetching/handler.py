@@ -1,0 +1,27 @@
+"""Scrapy's way to the network. Whoever made a request, it waits here for its host's turn."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.http import Response
+
+if TYPE_CHECKING:
+    from crawler.session import Session
+
+
+class GatedHandler(BaseDownloadHandler):
+    lazy = True
+
+    async def download_request(self, request: Request) -> Response:
+        session: Session = cast(Any, self.crawler.spider).session
+        return await session.gate.send(request, session.client.fetch)
+
+
+def gated_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
+    """A request for exactly this URL, paced by the gate alone."""
+    return Request(url, meta={"verbatim_url": True, "download_slot": "gated", **meta}, dont_filter=True, **arguments)
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1").strip()

@@ -1,0 +1,51 @@
+"""The event loop's way to the store: one thread, and visits gathered into batches."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from crawler.frontier.ledger import Ledger, Settlement
+from crawler.frontier.visits import Visit
+from pipelines.stores.contract import Change
+
+T = TypeVar("T")
+_GATHER_SECONDS = 0.02
+
+
+class Bookkeeper:
+    def __init__(self, ledger: Ledger, on_settled: Callable[[Sequence[Visit], Settlement], None]) -> None:
+        self._ledger, self._on_settled = ledger, on_settled
+        self._thread = ThreadPoolExecutor(1, "store")
+        self._visits: list[Visit] = []
+        self._changes: list[Change] = []
+        self._work = asyncio.Event()
+        self._closing = False
+
+    async def call(self, function: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
+
+    def submit(self, visit: Visit) -> None:
+        self._visits.append(visit)
+        self._work.set()
+
+    def save(self, change: Change) -> None:
+        self._changes.append(change)
+        self._work.set()
+
+    def finish(self) -> None:
+        """Let `run` return once everything submitted is written."""
+        self._closing = True
+        self._work.set()
+
+    async def run(self) -> None:
+        while not self._closing or self._visits or self._changes:
+            if not self._closing:
+                await self._work.wait()
+                await asyncio.sleep(_GATHER_SECONDS)
+            self._work.clear()
+            visits, changes, self._visits, self._changes = self._visits, self._changes, [], []
+            self._on_settled(visits, await self.call(self._ledger.settle, visits, changes))
+
+    def close(self) -> None:
+        self._thread.shutdown()

@@ -1,0 +1,86 @@
+"""The directories in a store: adding one, reading one anew, and forgetting one that gave nothing."""
+
+import re
+
+from msgspec.structs import replace
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from crawler.directory.reading import Place
+from crawler.frontier import offers
+from pipelines.category_paths import show_path
+from pipelines.stores.contract import Delete, Store
+from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.tables import Directory, Entry, Listing, Outcome
+from pipelines.urls import resolve, url_key
+
+HOW_TO_START = "start one with `shiwake crawl directory -a url=https://example.org/directory/`, or try `shiwake demo`"
+
+
+def start_url(typed: str) -> str:
+    typed = typed.strip()
+    shown = re.sub(r"[^/]*@", "", typed)
+    if "@" in typed.partition("://")[2].partition("/")[0]:
+        raise ShiwakeError("a start URL cannot hold a user name or password: shiwake reads public pages only")
+    if not re.match("https?://", typed, re.I) or not (url := resolve(typed)):
+        raise ShiwakeError(f"{shown!r} is not a web address; write it in full, such as https://example.org/directory/")
+    return url
+
+
+def enrol(store: Store, url: str, under: CategoryPath | None, profile: str | None) -> Directory:
+    """Make sure that the directory at `url` is in the store and its start page in the queue."""
+    key = url_key(url)
+    entry = store.one(Entry, key)
+    if entry and entry.place and entry.outcome != Outcome.SKIPPED:
+        if path := offers.place_of(entry).path:
+            raise ShiwakeError(f"{url} is already in {store.name}, as {show_path(path)}; leave out -a url to continue")
+        key = entry.directory
+    known = store.one(Directory, key)
+    if known is None and under is None and store.has(Listing, {}):
+        raise ShiwakeError(
+            f"{store.name} already holds a tree; say where this directory hangs with -a under=PATH"
+            " (under=/ for the top), or use another store with -s SHIWAKE_STORE=FILE"
+        )
+    return amend(store, known or Directory(key, url), under, profile)
+
+
+def amend(store: Store, known: Directory, under: CategoryPath | None, profile: str | None) -> Directory:
+    """A new place or profile has the directory read again. Its old listings stay until that is done."""
+    directory = replace(
+        known, under=known.under if under is None else under, profile=known.profile if profile is None else profile
+    )
+    start = offers.for_category(directory.url, Place(directory.url), directory.key, "start")
+    if directory != known or not has_begun(store, directory):
+        directory = replace(directory, edition=known.edition + 1)
+        store.write([Delete(Entry, {"listing": directory.key}), start, directory])
+    return directory
+
+
+def origins(store: Store) -> set[str]:
+    keys = [directory.key for directory in store.find(Directory, {})]
+    return {origin for (origin,) in store.tally(Entry, {"listing": keys, "outcome": Outcome.READ}, ("origin",))}
+
+
+def has_begun(store: Store, directory: Directory) -> bool:
+    return store.has(Entry, {"listing": directory.key, "outcome": Outcome.READ})
+
+
+def is_read(store: Store, directory: Directory) -> bool:
+    return not store.has(Entry, {"listing": directory.key, "outcome": (Outcome.QUEUED, Outcome.ERROR)})
+
+
+def conclude(store: Store, directory: Directory) -> bool:
+    """For a directory that has been read: let its earlier editions lapse, and say whether it gave listings."""
+    editions = {edition for (edition,) in store.tally(Listing, {"directory": directory.key}, ("edition",))}
+    if directory.edition not in editions:
+        forget_if_empty(store, directory)
+        return False
+    if lapsed := editions - {directory.edition}:
+        store.write([LABELS_STALE.row(True), Delete(Listing, {"directory": directory.key, "edition": lapsed})])
+    return True
+
+
+def forget_if_empty(store: Store, directory: Directory) -> None:
+    """So that a mistyped address or a wrong profile leaves nothing in the way of the next try."""
+    if not store.has(Listing, {"directory": directory.key}):
+        store.write([Delete(Entry, {"listing": directory.key}), Delete(Directory, {"key": directory.key})])

@@ -1,0 +1,58 @@
+"""From what a category page shows to rows of listings."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Collection
+
+import msgspec
+from msgspec.structs import replace
+
+from crawler.directory.reading import Reading
+from pipelines.labels import scope_of
+from pipelines.sites import site_of
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Directory, Listing
+from pipelines.urls import split, url_key
+
+
+class ListingBatch:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._new: dict[str, Listing] = {}
+        self._filed: Counter[str] = Counter()
+
+    def add(self, directory: Directory, found_on: str, reading: Reading) -> tuple[list[Listing], int]:
+        """The page's listings, and how many its category has so far."""
+        path = (*directory.under, *reading.path) or (reading.name,)
+        category = _digest(directory.key, directory.edition, path)
+        if category not in self._filed:
+            self._filed[category] = self._store.count(Listing, {"category": category})
+        shown = {_digest(category, url_key(each.url)): each for each in reading.listings}
+        known = self._store.get(Listing, shown) | self._new
+        for key, each in shown.items():
+            if key not in known:
+                known[key] = self._new[key] = Listing(
+                    key, each.url, path, each.title, each.description, page=url_key(each.url), site="", scope="",
+                    directory=directory.key, edition=directory.edition, category=category, found_on=found_on,
+                    position=self._filed[category],
+                )  # fmt: skip
+                self._filed[category] += 1
+        return [known[key] for key in shown], self._filed[category]
+
+    def rows(self, moved: Collection[str], end_of: Callable[[str], str], homes: Collection[str]) -> list[Listing]:
+        """The new listings, and those whose pages have `moved`, each pointing to where its redirects end."""
+        stored = self._store.find(Listing, {"page": moved}) if moved else []
+        return [pointed_at(listing, end_of(listing.page), homes) for listing in [*stored, *self._new.values()]]
+
+    def __len__(self) -> int:
+        return len(self._new)
+
+
+def pointed_at(listing: Listing, page: str, directory_origins: Collection[str]) -> Listing:
+    # A news site's article says nothing about the others in its folder.
+    scope = scope_of(page, front_pages_only=split(page).origin in directory_origins)
+    return replace(listing, page=page, site=site_of(page), scope=scope)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(parts), digest_size=12).hexdigest()

@@ -1,0 +1,80 @@
+"""The entry that each way of coming upon a URL proposes for it. `Claims` weighs it against what is known."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace as replace_field
+
+import msgspec
+from msgspec.structs import replace
+
+from crawler.directory.reading import Place
+from crawler.frontier.link_rules import LISTING_CAP, LinkRules
+from crawler.frontier.ranks import LISTED, category_rank, page_rank
+from pipelines.sites import registered_domain, site_of
+from pipelines.stores.tables import Entry, Listing, Outcome, Via
+from pipelines.text.content import Link
+from pipelines.urls import split, url_key
+
+
+def place_of(entry: Entry) -> Place:
+    return msgspec.json.decode(entry.place, type=Place)
+
+
+def for_category(url: str, place: Place, directory: str, via: Via, found_on: str = "", refusal: str = "") -> Entry:
+    key = url_key(url)
+    entry = Entry(key, url, split(key).origin, via, directory, found_on, listing=directory, rank=category_rank(place))
+    return judged(replace(entry, place=msgspec.json.encode(place).decode()), refusal)
+
+
+def for_listing(listing: Listing, rules: LinkRules) -> Entry:
+    key, cap = url_key(listing.url), rules.options.max_listings
+    entry = Entry(
+        key, listing.url, split(key).origin, "listing", listing.directory, listing.found_on, listing=key, rank=LISTED
+    )
+    return judged(entry, LISTING_CAP if 0 < cap <= listing.position else rules.refuse_address(listing.url))
+
+
+def for_links(page: Entry, links: Iterable[Link], rules: LinkRules) -> Iterator[Entry]:
+    site = site_of(page.url)
+    for link in links:
+        depth = page.depth + (link.kind == "anchor")
+        if depth > rules.options.depth:
+            continue
+        # A listed address often only forwards to the site's real home.
+        own = page.own and (site_of(link.url) == site or (link.kind == "refresh" and depth == 0))
+        entry = Entry(
+            link.key,
+            link.url,
+            split(link.key).origin,
+            link.kind,
+            page.directory,
+            page.key,
+            depth=depth,
+            listing=page.listing,
+            own=own,
+            rank=page_rank(depth, own),
+        )
+        yield judged(entry, rules.refuse_link(page.url, link))
+
+
+def for_redirect(source: Entry, url: str, rules: LinkRules) -> Entry:
+    """The target takes the source's place in every way."""
+    key = url_key(url)
+    entry = replace(
+        source, key=key, url=url, origin=split(key).origin, via="redirect", found_on=source.key, hops=source.hops + 1
+    )
+    entry = replace(entry, outcome=Outcome.QUEUED, reason="", target="", attempts=0)
+    if not source.place:
+        return judged(entry, rules.refuse_address(url))
+    place = place_of(source)
+    if is_start(place):
+        return replace(entry, place=msgspec.json.encode(replace_field(place, start_url=url)).decode())
+    stays = registered_domain(split(url).host) == registered_domain(split(source.url).host)
+    return judged(entry, "" if stays else "a category link that leaves the directory")
+
+
+def is_start(place: Place) -> bool:
+    return place == Place(place.start_url)
+
+
+def judged(entry: Entry, refusal: str) -> Entry:
+    return replace(entry, outcome=Outcome.SKIPPED, reason=refusal) if refusal else entry

@@ -1,0 +1,23 @@
+"""The order of fetching: category pages from the top down, then listed pages, then deeper ones."""
+
+import time
+from itertools import count
+
+from crawler.directory.reading import Place
+
+LISTED = 200
+
+_turns = count(time.time_ns() // 1000)
+
+
+def category_rank(place: Place) -> int:
+    """A cross-reference waits, so that a proper link to the same category can claim it first."""
+    return min(len(place.path), 99) + (100 if place.shortcut else 0)
+
+
+def page_rank(depth: int, own: bool) -> int:
+    return LISTED + 2 * depth + (not own)
+
+
+def next_turn() -> int:
+    return next(_turns)

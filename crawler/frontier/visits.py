@@ -1,0 +1,44 @@
+"""What came of taking a URL from the frontier."""
+
+from dataclasses import dataclass
+
+from crawler.directory.reading import Reading
+from pipelines.records import LabelledPage
+from pipelines.stores.tables import Entry, Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    entry: Entry
+    page: LabelledPage
+
+
+@dataclass(frozen=True, slots=True)
+class CategoryRead:
+    entry: Entry
+    reading: Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Redirected:
+    entry: Entry
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    entry: Entry
+    outcome: Outcome
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Postponed:
+    """To be tried again, up to `tries` times in all; without that, the URL is not to blame."""
+
+    entry: Entry
+    reason: str
+    tries: int | None = None
+
+
+Visit = Analysed | CategoryRead | Redirected | Ended | Postponed

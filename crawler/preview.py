@@ -1,0 +1,55 @@
+"""Reading a directory into a throw-away store, to see what a crawl of it would fetch."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy.settings import Settings
+
+from classifiers.documents import CategoryPath
+from crawler.crawl import read_and_fetch
+from crawler.frontier import directories
+from crawler.frontier.offers import place_of
+from crawler.scrapy_settings import check_scrapy_settings
+from crawler.tally import Tally
+from crawler.terminal import counted
+from pipelines.options import Options
+from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.tables import Entry, Listing, Outcome
+
+
+@dataclass(frozen=True)
+class Preview:
+    listings: Sequence[Listing]
+    unread: Sequence[Entry]
+    """Category pages that were found and not read."""
+    tally: Tally
+
+
+def preview(settings: Settings, given: Mapping[str, Any], url: str, profile: str, pages: int) -> Preview:
+    check_scrapy_settings(settings)
+    options = Options(**{**given, "store": IN_MEMORY, "max_pages": pages})
+    with open_store(IN_MEMORY, create=True) as store:
+        directory = directories.enrol(store, url, None, profile)
+        tally = read_and_fetch(settings, store, options, directory, categories_only=True)
+        listings = [each for each in store.find(Listing, {}) if not 0 < options.max_listings <= each.position]
+        missed = (Outcome.QUEUED, Outcome.FAILED, Outcome.DISALLOWED, Outcome.ERROR)
+        unread = store.find(Entry, {"listing": directory.key, "outcome": missed})
+    return Preview(sorted(listings, key=lambda listing: (listing.path, listing.position)), unread, tally)
+
+
+def tree_lines(found: Preview) -> Iterator[str]:
+    by_path: dict[CategoryPath, list[Listing]] = {}
+    for listing in found.listings:
+        by_path.setdefault(listing.path, []).append(listing)
+    unread = {place_of(entry).path: entry.reason for entry in found.unread}
+    for path in sorted({leaf[:end] for leaf in (*by_path, *unread) for end in range(1, len(leaf) + 1)}):
+        indent, listings = "  " * (len(path) - 1), by_path.get(path, [])
+        notes = [counted(len(listings), "listing")] if listings else []
+        if path in unread:
+            notes.append(
+                ("more pages " if listings else "") + "not read" + (f": {unread[path]}" if unread[path] else "")
+            )
+        yield f"{indent}{path[-1]}/" + (f"  ({'; '.join(notes)})" if notes else "")
+        for listing in listings:
+            yield f"{indent}  - {listing.title}  {listing.url}"

@@ -1,0 +1,256 @@
+"""One run of the crawl: builds its parts, joins them up, and ends it."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Coroutine, Sequence
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.background_training import BackgroundTrainer
+from crawler.fetching.client import Client
+from crawler.fetching.failures import NotNow
+from crawler.fetching.resolver import Resolver
+from crawler.frontier.backlog import Backlog
+from crawler.frontier.bookkeeper import Bookkeeper
+from crawler.frontier.dispatcher import Dispatcher, Limits, host_of
+from crawler.frontier.gate import Gate
+from crawler.frontier.ledger import Ledger, Settlement
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.outages import Outages
+from crawler.frontier.ranks import LISTED
+from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Visit
+from crawler.manners.identity import user_agent
+from crawler.manners.robots_cache import RobotsCache
+from crawler.tally import FINISHED, Tally
+from crawler.visitor import Visitor
+from pipelines.clock import now
+from pipelines.corpus import Record
+from pipelines.records import LabelledPage
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL
+from pipelines.stores.tables import Directory, Entry, Outage, Outcome, Rest
+from pipelines.workers import WorkerPool
+
+if TYPE_CHECKING:
+    from crawler.spiders.directory import DirectorySpider
+
+logger = logging.getLogger(__name__)
+_FAULTS_IN_A_ROW = 25
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        rules: LinkRules,
+        *,
+        unconfirmed: str = "",
+        categories_only: bool = False,
+    ) -> None:
+        """`unconfirmed` is the key of a new directory: if its start page cannot be read, the run fails at once."""
+        self.settings, self.options, self._store = settings, rules.options, store
+        self.unconfirmed = unconfirmed
+        self._capped = Outcome.READ if categories_only else Outcome.STORED
+        self.directories = {directory.key: directory for directory in store.find(Directory, {})}
+        self.tally, self.visitor = Tally(), Visitor(self)
+        self.error: Exception | None = None
+
+        self._ledger = Ledger(store, rules, settings.getint("REDIRECT_MAX_TIMES"))
+        self._books = Bookkeeper(self._ledger, self._settled)
+        delay = settings.getfloat("DOWNLOAD_DELAY")
+        self.gate = Gate(delay, store.find(Rest, {}), self._books.save)
+        self.outages = Outages(store.find(Outage, {}), self._books.save)
+        self.robots = RobotsCache(store, self._books, self._download)
+
+        queued = store.tally(Entry, {"outcome": Outcome.QUEUED}, ("origin", "rank"))
+        self.tally.queued = sum(queued.values())
+        self._backlog = Backlog(dict(sorted(queued, reverse=True)), self._load)
+        limits = Limits(
+            places=settings.getint("CONCURRENT_REQUESTS"),
+            max_wait=max(self.options.max_wait, delay),
+            max_pages=self.options.max_pages,
+            **({"worst_rank": LISTED - 1} if categories_only else {}),
+        )
+        self.dispatcher = Dispatcher(self, self._backlog, self.gate, self.outages, limits)
+
+        size = 1 if categories_only else self.options.workers or max(1, min((os.cpu_count() or 2) - 1, 4))
+        self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds)
+        listed = store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
+        self._trainer = BackgroundTrainer(self.options, CURRENT_MODEL.read(store), listed)
+
+        self._spider: DirectorySpider | None = None
+        self._unreported: set[str] = set()
+        self._keeping: dict[str, asyncio.Future[Record | None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._faults_in_a_row = 0
+
+    @property
+    def pages_done(self) -> int:
+        return self.tally.outcomes[self._capped]
+
+    @property
+    def model_id(self) -> str:
+        return self._trainer.model.id if self._trainer.model else ""
+
+    async def open(self) -> None:
+        self.resolver = Resolver()
+        self.client = Client(self.settings, self.resolver, user_agent(self.options.contact))
+        self._writing = asyncio.create_task(self._guarded(self._books.run()))
+
+    def start(self, spider: "DirectorySpider") -> None:
+        self._spider = spider
+        if self.tally.ending:
+            self._close_spider()
+            return
+        if self.tally.queued:
+            self.workers.start()
+        if self.options.max_seconds:
+            asyncio.get_running_loop().call_later(self.options.max_seconds, self.stop, "SHIWAKE_MAX_SECONDS")
+        self.dispatcher.start()
+
+    def stop(self, why: str) -> None:
+        if not self.tally.ending:
+            self.tally.ending = why
+            self.dispatcher.stop()
+            self.gate.close()
+            self._close_spider()
+
+    def fail(self, error: Exception) -> None:
+        self.error = self.error or error
+        self.stop("an error")
+
+    async def close(self, why: str) -> None:
+        self.tally.ending = self.tally.ending or why
+        self.dispatcher.stop()
+        for task in self._tasks:
+            task.cancel()
+        self._books.finish()
+        await self._writing
+        await asyncio.gather(self.workers.close(), self._trainer.close(), self.client.close(), self.resolver.close())
+        self._books.close()
+        for origin in self._backlog.origins():
+            if self.dispatcher.due(origin) > now():
+                host = host_of(origin)
+                outage = self.outages.reason(origin)
+                self.tally.deferred[origin] = (
+                    (0, outage) if outage else (self.gate.ready_at(host), self.gate.reason(host))
+                )
+
+    async def visit(self, entry: Entry) -> None:
+        refusal = await self.visitor.refusal(entry)
+        if refusal is None and self.dispatcher.due(entry.origin) > now():
+            # Its robots.txt has just used this turn.
+            self.dispatcher.put_back(entry)
+            return
+        self._unreported.add(entry.key)
+        if refusal:
+            self.report(refusal)
+            self.dispatcher.turn_over(entry.origin)
+        elif self._spider and not self.tally.ending:
+            self._spider.fetch(entry)
+
+    def report(self, visit: Visit) -> None:
+        """Say what came of a URL. Only the first word on each visit counts."""
+        if visit.entry.key not in self._unreported:
+            return
+        self._unreported.remove(visit.entry.key)
+        if visit.entry.directory == self.unconfirmed and not self.tally.ending:
+            if isinstance(visit, CategoryRead):
+                self.unconfirmed = ""
+            elif isinstance(visit, Ended | Postponed):
+                self.fail(ShiwakeError(f"cannot read {visit.entry.url}: {visit.reason}"))
+        self._books.submit(visit)
+
+    async def keep(self, page: LabelledPage) -> Record:
+        if page.key not in self._unreported:
+            raise ValueError("a pipeline changed the page's key")
+        if self._writing.done():
+            raise ShiwakeError("the store has failed")
+        self._keeping[page.key] = asyncio.get_running_loop().create_future()
+        self.report(Analysed(self._backlog.taken[page.key], page))
+        if record := await self._keeping[page.key]:
+            self._faults_in_a_row = 0
+            return record
+        raise DropItem("it was not stored")
+
+    def fault(self, entry: Entry, error: BaseException, *, logged: bool) -> Visit:
+        """For an exception that nothing expected. The URL is tried again in the next run."""
+        if isinstance(error, ShiwakeError):
+            self.fail(error)
+            return Postponed(entry, str(error))
+        if not logged:
+            logger.error("Cannot fetch %s", entry.url, exc_info=error)
+        self.tally.faults += 1
+        self._faults_in_a_row += 1
+        reason = f"{type(error).__name__}: {error}"
+        if self._faults_in_a_row >= _FAULTS_IN_A_ROW:
+            self.fail(ShiwakeError(f"stopped after {_FAULTS_IN_A_ROW} pages in a row raised an error, last {reason}"))
+        return Ended(entry, Outcome.ERROR, reason)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._task_done)
+
+    def nothing_due(self) -> None:
+        self.dispatcher.stop()
+        self.spawn(self._release_or_finish())
+
+    async def _release_or_finish(self) -> None:
+        settlement = await self._books.call(self._ledger.release_all)
+        if not settlement.newly_queued:
+            self.stop(FINISHED)
+        elif not self.tally.ending:
+            self._settled([], settlement)
+            self.dispatcher.start()
+
+    def _settled(self, visits: Sequence[Visit], settlement: Settlement) -> None:
+        self.dispatcher.settled([visit.entry for visit in visits], settlement.entries)
+        self.tally.queued += settlement.newly_queued
+        self.tally.listings += settlement.listings
+        self.tally.outcomes.update(entry.outcome for entry in settlement.visited if entry.outcome != Outcome.QUEUED)
+        self.tally.origins.update(entry.origin for entry in settlement.visited)
+        for visit in visits:
+            if waiting := self._keeping.pop(visit.entry.key, None):
+                waiting.set_result(settlement.records.get(visit.entry.key))
+        if 0 < self.options.max_pages <= self.pages_done:
+            self.stop("SHIWAKE_MAX_PAGES")
+        listed = sum(record["label_source"] == "listed" for record in settlement.records.values())
+        if listed and not self.tally.ending:
+            self.spawn(self._trainer.listed_pages_stored(listed))
+
+    async def _load(self, origin: str, limit: int) -> list[Entry]:
+        queued = {"outcome": Outcome.QUEUED, "origin": origin}
+        return await self._books.call(self._store.find, Entry, queued, ("rank", "turn"), limit)
+
+    async def _download(self, request: Request) -> Response:
+        assert self._spider
+        if self.tally.ending:
+            raise NotNow("the crawl is stopping")
+        return await self._spider.crawler.engine.download_async(request)
+
+    async def _guarded(self, writing: Coroutine[Any, Any, None]) -> None:
+        try:
+            await writing
+        except Exception as error:
+            self.fail(error)
+            for waiting in self._keeping.values():
+                waiting.set_result(None)
+
+    def _task_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self.fail(error)
+
+    def _close_spider(self) -> None:
+        if self._spider:
+            self._closing = asyncio.create_task(
+                self._spider.crawler.engine.close_spider_async(reason=self.tally.ending)
+            )

@@ -1,0 +1,44 @@
+"""A run in words: the line of progress, and the closing summary."""
+
+from collections.abc import Iterator
+
+from crawler.tally import FINISHED, INTERRUPTED, Tally
+from crawler.terminal import counted, duration
+from pipelines.clock import now
+from pipelines.stores.tables import Outcome
+
+_DEFERRED_SHOWN = 5
+
+
+def progress_line(tally: Tally) -> str:
+    return " | ".join([
+        duration(tally.seconds),
+        counted(tally.pages, "page"),
+        f"{tally.pages / max(tally.seconds, 1):.1f} pages/s",
+        f"{tally.queued:,} in the queue",
+        counted(len(tally.origins), "host"),
+        counted(tally.listings, "listing"),
+    ])  # fmt: skip
+
+
+def summary_lines(tally: Tally) -> Iterator[str]:
+    ending = {FINISHED: "Finished", INTERRUPTED: "Interrupted"}.get(tally.ending, f"Stopped by {tally.ending}")
+    yield (
+        f"{ending} after {duration(tally.seconds)}: read {counted(tally.outcomes[Outcome.READ], 'category page')}"
+        f" with {counted(tally.listings, 'new listing')}, and stored {counted(tally.pages, 'page')}."
+    )
+    others = {each: n for each, n in tally.outcomes.most_common() if each not in (Outcome.READ, Outcome.STORED)}
+    if others:
+        yield "Other URLs: " + ", ".join(f"{number:,} {outcome}" for outcome, number in others.items()) + "."
+    if tally.queued and tally.ending != FINISHED:
+        yield f"{counted(tally.queued, 'URL')} left in the queue; `shiwake crawl directory` goes on from here."
+    elif tally.queued:
+        yield f"Deferred {counted(tally.queued, 'URL')} on {counted(len(tally.deferred), 'host')} to the next run:"
+        yield from deferred_lines(tally)
+
+
+def deferred_lines(tally: Tally) -> Iterator[str]:
+    for origin, (due, reason) in sorted(tally.deferred.items())[:_DEFERRED_SHOWN]:
+        yield f"  {origin}: {reason}" + (f"; due in {duration(due - now())}" if due > now() else "")
+    if len(tally.deferred) > _DEFERRED_SHOWN:
+        yield f"  and {len(tally.deferred) - _DEFERRED_SHOWN:,} more"

@@ -1,0 +1,33 @@
+"""What a run has done so far."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from pipelines.clock import now
+from pipelines.stores.tables import Outcome
+
+
+@dataclass
+class Tally:
+    queued: int = 0
+    listings: int = 0
+    faults: int = 0
+    """Exceptions in pipelines, middlewares and callbacks."""
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    origins: set[str] = field(default_factory=set)
+    started: float = field(default_factory=now)
+    ending: str = ""
+    """Why the run ended; empty while it goes on."""
+    deferred: dict[str, tuple[float, str]] = field(default_factory=dict)
+    """At the end, when each origin with URLs left is due, and why it is not yet."""
+
+    @property
+    def pages(self) -> int:
+        return self.outcomes[Outcome.STORED]
+
+    @property
+    def seconds(self) -> float:
+        return now() - self.started
+
+
+FINISHED, INTERRUPTED = "finished", "interrupted"
