@@ -1,0 +1,56 @@
+"""The real crawl, on the demo's directory."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.crawl import Start, run_crawl
+from crawler.demo.server import serve_demo
+from crawler.terminal import counted, say, show
+from pipelines.category_paths import show_path
+from pipelines.corpus import Selection, export_records
+from pipelines.formats.jsonl import write_jsonl
+from pipelines.stores.notes import Fact
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Directory
+
+STORE, EXPORT = "demo.db", "demo.jsonl"
+_IS_DEMO = Fact("demo", str)
+_NEXT = f"""
+Try next:
+  head -n 1 {EXPORT}
+  shiwake export - --category Science --language ja -s SHIWAKE_STORE={STORE}
+  shiwake preview https://your.directory/ --pages 5 -s SHIWAKE_CONTACT=you@example.org
+  shiwake crawl directory -a url=https://your.directory/ -s SHIWAKE_CONTACT=you@example.org"""
+
+
+def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
+    _clear_last_demo()
+    settings.setdict({"DOWNLOAD_DELAY": 0.1, "HTTPPROXY_ENABLED": False}, "spider")
+    with serve_demo() as url:
+        with open_store(STORE, create=True) as store:
+            store.write([_IS_DEMO.row(url)])
+        say(f"Crawling a made-up directory at {url}")
+        run_crawl(settings, {**given, "store": STORE}, Start(url))
+    with open_store(STORE) as store:
+        records = list(export_records(store, Selection()))
+    write_jsonl(EXPORT, records)
+    show(f"Wrote {counted(len(records), 'page')} to {EXPORT}; the store is {STORE}. Some of the listed ones:")
+    for record in [record for record in records if record["label_source"] == "listed"][::11]:
+        guesses = ", ".join(f"{show_path(tuple(each['path']))} {each['score']:.2f}" for each in record["predicted"])
+        show(f"  {record['title']}: listed in {show_path(tuple(record['labels'][0]))}; predicted {guesses}")
+    print(_NEXT)
+
+
+def _clear_last_demo() -> None:
+    if not Path(STORE).exists():
+        return
+    with open_store(STORE) as store:
+        url = _IS_DEMO.read(store)
+        if not url or any(directory.url != url for directory in store.find(Directory, {})):
+            raise ShiwakeError(f"{STORE} here holds a crawl of your own; run the demo in another folder")
+    for suffix in ("", "-wal", "-shm"):
+        Path(STORE + suffix).unlink(missing_ok=True)
