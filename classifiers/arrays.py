@@ -1,5 +1,6 @@
 """Array types, and a way to save arrays that runs no code on loading."""
 
+from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
 import msgspec
@@ -58,3 +59,22 @@ def row_lengths(matrix: Sparse) -> Floats:
 
 def unit_rows(matrix: Sparse) -> Sparse:
     return scale_rows(matrix, 1 / np.maximum(row_lengths(matrix), 1e-12))
+
+
+def row_sizes(matrix: Sparse) -> Indices:
+    return np.diff(matrix.indptr)
+
+
+def strongest(matrix: Sparse, limit: int) -> Sparse:
+    """Each row's `limit` values that are furthest from zero."""
+    kept = np.ones(matrix.nnz, bool)
+    for start, stop in pairwise(matrix.indptr):
+        if stop - start > limit:
+            kept[start + np.argpartition(np.abs(matrix.data[start:stop]), -limit)[:-limit]] = False
+    starts = np.concatenate([[0], np.minimum(row_sizes(matrix), limit).cumsum()]).astype(np.int32)
+    return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
+
+
+def runs(total: int, length: int) -> list[Indices]:
+    """The numbers below `total` in runs of at most `length`; one empty run if there are none."""
+    return np.split(np.arange(total), range(length, total, length))

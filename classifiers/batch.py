@@ -1,55 +1,90 @@
 """Pages as a plugin reads them, with link context mixed in: page + w1 x linked + w2 x further."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, row_sums, scale_rows, unit_rows
+from classifiers.arrays import Indices, Sparse, row_sizes, runs, scale_rows, unit_rows
 from classifiers.counting import Counts
 from classifiers.vocabulary import Vocabulary
 
 LINKED_WEIGHT = 1.0
 FURTHER_WEIGHT = 0.5
-# A page with this many distinct terms has half the say of a very long one.
-HALF_SAY_TERMS = 20
+# A text of this many terms has half the say of a very long one, so a splash page leans on its links.
+HALF_SAY_TERMS = 50
 
 
+@dataclass(frozen=True, eq=False)
 class Batch:
     """Read-only. Matrices have a row for each page and a column for each of `vocabulary.terms`."""
 
-    def __init__(self, source: Counts, vocabulary: Vocabulary) -> None:
-        self._source = source
-        self.vocabulary = vocabulary
-        self.urls: Sequence[str] = source.urls
-        self.titles: Sequence[str] = source.titles
-        self.texts: Sequence[str] = source.texts
+    _source: Counts
+    _rows: Indices
+    vocabulary: Vocabulary
+    _use_links: bool = True
 
     def __len__(self) -> int:
-        return len(self.urls)
+        return len(self._rows)
 
-    def take(self, rows: Indices) -> "Batch":
-        return Batch(self._source.take(rows), self.vocabulary)
+    def take(self, rows: Indices) -> Self:
+        return replace(self, _rows=self._rows[rows])
+
+    def without_links(self) -> Self:
+        return replace(self, _use_links=False)
+
+    @property
+    def urls(self) -> Sequence[str]:
+        return [self._source.urls[row] for row in self._rows]
+
+    @property
+    def titles(self) -> Sequence[str]:
+        return [self._source.titles[row] for row in self._rows]
+
+    @property
+    def texts(self) -> Sequence[str]:
+        """The start of each page's text, for a plugin that `reads_text`."""
+        return [self._source.texts[row] for row in self._rows]
+
+    @cached_property
+    def with_links(self) -> Indices:
+        """The rows that have link context."""
+        rows, pools = self._rows, (self._source.linked, self._source.further)
+        sizes = sum(pool.indptr[rows + 1] - pool.indptr[rows] for pool in pools)
+        return np.flatnonzero(sizes * self._use_links)
+
+    @cached_property
+    def counts(self) -> Sparse:
+        """Tag-weighted counts, with no IDF."""
+        own, *context = (counts * weight for counts, weight in self._parts(self._rows))
+        return sum(context, own)
 
     @cached_property
     def vectors(self) -> Sparse:
-        """Unit-length TF-IDF."""
-        own, linked, further = self._source.own, self._source.linked, self._source.further
-        weigh = self.vocabulary.weigh
-        if not (linked.nnz or further.nnz):
-            return weigh(own)
-        parts = [scale_rows(weigh(part), weight * _say(part)) for part, weight in self._parts()]
-        return unit_rows(parts[0] + parts[1] + parts[2])
+        """TF-IDF of unit length, or empty for a page with no known terms."""
+        # In runs, since mixing makes several passing copies.
+        pieces = [self._mix(self._rows[run]) for run in runs(len(self), 4096)]
+        return pieces[0] if len(pieces) == 1 else sparse.vstack(pieces, format="csr")
 
-    def _parts(self) -> list[tuple[Sparse, float]]:
+    @cached_property
+    def title_vectors(self) -> Sparse:
+        """The same for short runs of the title's characters, which have columns of their own."""
+        return self.vocabulary.weigh(self._source.fragments[self._rows])
+
+    def _parts(self, rows: Indices) -> list[tuple[Sparse, float]]:
         source = self._source
-        return [(source.own, 1.0), (source.linked, LINKED_WEIGHT), (source.further, FURTHER_WEIGHT)]
+        context = [(source.linked, LINKED_WEIGHT), (source.further, FURTHER_WEIGHT)]
+        parts = [(source.own, 1.0), *(context if len(self.with_links) else [])]
+        return [(counts[rows], weight) for counts, weight in parts]
 
-    @property
-    def has_terms(self) -> Indices:
-        return np.flatnonzero(row_sums(self.vectors) > 0)
-
-
-def _say(counts: Sparse) -> Floats:
-    sizes = np.diff(counts.indptr)
-    return np.asarray(sizes / (sizes + HALF_SAY_TERMS))
+    def _mix(self, rows: Indices) -> Sparse:
+        parts = [(self.vocabulary.weigh(counts), weight) for counts, weight in self._parts(rows)]
+        if len(parts) == 1:
+            return parts[0][0]
+        own, *context = (
+            scale_rows(part, weight * row_sizes(part) / (row_sizes(part) + HALF_SAY_TERMS)) for part, weight in parts
+        )
+        return unit_rows(sum(context, own))

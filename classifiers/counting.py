@@ -1,6 +1,9 @@
 """Documents as rows of term counts: eight bytes for each term of each page, however many pages stream by."""
 
+import re
+import unicodedata
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,77 +14,107 @@ from classifiers.arrays import Indices, Sparse
 from classifiers.documents import Document, Terms
 
 TermNumbers = Callable[[Sequence[str]], Iterable[int]]
+"""Gives each term's column; 0 for a term to leave out."""
 
 # Bounds the memory of a listing whose links lead to dozens of long pages.
-MAX_POOLED_TERMS = 2000
+MAX_POOLED_TERMS = 500
 MAX_TEXT_LENGTH = 4000
+MAX_TITLE_LENGTH = 100
+# Keeps a fragment of a title apart from a term with the same letters.
+FRAGMENT_MARK = "\x1f"
 
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """A row for each document: its own terms, and those of the pages one and two links away, pooled."""
+    """A row for each document. The pages one link away are pooled, and so are those two links away."""
 
     own: Sparse
     linked: Sparse
     further: Sparse
+    fragments: Sparse
     urls: Sequence[str]
     titles: Sequence[str]
     texts: Sequence[str]
 
-    def take(self, rows: Indices) -> "Counts":
-        urls, titles, texts = ([each[row] for row in rows] for each in (self.urls, self.titles, self.texts))
-        return Counts(self.own[rows], self.linked[rows], self.further[rows], urls, titles, texts)
+    def presence(self, rows: Indices) -> Indices:
+        """In how many of these rows each column is used."""
+        anywhere = self.own[rows] + self.fragments[rows] + self.linked[rows] + self.further[rows]
+        return np.bincount(anywhere.indices, minlength=anywhere.shape[1])
 
 
-class RowBuilder:
+def title_fragments(title: str) -> Terms:
+    """Short runs of characters. A name is a term seen once, but its parts recur: -bank, -tech, 〜寺, 〜駅."""
+    fragments: Counter[str] = Counter()
+    for word in re.findall(r"\w+", unicodedata.normalize("NFKC", title[:MAX_TITLE_LENGTH]).casefold()):
+        size, padded = 3 if word.isascii() else 2, f" {word} "
+        fragments.update(FRAGMENT_MARK + padded[at : at + size] for at in range(len(padded) - size + 1))
+    return Terms(list(fragments), list(fragments.values()))
+
+
+class _RowBuilder:
     def __init__(self, numbers: TermNumbers) -> None:
         self._numbers = numbers
         self._columns, self._values, self._starts = array("i"), array("f"), array("i", [0])
 
-    def add(self, pages: Sequence[Terms]) -> None:
-        """Append one row, the sum of these pages."""
-        if len(pages) == 1:
-            self._columns.fromlist(list(self._numbers(pages[0].terms)))
-            self._values.fromlist(list(pages[0].weights))
-        elif pages:
-            self._add_pooled(pages)
+    def add(self, page: Terms) -> None:
+        self._columns.fromlist(list(self._numbers(page.terms)))
+        self._values.fromlist(list(page.weights))
+        self._end_row()
+
+    def add_pooled(self, pages: Sequence[Terms]) -> None:
+        if pages:
+            numbers = np.concatenate([np.fromiter(self._numbers(page.terms), np.int32) for page in pages])
+            columns, places = np.unique(numbers, return_inverse=True)
+            totals = np.bincount(places, np.concatenate([page.weights for page in pages]))
+            kept = np.argsort(-totals, kind="stable")[:MAX_POOLED_TERMS]
+            self._columns.frombytes(columns[kept].tobytes())
+            self._values.frombytes(totals[kept].astype(np.float32).tobytes())
+        self._end_row()
+
+    def _end_row(self) -> None:
         if len(self._columns) != len(self._values):
             raise ValueError("every term needs exactly one weight")
         self._starts.append(len(self._columns))
 
-    def _add_pooled(self, pages: Sequence[Terms]) -> None:
-        numbers = np.concatenate([np.fromiter(self._numbers(page.terms), np.int32) for page in pages])
-        columns, places = np.unique(numbers, return_inverse=True)
-        totals = np.bincount(places, np.concatenate([page.weights for page in pages]))
-        kept = np.argsort(-totals, kind="stable")[:MAX_POOLED_TERMS]
-        self._columns.frombytes(columns[kept].tobytes())
-        self._values.frombytes(totals[kept].astype(np.float32).tobytes())
-
-    def build(self, width: int) -> Sparse:
+    def build(self, width: int, renumber: Indices | None) -> Sparse:
         values = np.frombuffer(self._values, np.float32)
-        values[~(np.isfinite(values) & (values > 0))] = 0
         columns, starts = (np.frombuffer(part, np.int32) for part in (self._columns, self._starts))
+        if renumber is not None:
+            columns[:] = renumber[columns]
+        values[~(np.isfinite(values) & (values > 0) & (columns > 0))] = 0
         matrix = sparse.csr_array((values, columns, starts), shape=(len(starts) - 1, width))
         matrix.eliminate_zeros()
+        # Otherwise SciPy sorts in place when it pleases, under matrices that share these indices.
+        matrix.sum_duplicates()
         return matrix
+
+    def uses(self, width: int) -> Indices:
+        return np.bincount(np.frombuffer(self._columns, np.int32), minlength=width)
 
 
 class CountsBuilder:
     def __init__(self, numbers: TermNumbers, keep_text: bool) -> None:
-        self._own, self._linked, self._further = (RowBuilder(numbers) for _ in range(3))
+        self._matrices = [_RowBuilder(numbers) for _ in range(4)]
         self._keep_text = keep_text
         self._urls: list[str] = []
         self._titles: list[str] = []
         self._texts: list[str] = []
 
     def add(self, document: Document) -> None:
-        self._own.add([document.terms])
-        self._linked.add(document.linked)
-        self._further.add(document.further)
+        own, linked, further, fragments = self._matrices
+        own.add(document.terms)
+        linked.add_pooled(document.linked)
+        further.add_pooled(document.further)
+        fragments.add(title_fragments(document.title))
         self._urls.append(document.url)
         self._titles.append(document.title)
         self._texts.append(document.text[:MAX_TEXT_LENGTH] if self._keep_text else "")
 
-    def build(self, width: int) -> Counts:
-        own, linked, further = (rows.build(width) for rows in (self._own, self._linked, self._further))
-        return Counts(own, linked, further, self._urls, self._titles, self._texts)
+    def uses(self, width: int) -> Indices:
+        """How often each column has been used so far."""
+        return np.asarray(sum(rows.uses(width) for rows in self._matrices))
+
+    def build(self, width: int, renumber: Indices | None = None) -> Counts:
+        """This uses the builder up. `renumber` gives each column a new number, or 0 to drop it."""
+        own, linked, further, fragments = (rows.build(width, renumber) for rows in self._matrices)
+        return Counts(own, linked, further, fragments, self._urls, self._titles, self._texts)

@@ -1,6 +1,5 @@
-"""A trained classifier with all that the host needs around it."""
+"""A trained plugin with all that the host keeps around it. Crawl workers import this, so it stays light."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -8,62 +7,98 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from classifiers.arrays import pack, unpack
+from classifiers.arrays import Indices, pack, runs, unpack
 from classifiers.batch import Batch
+from classifiers.calibration import Calibration, Evidence
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
+from classifiers.envelope import DAMAGED, seal, unseal
 from classifiers.errors import ShiwakeError
 from classifiers.plugin import Classifier
 from classifiers.registry import find_classifier
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
 
+# Pages times nodes scored at once: few enough to stay in the processor's cache.
+CELLS_AT_ONCE = 200_000
 
-@dataclass(frozen=True, eq=False)
+
+class _Saved(msgspec.Struct, frozen=True):
+    classifier: str
+    plugin: bytes
+    categories: tuple[CategoryPath, ...]
+    category_sizes: list[int]
+    terms: list[str]
+    rarity: bytes
+    calibration: Calibration
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     classifier: str
     plugin: Classifier[Any]
     tree: Tree
+    category_sizes: Indices
     vocabulary: Vocabulary
+    calibration: Calibration
 
     @property
     def categories(self) -> tuple[CategoryPath, ...]:
+        """The paths that held examples, sorted. A prediction may also be an ancestor of one."""
         return self.tree.categories
 
     def predict(self, documents: Sequence[Document]) -> list[list[Guess]]:
+        """Each document's accepted categories, best first; none if the model knows none of its terms."""
+        return self.label(self._read(documents))
+
+    def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
+        """The terms that speak most for a node of the tree, strongest first, on the plugin's own scale."""
+        if path not in self.tree.node_numbers:
+            raise ShiwakeError(f"The model has no category {'/'.join(path)!r}.")
+        votes = self.plugin.explain(self._read([document]), path)
+        ranked = sorted(votes, key=lambda column: -votes[column])[:limit]
+        return [(self.vocabulary.terms[column], votes[column]) for column in ranked if votes[column] > 0]
+
+    def label(self, pages: Batch) -> list[list[Guess]]:
+        """`predict`, for pages already counted with this model's vocabulary."""
+        pieces = runs(len(pages), max(1, CELLS_AT_ONCE // len(self.tree.nodes)))
+        return [guesses for run in pieces if len(run) for guesses in self._label_run(pages.take(run))]
+
+    def _label_run(self, pages: Batch) -> list[list[Guess]]:
+        evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
+        decisions = self.plugin.decide(pages)
+        if decisions is None:
+            probabilities = self.calibration.probabilities(evidence, pages.with_links, self.tree)
+            decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)
+        return [each if known else [] for each, known in zip(decisions, evidence.known_terms, strict=True)]
+
+    def _read(self, documents: Sequence[Document]) -> Batch:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text)
         for document in documents:
             builder.add(document)
-        return self.label(Batch(builder.build(len(self.vocabulary)), self.vocabulary))
-
-    def label(self, pages: Batch) -> list[list[Guess]]:
-        odds = np.exp(self.plugin.sharpness * self.plugin.score(pages))
-        guesses = decide(odds / odds.sum(axis=1, keepdims=True) @ self.tree.category_lineages, self.tree)
-        known = set(pages.has_terms)
-        return [each if row in known else [] for row, each in enumerate(guesses)]
+        return Batch(builder.build(len(self.vocabulary)), np.arange(len(documents)), self.vocabulary)
 
     def to_bytes(self) -> bytes:
-        vocabulary = self.vocabulary
-        parts = (
-            self.classifier,
-            self.plugin.to_bytes(),
-            self.categories,
-            vocabulary.terms,
-            pack(vocabulary.rarity),
+        saved = _Saved(
+            classifier=self.classifier,
+            plugin=self.plugin.to_bytes(),
+            categories=self.categories,
+            category_sizes=self.category_sizes.tolist(),
+            terms=list(self.vocabulary.terms),
+            rarity=pack(self.vocabulary.rarity),
+            calibration=self.calibration,
         )
-        return zlib.compress(msgspec.msgpack.encode(parts), 1)
+        return seal(msgspec.msgpack.encode(saved))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            name, state, paths, terms, rarity = msgspec.msgpack.decode(zlib.decompress(data))
-        except (zlib.error, ValueError) as error:
-            raise ShiwakeError("The model is damaged. Run `shiwake train`.") from error
-        tree = Tree(map(tuple, paths))
-        return cls(
-            name,
-            find_classifier(name).from_bytes(state, tree),
-            tree,
-            Vocabulary(terms, unpack(rarity, len(terms))),
-        )
+            saved = msgspec.msgpack.decode(unseal(data), type=_Saved)
+            tree = Tree(saved.categories)
+            sizes = np.array(saved.category_sizes).reshape(len(tree.categories))
+            vocabulary = Vocabulary(saved.terms, unpack(saved.rarity, len(saved.terms)))
+            plugin = find_classifier(saved.classifier).from_bytes(saved.plugin, tree)
+        except (ValueError, msgspec.DecodeError) as error:
+            raise ShiwakeError(DAMAGED) from error
+        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration)

@@ -1,6 +1,6 @@
 """What a classifier plugin is given, and what it must do.
 
-A plugin turns pages into one score for each category. The host does the rest: link context, splits by
+A plugin turns pages into scores for each category. The host does the rest: link context, splits by
 site, calibration, and the choice of how far down the tree to go.
 """
 
@@ -26,7 +26,10 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 @dataclass(frozen=True, slots=True)
 class TrainingSet:
-    """Read-only, with a row for each example. In a fold, some categories of the tree may have none."""
+    """Read-only, with a row for each example. In a fold, some categories of the tree may have none.
+
+    A directory's description of a listing is a row of its own, with the listing's paths and site.
+    """
 
     tree: Tree
     pages: Batch
@@ -40,8 +43,9 @@ class Classifier(ABC, Generic[OptionsT]):
     reads_text: ClassVar[bool] = False
     """Whether to fill `Batch.texts`, which costs memory. Such a plugin is also asked about pages whose
     terms are all unknown."""
-    sharpness: ClassVar[float] = 1.0
-    """Roughly what turns scores into log-odds. Calibration starts here, and stays here without folds."""
+    view_weights: ClassVar[tuple[float, ...]] = (1.0,)
+    """For each view that `score` gives, roughly the positive factor that turns it into log-odds.
+    Calibration starts from these, and stays there when nothing can be held out."""
 
     @classmethod
     @abstractmethod
@@ -49,7 +53,11 @@ class Classifier(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def score(self, pages: Batch) -> Floats:
-        """A row for each page and a column for each of `tree.categories`: finite, higher for likelier."""
+        """A row for each page and a column for each of `tree.categories`: finite, higher for likelier.
+
+        A method with several kinds of evidence stacks one such view for each, and the host learns how far
+        to trust them.
+        """
 
     @abstractmethod
     def to_bytes(self) -> bytes: ...

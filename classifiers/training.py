@@ -1,28 +1,31 @@
 """Training a model, and predicting each example from the other sites."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
-from classifiers.counting import CountsBuilder
+from classifiers.calibration import Calibration
+from classifiers.corpus import Corpus
 from classifiers.documents import Example, Guess
 from classifiers.errors import ShiwakeError
+from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.model import Model
 from classifiers.plugin import TrainingSet
 from classifiers.registry import find_classifier, read_options
-from classifiers.tree import Tree, most_specific
-from classifiers.vocabulary import Vocabulary, inverse_frequency
+from classifiers.tree import Tree
+from classifiers.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
 class Training:
     model: Model
     held_out: list[list[Guess]]
+    """For each example, the prediction of a model that did not train on its site; no guesses where there
+    is no other site. The whole list is empty after quick training."""
 
 
 def train(
@@ -31,32 +34,28 @@ def train(
     options: Mapping[str, object] | None = None,
     quick: bool = False,
 ) -> Training:
+    """Reads `examples` once. One with no category teaches nothing, and still gets its held-out prediction.
+
+    `quick` calibrates on one fold rather than five, which takes about a third of the time.
+    """
     plugin = find_classifier(classifier)
-    settings = read_options(plugin, options or {})
-    numbers: dict[str, int] = defaultdict(count(1).__next__)
-    builder = CountsBuilder(lambda terms: map(numbers.__getitem__, terms), plugin.reads_text)
-    paths, names = [], []
-    for example in examples:
-        builder.add(example.document)
-        paths.append(most_specific(example.paths))
-        names.append(example.document.site)
-    if not any(paths):
-        raise ShiwakeError("There are no labelled pages to train on.")
-    counts = builder.build(len(numbers) + 1)
-    holders = np.bincount((counts.own + counts.linked + counts.further).indices, minlength=len(numbers) + 1)
-    vocabulary = Vocabulary(["", *numbers], inverse_frequency(holders, len(paths)))
-    pages, tree = Batch(counts, vocabulary), Tree(path for each in paths for path in each)
-    sites = np.unique(names, return_inverse=True)[1]
+    plugin_options = read_options(plugin, options or {})
+    corpus = Corpus.read(examples, plugin.reads_text)
+    labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
+    if not len(labelled):
+        raise ShiwakeError("There are no labelled pages to train on. Crawl a directory, or import some.")
+    tree = Tree(path for paths in corpus.paths for path in paths)
+    unfitted = Calibration.unfitted(plugin.view_weights)
 
     def fit(rows: Indices) -> Model:
-        part = TrainingSet(tree, pages.take(rows), [paths[row] for row in rows], sites[rows])
-        return Model(classifier, plugin.train(part, settings), tree, vocabulary)
+        vocabulary = Vocabulary.fit(corpus.terms, corpus.counts, rows)
+        paths = [corpus.paths[row] for row in rows]
+        lesson = TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows])
+        sizes = np.bincount(tree.mark_categories(paths).indices, minlength=len(tree.categories))
+        return Model(classifier, plugin.train(lesson, plugin_options), tree, sizes, vocabulary, unfitted)
 
-    held_out: list[list[Guess]] = [] if quick else [[] for _ in paths]
-    for fold in range(0 if quick or not sites.any() else 5):
-        rows = np.flatnonzero(sites % 5 == fold)
-        for row, guesses in zip(
-            rows, fit(np.flatnonzero(sites % 5 != fold)).label(pages.take(rows)), strict=True
-        ):
-            held_out[row] = guesses
-    return Training(fit(np.arange(len(paths))), held_out)
+    model = fit(labelled)
+    folds = list(islice(hold_out_sites(corpus, labelled, fit), 1 if quick else None))
+    calibration = calibrate(corpus, folds, model)
+    held_out = [] if quick else predict_held_out(corpus, folds, calibration)
+    return Training(replace(model, calibration=calibration), held_out)

@@ -1,0 +1,92 @@
+"""From a plugin's scores to the probability of each node of the tree."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from classifiers.arrays import Floats, Indices, row_sizes
+from classifiers.batch import Batch
+from classifiers.plugin import Classifier
+from classifiers.tree import Tree
+
+RULED_OUT = -1e4
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    views: Floats
+    """The plugin's scores, by view, page and category."""
+    known_terms: Floats
+    """For each page. Infinite when the plugin reads text, and so needs none."""
+    category_sizes: Indices
+    """How many examples of each category the plugin saw."""
+
+    @classmethod
+    def gather(cls, plugin: Classifier[Any], pages: Batch, category_sizes: Indices) -> Self:
+        shape = len(plugin.view_weights), len(pages), len(category_sizes)
+        views = np.asarray(plugin.score(pages), np.float32).reshape(shape)
+        known = row_sizes(pages.vectors).astype(np.float32)
+        if plugin.reads_text:
+            known[[bool(title or text) for title, text in zip(pages.titles, pages.texts, strict=True)]] = np.inf
+        return cls(views, known, category_sizes)
+
+
+class Blend(msgspec.Struct, frozen=True):
+    """A softmax over the categories, of a weighted sum of the views and of each category's log size."""
+
+    view_weights: tuple[float, ...]
+    size_weight: float = 0.0
+    half_trust_terms: float = 3.0
+    """Scores count half on a page with this many known terms: a vector of two words has unit length too."""
+
+    def trust(self, evidence: Evidence) -> Floats:
+        return 1 / (1 + self.half_trust_terms / np.maximum(evidence.known_terms, 1))[:, None]
+
+    def scores(self, evidence: Evidence) -> Floats:
+        total = np.einsum("v,vpc->pc", np.array(self.view_weights, np.float32), evidence.views)
+        return np.asarray(total * self.trust(evidence))
+
+    def shares(self, evidence: Evidence) -> Floats:
+        sizes = evidence.category_sizes
+        logits = self.scores(evidence)
+        logits += np.where(sizes > 0, self.size_weight * np.log(np.maximum(sizes, 1)), RULED_OUT)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+class Stretch(msgspec.Struct, frozen=True):
+    """A page that is surely in two categories gives each a share of a half. This maps shares to chances."""
+
+    slope: float
+    offset: float
+
+    def apply(self, shares: Floats) -> Floats:
+        return np.asarray(0.5 + 0.5 * np.tanh((self.slope * log_odds(shares) + self.offset) / 2))
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """Link context changes how scores are spread, so pages with and without it are calibrated apart."""
+
+    alone: Blend
+    with_links: Blend
+    stretch: Stretch | None = None
+    """Only for a directory that files some pages in several categories."""
+
+    @classmethod
+    def unfitted(cls, view_weights: tuple[float, ...]) -> Self:
+        return cls(Blend(view_weights), Blend(view_weights))
+
+    def probabilities(self, evidence: Evidence, with_links: Indices, tree: Tree) -> Floats:
+        """A row for each page and a column for each node."""
+        shares = self.alone.shares(evidence)
+        if len(with_links):
+            shares[with_links] = self.with_links.shares(evidence)[with_links]
+        summed = np.minimum(shares @ tree.category_lineages, 1)
+        return self.stretch.apply(summed) if self.stretch else np.asarray(summed)
+
+
+def log_odds(shares: Floats) -> Floats:
+    bounded = np.clip(shares, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(bounded / (1 - bounded)))

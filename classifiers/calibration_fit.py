@@ -1,0 +1,86 @@
+"""Fitting a calibration to held-out pages.
+
+Each fit is the most probable one under a prior at its starting point, so a handful of pages moves it little.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from classifiers.arrays import Floats
+from classifiers.calibration import Blend, Evidence, Stretch, log_odds
+from classifiers.tree import Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    """What one fold's model made of some pages that it never saw."""
+
+    evidence: Evidence
+    truth: Floats
+    """1 under each of a page's categories, of which it has at least one."""
+
+
+def fit_blend(trials: Sequence[Trial], start: Blend, view_scales: Sequence[float]) -> Blend:
+    scales = np.array(view_scales)
+
+    def blend_at(steps: Floats) -> Blend:
+        return Blend(
+            tuple((start.view_weights + steps[:-2] * scales).tolist()),
+            start.size_weight + float(steps[-2]),
+            start.half_trust_terms * float(np.exp(steps[-1])),
+        )
+
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        total, gradient = float(steps @ steps) / 2, steps.copy()
+        for trial in trials:
+            surprise, slopes = _surprise(blend_at(steps), trial)
+            total += surprise
+            gradient += slopes * [*scales, 1, 1]
+        return total / pages, gradient / pages
+
+    pages = 1 + sum(len(trial.truth) for trial in trials)
+    bounds = [(None, None)] * (len(scales) + 1) + [(-3, 3)]
+    found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5, "maxiter": 50})
+    return blend_at(found.x)
+
+
+def _surprise(blend: Blend, trial: Trial) -> tuple[float, Floats]:
+    """Cross-entropy, and its slopes along the view weights, the size weight and log(half_trust_terms)."""
+    evidence = trial.evidence
+    wanted = trial.truth / trial.truth.sum(axis=1, keepdims=True)
+    shares, trust = blend.shares(evidence), blend.trust(evidence)
+    excess = shares - wanted
+    by_view_and_page = np.einsum("vpc,pc->vp", evidence.views, excess) * trust.T
+    slopes = [
+        *by_view_and_page.sum(axis=1),
+        excess.sum(axis=0) @ np.log(np.maximum(evidence.category_sizes, 1)),
+        blend.view_weights @ by_view_and_page @ (trust[:, 0] - 1),
+    ]
+    true = wanted > 0
+    return float(-wanted[true] @ np.log(shares[true].astype(float) + 1e-40)), np.array(slopes)
+
+
+def fit_stretch(blended: Sequence[tuple[Blend, Trial]], tree: Tree) -> Stretch | None:
+    """Platt scaling of the nodes' shares, if any page has several categories."""
+    if not any(trial.truth.sum(axis=1).max() > 1 for _, trial in blended):
+        return None
+    lineages = tree.category_lineages
+    shares = np.concatenate([blend.shares(trial.evidence) @ lineages for blend, trial in blended])
+    truth = np.concatenate([trial.truth @ lineages > 0 for _, trial in blended])
+    # The many hopeless nodes decide nothing, and would swamp the fit.
+    contenders = shares > 0.01
+    odds, right = log_odds(shares[contenders]).astype(float), truth[contenders]
+
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        logits = (1 + steps[0]) * odds + steps[1]
+        excess = expit(logits) - right
+        total = (np.logaddexp(0, logits) - right * logits).sum() + steps @ steps / 2
+        return float(total), steps + np.array([excess @ odds, excess.sum()])
+
+    # The slope stays positive, so that a child is never likelier than its parent.
+    steps = minimize(loss, np.zeros(2), jac=True, bounds=[(-0.9, None), (None, None)]).x
+    return Stretch(1 + float(steps[0]), float(steps[1]))

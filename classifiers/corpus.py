@@ -1,0 +1,79 @@
+"""A stream of examples, read once and held compactly, and its split into folds by site."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Self
+
+import numpy as np
+
+from classifiers.arrays import Indices
+from classifiers.counting import Counts, CountsBuilder
+from classifiers.documents import CategoryPath, Document, Example
+from classifiers.tree import most_specific
+
+MAX_VOCABULARY = 300_000
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """A row for each example's page, and another for its description if it has one."""
+
+    terms: Sequence[str]
+    counts: Counts
+    paths: Sequence[Sequence[CategoryPath]]
+    sites: Indices
+    page_rows: Indices
+    """The row of each example's page."""
+
+    @classmethod
+    def read(cls, examples: Iterable[Example], keep_text: bool) -> Self:
+        numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        builder = CountsBuilder(lambda terms: map(numbers.__getitem__, terms), keep_text)
+        paths: list[list[CategoryPath]] = []
+        sites, page_rows = [], []
+        for example in examples:
+            page_rows.append(len(paths))
+            for document in _documents(example):
+                builder.add(document)
+                paths.append(most_specific(example.paths))
+                sites.append(document.site)
+        kept = _commonest(builder.uses(len(numbers)))
+        renumber = np.zeros(len(numbers), np.int32)
+        renumber[kept] = np.arange(len(kept))
+        seen = list(numbers)
+        counts = builder.build(len(kept), renumber)
+        terms = [seen[number] for number in kept]
+        return cls(terms, counts, paths, _number_sites(sites, paths), np.array(page_rows))
+
+    def folds(self, total: int) -> Indices:
+        """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""
+        return self.sites % total
+
+
+def _documents(example: Example) -> list[Document]:
+    page, description = example.document, example.description
+    if description is None or not len(description.terms):
+        return [page]
+    return [page, Document(page.url, page.site, "", " ".join(description.terms), description)]
+
+
+def _commonest(uses: Indices) -> Indices:
+    """Column 0 and the most used of the others."""
+    ranked = 1 + np.argsort(-uses[1:], kind="stable")[:MAX_VOCABULARY]
+    return np.concatenate([[0], ranked[uses[ranked] > 0]])
+
+
+def _number_sites(sites: Sequence[str], paths: Sequence[Sequence[CategoryPath]]) -> Indices:
+    """In order of first category and then of a hash, whatever order the examples came in."""
+    categories: defaultdict[str, set[CategoryPath]] = defaultdict(set)
+    for site, each in zip(sites, paths, strict=True):
+        categories[site].update(each)
+
+    def place(site: str) -> tuple[CategoryPath, int, str]:
+        return min(categories[site], default=()), zlib.crc32(site.encode(errors="replace")), site
+
+    numbers = {site: number for number, site in enumerate(sorted(categories, key=place))}
+    return np.array([numbers[site] for site in sites], np.int32)

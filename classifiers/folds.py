@@ -1,0 +1,72 @@
+"""Cross-validation by site. The same folds give the calibration and the held-out predictions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classifiers.arrays import Indices
+from classifiers.batch import Batch
+from classifiers.calibration import Calibration, Evidence
+from classifiers.calibration_fit import Trial, fit_blend, fit_stretch
+from classifiers.corpus import Corpus
+from classifiers.documents import Guess
+from classifiers.model import Model
+
+FOLDS = 5
+# A calibration has under ten parameters, so a sample is plenty.
+CALIBRATION_PAGES_PER_FOLD = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    model: Model
+    rows: Indices
+    """The corpus rows of the pages that the model did not see. Descriptions are never tested."""
+
+    def pages(self, corpus: Corpus) -> Batch:
+        return Batch(corpus.counts, self.rows, self.model.vocabulary)
+
+
+def hold_out_sites(corpus: Corpus, labelled: Indices, fit: Callable[[Indices], Model]) -> Iterator[Fold]:
+    fold_of = corpus.folds(FOLDS)
+    for number in range(FOLDS):
+        seen = labelled[fold_of[labelled] != number]
+        hidden = corpus.page_rows[fold_of[corpus.page_rows] == number]
+        if len(seen) and len(hidden):
+            yield Fold(fit(seen), hidden)
+
+
+def calibrate(corpus: Corpus, folds: Sequence[Fold], model: Model) -> Calibration:
+    alone_trials, link_trials = [], []
+    for fold in folds:
+        pages = fold.pages(corpus)
+        alone_trials += _trials(corpus, fold.model, fold.rows, pages.without_links())
+        link_trials += _trials(corpus, fold.model, fold.rows[pages.with_links], pages.take(pages.with_links))
+    scales = model.plugin.view_weights
+    alone = fit_blend(alone_trials, model.calibration.alone, scales)
+    with_links = fit_blend(link_trials, alone, scales)
+    blended = [(alone, trial) for trial in alone_trials] + [(with_links, trial) for trial in link_trials]
+    return Calibration(alone, with_links, fit_stretch(blended, model.tree))
+
+
+def predict_held_out(corpus: Corpus, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
+    by_row: dict[int, list[Guess]] = {}
+    for fold in folds:
+        guesses = replace(fold.model, calibration=calibration).label(fold.pages(corpus))
+        by_row.update(zip(fold.rows.tolist(), guesses, strict=True))
+    return [by_row.get(row, []) for row in corpus.page_rows.tolist()]
+
+
+def _trials(corpus: Corpus, model: Model, rows: Indices, pages: Batch) -> list[Trial]:
+    """A sample of the pages as one trial, or as none if they can teach nothing."""
+    if not len(rows):
+        return []
+    sample = np.random.default_rng(0).permutation(len(rows))[:CALIBRATION_PAGES_PER_FOLD]
+    evidence = Evidence.gather(model.plugin, pages.take(sample), model.category_sizes)
+    truth = model.tree.mark_categories([corpus.paths[row] for row in rows[sample]]).toarray()
+    # The final model has seen every category, so one that this fold lacks says nothing about it.
+    truth *= model.category_sizes > 0
+    usable = truth.any(axis=1) & (evidence.known_terms > 0)
+    evidence = replace(evidence, views=evidence.views[:, usable], known_terms=evidence.known_terms[usable])
+    return [Trial(evidence, truth[usable])] if usable.any() else []

@@ -1,0 +1,81 @@
+"""One-against-all ridge regression, for a block of targets at a time.
+
+On text it is as accurate as a linear SVM, and one pass over the pages serves a whole block. SciPy's and
+scikit-learn's sparse solvers take one target at a time, so the few lines of conjugate gradients are here.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from classifiers.arrays import Floats, Indices, Sparse, runs, strongest
+
+TARGETS_PER_BLOCK = 64
+# The pages' vectors have unit length, which keeps the system well conditioned at any size.
+ITERATIONS = 14
+# The square of a constant feature. It is small, so the intercept is shrunk like any other weight.
+INTERCEPT_SCALE = 0.1
+# Beyond this many pages, a block meets only its own, their closest rivals and a sample of the rest.
+ALL_PAGES_LIMIT = 20_000
+RIVALS_PER_TARGET = 128
+SAMPLED_PAGES = 5000
+
+
+def fit_ridge(
+    vectors: Sparse, targets: Sparse, importance: Floats, penalty: float, terms_per_target: int
+) -> tuple[Sparse, Floats]:
+    """Weights by target and term, and intercepts. `targets` has 1 in a target's row under its pages."""
+    weights, intercepts = [], []
+    for block in runs(targets.shape[0], TARGETS_PER_BLOCK):
+        wanted = targets[block]
+        rows, stands_for = _choose_pages(vectors, wanted)
+        pages = vectors if len(rows) == vectors.shape[0] else vectors[rows]
+        slack = (penalty / (importance[rows] * stands_for)).astype(np.float32)
+        dual = _solve_dual(pages, wanted[:, rows].T.toarray(order="C"), slack[:, None])
+        weights.append(_prune((pages.T @ dual).T, terms_per_target))
+        intercepts.append(INTERCEPT_SCALE * dual.sum(axis=0))
+    return sparse.vstack(weights, format="csr"), np.concatenate(intercepts)
+
+
+def _choose_pages(vectors: Sparse, wanted: Sparse) -> tuple[Indices, Floats]:
+    """The rows to fit on, and how many pages each stands for."""
+    total = vectors.shape[0]
+    if total <= ALL_PAGES_LIMIT:
+        return np.arange(total), np.ones(total)
+    likeness = (vectors @ (wanted @ vectors).T.toarray(order="C")).T
+    likeness[wanted.nonzero()] = -np.inf
+    rivals = np.argpartition(likeness, -RIVALS_PER_TARGET)[:, -RIVALS_PER_TARGET:]
+    stands_for = np.zeros(total)
+    stands_for[wanted.indices] = stands_for[rivals.ravel()] = 1
+    rest = np.flatnonzero(stands_for == 0)
+    sample = np.random.default_rng(0).permutation(rest)[:SAMPLED_PAGES]
+    stands_for[sample] = len(rest) / max(len(sample), 1)
+    rows = np.flatnonzero(stands_for)
+    return rows, stands_for[rows]
+
+
+def _solve_dual(pages: Sparse, wanted: Floats, slack: Floats) -> Floats:
+    """Solve (pages @ pages.T + INTERCEPT_SCALE + diag(slack)) @ dual = wanted, all columns in step."""
+
+    def dot(left: Floats, right: Floats) -> Floats:
+        return np.asarray(np.einsum("pt,pt->t", left, right) + 1e-20)
+
+    dual, residual = np.zeros_like(wanted), wanted.copy()
+    direction = residual / (1 + slack)
+    progress = dot(residual, direction)
+    for _ in range(ITERATIONS):
+        image = pages @ (pages.T @ direction) + INTERCEPT_SCALE * direction.sum(axis=0) + slack * direction
+        step = progress / dot(direction, image)
+        dual += step * direction
+        residual -= step * image
+        scaled = residual / (1 + slack)
+        progress, before = dot(residual, scaled), progress
+        direction = scaled + progress / before * direction
+    return dual
+
+
+def _prune(weights: Floats, limit: int) -> Sparse:
+    weights = np.ascontiguousarray(weights)
+    if weights.shape[1] > limit:
+        sizes = np.abs(weights)
+        weights[sizes < np.partition(sizes, -limit)[:, [-limit]]] = 0
+    return strongest(sparse.csr_array(weights), limit)
