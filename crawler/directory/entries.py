@@ -1,26 +1,16 @@
-"""The title and description that surround a listing's links."""
+"""Grouping outbound links into entries, one for each listed site."""
 
-import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 from crawler.directory import vocabulary
+from crawler.directory.addresses import address_of
 from crawler.directory.markup import HEADINGS, Box, Link
 from crawler.directory.page import Page
-from crawler.directory.wording import (
-    MAX_DESCRIPTION,
-    MAX_TITLE,
-    description_from,
-    is_address,
-    letters_in,
-    tidy,
-)
-from crawler.directory.zones import CONTENT
+from crawler.directory.wording import is_address, letters_in
 
-_LISTS = frozenset({"body", "html", "main", "ul", "ol", "dl", "table", "tbody"})
-_LONGEST = 3 * MAX_DESCRIPTION
-_LINES = re.compile(r"[^\n\t]+")
-_BLANK_LINE = re.compile(r"\n *\n")
-_EMPTY_BRACKETS = re.compile(r"[(\[（【][\s|/,]*[)\]）】]")
+_ITEMS = frozenset({"li", "tr", "article", "dt", "dd"})
+_BRACKETS = ("(", "[", "（", "［")
 
 
 @dataclass
@@ -36,112 +26,59 @@ class Entry:
 
     @property
     def lead(self) -> Link:
-        return next((link for link in self.links[:4] if _is_title(link.text)), self.links[0])
+        return next((link for link in self.links[:4] if is_title(link.text)), self.links[0])
 
 
-def describe(page: Page, entries: list[Entry]) -> None:
-    # Backwards, because a description ends where the next entry's title begins.
-    ceiling = len(page.text) + 1
-    for number, entry in reversed(list(enumerate(entries))):
-        floor = entries[number - 1].links[-1].box.end if number else -1
-        entry.start = entry.links[0].box.start
-        box = _own_box(page, entry, floor, ceiling)
-        start = _take_title(page, entry, box, floor)
-        text = _text_without_links(page, entry, box, start, box.end)
-        if box.tag != "a" and box.links <= 8:
-            entry.companions = page.links[box.first_link : box.first_link + box.links]
-        if not letters_in(text) and box.tag not in ("li", "article"):
-            text = _text_without_links(page, entry, box, start, _end_of_sequel(page, entry, box, ceiling))
-        entry.description = description_from(_EMPTY_BRACKETS.sub("", text))
-        ceiling = entry.start
-
-
-def _is_title(text: str) -> bool:
+def is_title(text: str) -> bool:
     return bool(text) and not is_address(text) and not vocabulary.VISIT.fullmatch(text.strip(" »›→>[]"))
 
 
-def _own_box(page: Page, entry: Entry, floor: int, ceiling: int) -> Box:
-    """The largest element that holds this entry and nothing else."""
-    own = entry.lead.box
-    for box in own.upward():
-        holds_others = box.start < floor or box.end > ceiling or box.links > len(entry.links) + 5
-        if box.tag in _LISTS or holds_others or box.end - box.start > _LONGEST:
-            break
-        if _is_title(entry.lead.text) and letters_in(page.text[box.start : entry.links[0].box.start]) > 25:
-            break
-        own = box
-        if box.tag in ("li", "tr", "article"):
-            break
-    return own
+def gather_entries(page: Page, targets: dict[Link, str]) -> list[Entry]:
+    """Gather thumbnail, title and visible address into one entry, and drop the links in its description."""
+    entries: list[Entry] = []
+    repeats = Counter(link.caption for link in targets)
+    for link, url in targets.items():
+        last = entries[-1] if entries else None
+        if last and address_of(url) == address_of(last.url):
+            last.links.append(link)
+            last.url = url if last.lead is link else last.url
+        elif not last or not _share_an_item(last.links[-1], link):
+            entries.append(Entry(url, [link]))
+        elif last.url == last.lead.url and last.lead.internal and is_address(link.text):
+            last.url = url
+            last.links.append(link)
+        elif not _is_secondary(page, link, last, repeats[link.caption]):
+            entries.append(Entry(url, [link]))
+    return entries
 
 
-def _take_title(page: Page, entry: Entry, box: Box, floor: int) -> int:
-    """Set the title, and return where the description may start."""
-    lead = entry.lead
-    if _is_title(lead.text):
-        # A card that is one big link has its title on the first line.
-        line = next(
-            line for line in _LINES.finditer(page.text, lead.box.start, lead.box.end) if line[0].strip()
-        )
-        entry.title = tidy(line[0], MAX_TITLE)
-        return line.end()
-    start = box.start
-    if not letters_in(page.text[start : lead.box.start]) and lead.text:
-        start = lead.box.start - len(page.before(lead))
-        if not letters_in(page.before(lead).lower().replace("url", "")):
-            start = _title_above(page, lead, floor)
-    for line in _LINES.finditer(page.text, start, lead.box.start):
-        if letters_in(line[0]):
-            entry.start = min(entry.start, line.start())
-            entry.title, entry.is_titled_by_text = tidy(line[0], MAX_TITLE).strip(" :：-–(（・●■"), True
-            return line.end()
-    entry.title = next((link.caption for link in entry.links if link.caption), "")
-    return lead.box.end
+def item_of(link: Link) -> Box | None:
+    return next((box for box in link.box.upward(6) if box.tag in _ITEMS), None)
 
 
-def _title_above(page: Page, link: Link, floor: int) -> int:
-    """Where the heading or term that names a bare address starts; the link's own start if there is none."""
-    for box in link.box.upward(3):
-        sibling = box.element.getprevious()
-        for _ in range(3):
-            if sibling is not None and (
-                sibling.tag in HEADINGS - {"h1"} or sibling.tag in ("dt", "b", "strong")
-            ):
-                name = tidy("".join(sibling.itertext()), MAX_TITLE)
-                found = page.text.find(name, max(floor, link.box.start - _LONGEST, 0), link.box.start)
-                return found if name and found >= 0 and box.tag != "li" else link.box.start
-            sibling = sibling.getprevious() if sibling is not None else None
-    return link.box.start
+def _share_an_item(first: Link, second: Link) -> bool:
+    if first.line == second.line:
+        return True
+    one, other = item_of(first), item_of(second)
+    if one and other and (one.tag, other.tag) == ("dt", "dd"):
+        return other.links <= 3
+    holder = next((box for box in second.box.upward(5) if box.start <= first.box.start < box.end), None)
+    is_list = holder is None or holder.tag in ("body", "ul", "ol", "dl", "tbody")
+    return not is_list and holder is not None and holder.links <= 6 and style_of(first) != style_of(second)
 
 
-def _end_of_sequel(page: Page, entry: Entry, box: Box, ceiling: int) -> int:
-    """How far a description runs when it follows the entry's element, as a <dd> follows its <dt>."""
-    end = min(page.next_divider(entry.lead.box.end), (box.parent or box).end, box.end + _LONGEST)
-    for link in page.links[entry.lead.number + 1 : entry.lead.number + 12]:
-        starts_line = not letters_in(page.before(link)) and link.line != entry.lead.line
-        if (
-            link not in entry.links[:12]
-            and link.box.start >= box.end
-            and (starts_line or link.zone != CONTENT)
-        ):
-            end = min(end, link.box.start)
-    if ceiling <= end:
-        # The next entry's line may open with a date or a name.
-        line_start = page.text.rfind("\n", box.end, ceiling)
-        end = line_start if line_start >= 0 else ceiling
-    if box.tag == "a" and (gap := _BLANK_LINE.search(page.text, box.end, end)):
-        end = gap.start() if letters_in(page.text[box.end : gap.start()]) else end
-    return max(end, box.end)
+def _is_secondary(page: Page, link: Link, entry: Entry, repeats: int) -> bool:
+    in_prose = letters_in(page.before(link)) >= 2 and link.box.start > entry.lead.box.end
+    in_brackets = page.before(link).rstrip().endswith(_BRACKETS)
+    under_heading = link.line != entry.lead.line and any(
+        up.tag in HEADINGS for up in entry.lead.box.upward(3)
+    )
+    is_bare = not any(up.tag in _ITEMS for up in link.box.upward(2))
+    is_aside = in_brackets and not page.before(entry.lead).rstrip().endswith(_BRACKETS)
+    return in_prose or is_aside or repeats > 1 or not link.text or (under_heading and is_bare)
 
 
-def _text_without_links(page: Page, entry: Entry, box: Box, start: int, end: int) -> str:
-    """Links stay only where they are words of a sentence."""
-    pieces = []
-    for link in page.links[box.first_link : box.first_link + 20]:
-        if start <= link.box.start < end:
-            is_own = link.internal or link in entry.links[:20]
-            if is_own or letters_in(page.before(link)) < 2:
-                pieces.append(page.text[start : link.box.start])
-                start = link.box.end
-                entry.companions += [link] if link.line == entry.lead.line else []
-    return " ".join([*pieces, page.text[start : min(end, start + _LONGEST)]])
+def style_of(link: Link) -> tuple[str, ...]:
+    """The markup around a link, less the emphasis that singles out some listings among their equals."""
+    tags = [box.tag for box in link.box.upward(7) if box.tag not in ("b", "strong", "em", "i", "font")]
+    return tuple(tags[:4])

@@ -44,10 +44,9 @@ def _is_listed_like_a_category(page: Page, link: Link) -> bool:
     """As a category called "News" or "Search" is."""
     in_list = any(box.tag in ("li", "td", "dt") for box in link.box.upward(3))
     is_folder = "." not in link.url.partition("?")[0].rpartition("/")[2] or "/index." in link.url
+    has_id = bool(link.address.query) or any(map(str.isdecimal, link.address.words))
     is_deeper = link.address.is_below(page.address)
-    return (in_list and (is_folder or bool(link.address.query))) or (
-        is_deeper and bool(page.address.steps) and is_folder
-    )
+    return (in_list and (is_folder or has_id)) or (is_deeper and bool(page.address.steps) and is_folder)
 
 
 def _is_housekeeping(page: Page, link: Link) -> bool:
@@ -64,4 +63,8 @@ def _is_housekeeping(page: Page, link: Link) -> bool:
     ]
     if any(vocabulary.HOUSEKEEPING_STEP.fullmatch(word) for word in words if word.islower()):
         return True
-    return letters_in(page.before(link)) > 20 and letters_in(page.after(link)) > 0 and not is_deeper
+    before = page.before(link).rstrip()
+    in_sentence = (
+        letters_in(before) > 8 and not before.endswith((":", "：")) and letters_in(page.after(link)) > 0
+    )
+    return in_sentence and not is_deeper and not page.shares_line(link)

@@ -1,5 +1,6 @@
 """Parsing a page, and the elements and links that the rest of the package speaks of."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,9 @@ from crawler.directory.addresses import Address
 from crawler.directory.wording import MAX_TITLE, category_name, tidy, visible
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_TOO_DEEP = "/*" * 500
+_STYLING_TAG = re.compile(r"</?(?:font|span|b|i|u|em|strong|small|big|tt|nobr)(?=[\s>])[^<>]*>", re.I)
+_GROUPING_TAG = re.compile(r"</?(?:div|center|blockquote|section|[uod]l|table)(?=[\s>])[^<>]*>", re.I)
 
 
 @dataclass(slots=True, eq=False)
@@ -66,6 +70,16 @@ class Link:
 
 
 def parse(html: str) -> Selector:
-    # parsel alone loses text after deep nesting; turbohtml repairs the markup as a browser does.
-    repaired = turbohtml.parse(visible(html), positions=False).html
-    return Selector(text=repaired, type="html")
+    """parsel alone loses text after deep nesting, so turbohtml first repairs the markup as a browser does."""
+    html = visible(html)
+    document = _repaired(html)
+    # Like browsers, turbohtml stops nesting at 512 levels, which parts a link from its text.
+    for unclosed, replacement in ((_STYLING_TAG, ""), (_GROUPING_TAG, "<p>")):
+        if document.xpath(_TOO_DEEP):
+            html = unclosed.sub(replacement, html)
+            document = _repaired(html)
+    return document
+
+
+def _repaired(html: str) -> Selector:
+    return Selector(text=turbohtml.parse(html, positions=False).html, type="html")

@@ -45,7 +45,7 @@ def read_category(
     taken = paging.links | set(at.trail.above)
     chosen = None if profile.subcategories is None else selection.links(profile.subcategories)
     if profile.listings is None:
-        found = find_listings(page, name, taken | set(chosen or ()), place.strays)
+        found = find_listings(page, name, taken | set(chosen or ()), place)
     else:
         found = Found(selection.listings(profile), set(selection.links(profile.listings)))
     if chosen is None:

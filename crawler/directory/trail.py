@@ -16,6 +16,7 @@ _ARROW = r"[>＞»›→≫▶▸►〉]{1,2}|->"
 _ARROW_GAP = re.compile(rf"\s*(?:{_ARROW})\s*")
 _PLAIN_GAP = re.compile(r"\s*(?:[/／:：]|::)\s*")
 _ANY_GAP = re.compile(rf"\s*(?:{_ARROW}|::|[/／:：])?\s*")
+_TOP = re.compile(r"top|home|main|index|トップ(?:ページ)?|ホーム", re.I)
 _PAGE_SUFFIX = re.compile(r"\s*[-–|:,(（]?\s*(?:page \d+(?: of \d+)?|\d+\s?ページ目?)[)）]?$", re.I)
 _TITLE_GAP = re.compile(r" [-–—|] |[|｜]|: | > ")
 
@@ -43,7 +44,7 @@ def find_trail(page: Page, here: Address) -> Trail:
             is_named = bool(tail and _tail(page, run[-1]))
             # Slashes also divide menus, and a colon also starts a blurb.
             if gap is _PLAIN_GAP and len(run) == 1:
-                is_named = is_named and here.is_below(run[0].address) and run[0].number < 3
+                is_named = is_named and bool(_TOP.fullmatch(run[0].text))
             if ends_here or is_named or (gap is _ARROW_GAP and len(run) > 1):
                 return trail_from(page, here, run)
     for run in _runs(
@@ -68,7 +69,9 @@ def heading_of(page: Page) -> str:
     """The first heading that is not the site's logo."""
     headings = [box for box in page.boxes if box.tag == "h1"]
     for box in headings:
-        is_logo = box.links or any(up.tag == "a" for up in box.upward(3))
+        links = page.links[box.first_link : box.first_link + box.links]
+        is_logo = any(link.text and link.address != page.address for link in links)
+        is_logo = is_logo or any(up.tag == "a" for up in box.upward(3))
         if not is_logo and (name := category_name(page.text_of(box))):
             return _PAGE_SUFFIX.sub("", name)
     return ""

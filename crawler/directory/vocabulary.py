@@ -46,7 +46,8 @@ INDEX_LETTER = _any_of(
 VISIT = _any_of(
     r"(?:visit|go to|open|view)(?: the| this)?(?: (?:web ?)?site| page)?",
     r"(?:official )?(?:web ?)?site|home ?page",
-    r"(?:click )?here|link|url|go|hp|こちら|(?:公式)?(?:サイト|ホームページ|hp)(?:へ|を見る|はこちら)?|リンク|訪問する",
+    r"(?:click )?here|link|url|go|hp|こちら|リンク|訪問する",
+    r"(?:公式)?(?:サイト|ホームページ|hp)(?:へ|を見る|はこちら)?",
 )
 
 # The start of a line that introduces links.
@@ -68,7 +69,8 @@ SUBCATEGORY_LABEL = _any_of(
 )
 # Anywhere in a line.
 CREDIT = _any_of(
-    r"©|\(c\) ?\d{4}|copyright (?:\(c\)|\d{4})|all rights reserved|(?:powered|hosted|designed) by|best viewed",
+    r"©|\(c\) ?\d{4}|copyright (?:\(c\)|\d{4})|all rights reserved",
+    r"(?:powered|hosted|designed) by|best viewed",
     r"(?:script|cgi|design) by|推奨(?:環境|ブラウザ)|壁紙は|素材(?:は|提供)",
 )
 

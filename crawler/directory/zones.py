@@ -20,13 +20,14 @@ _BY_NAME = [
     (zone, re.compile(rf"(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?:{words})(?![a-z])"))
     for zone, words in [
         (BREADCRUMB, r"bread-?crumbs?(?:list)?|crumbs?|pankuzu|topic-?path"),
-        (CROSS_REFERENCE, r"see-?also|related"),
+        (CROSS_REFERENCE, r"see-?also|related(?!-(?:links|sites))"),
         (
             CLUTTER,
             r"footer|foot|contentinfo|copyright|ads?|adverts?|advertisement|adsense|sponsor(?:s|ed)?|promo",
         ),
         (CLUTTER, r"share|sharing|social|sns|cookies?|(?:lang|language)-(?:switch|select)\w*|sort|sorting"),
         (SUBCATEGORIES, r"sub-?cat(?:s|egory|egories)?"),
+        (MENU, r"widget-area|side-?col(?:umn)?|site-header|global-header|top-?bar"),
         (MENU, r"g?nav|navi|navbar|navigation|menu|side|side-?bar|complementary|masthead|toolbar|blogroll"),
     ]
 ]
@@ -82,7 +83,8 @@ def _zone_of(box: Box, is_wrapper: bool, page_length: int) -> str:
     marks = " ".join(box.element.get(name, "") for name in ("id", "class", "role", "aria-label", "itemtype"))
     marks = _CAMEL_HUMP.sub("-", marks[:400]).lower()
     named = next((zone for zone, pattern in _BY_NAME if pattern.search(marks)), CONTENT)
-    tagged = _BY_TAG.get(box.tag, MENU if "header" in marks.split() else CONTENT)
+    is_masthead = "header" in marks.split() or box.element.get("role") == "banner"
+    tagged = _BY_TAG.get(box.tag, MENU if is_masthead else CONTENT)
     if named == BREADCRUMB and box.links <= 15:
         return named
     # A class such as "sidebar-left" on a box around most of the page describes the layout.

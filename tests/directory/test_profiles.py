@@ -1,0 +1,103 @@
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+from classifiers.errors import ShiwakeError
+from crawler.directory.profiles import Profile, parse_profile, profile_source
+from tests.directory.walking import walk
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "directories.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
+
+
+def test_every_example_in_the_guide_parses():
+    assert len({parse_profile(example) for example in EXAMPLES}) == 3
+
+
+def test_the_guides_news_profile_lists_a_sites_own_pages():
+    story = (
+        '<article class="story"><h2><a href="/2031/{0}">{0}</a></h2><p class="summary">On {0}.</p></article>'
+    )
+    menu = '<nav class="sections"><a href="/world/">World</a><a href="/sport/">Sport</a></nav>'
+    pages = {
+        "/": menu,
+        "/world/": menu + story.format("treaty") + '<a class="older" href="/world/?before=9">Earlier</a>',
+        "/world/?before=9": menu + story.format("summit"),
+        "/sport/": f'{menu}{story.format("final")}<div class="most-read">{story.format("treaty")}</div>',
+    }
+    found = walk(
+        pages, "http://news.test/", parse_profile(next(each for each in EXAMPLES if "story" in each))
+    )
+    assert sorted(found.filed) == [
+        ("Sport", "http://news.test/2031/final"),
+        ("World", "http://news.test/2031/summit"),
+        ("World", "http://news.test/2031/treaty"),
+    ]
+    assert found.listings["http://news.test/2031/final"] == ("final", "On final.")
+
+
+@pytest.mark.parametrize(
+    "selector", ["aside a", "aside p", "aside a::attr(href)", "//aside//a", "//aside//@href"]
+)
+def test_a_part_overrides_its_guess_and_leaves_the_others(selector):
+    pages = {
+        "/": '<li><a href="/a/">Ants</a>',
+        "/a/": '<li><a href="http://x.example/">X</a></li><aside><p><a href="http://y.example/">Y</a></aside>',
+    }
+    assert walk(pages, "http://dir.test/", Profile(listings=selector)).filed == [
+        ("Ants", "http://y.example/")
+    ]
+
+
+def test_an_empty_selector_turns_a_part_off_and_a_name_can_be_selected():
+    pages = {"/": '<h1>Site</h1><b>Insects</b><li><a href="/a/">Ants</a>'}
+    found = walk(pages, "http://dir.test/", Profile(subcategories="", name="b"))
+    assert (found.missing, found.start_names) == ([], {"Insects"})
+
+
+@pytest.mark.parametrize("name", ["curlie", "DMOZ"])
+def test_the_shipped_profile_stays_below_the_start(name):
+    item = '<div class="cat-item"><a href="{}"><div>{}<div>4</div></div></a></div>'
+    children = item.format("Cats/", "Cats") + item.format("../Vets/", "Vets")
+    pages = {
+        "/en/Pets/": f'<div id="subcategories-div">{children}</div>',
+        "/en/Pets/Cats/": '<div class="site-item"><a href="/flag">!</a><div class="title-and-desc">'
+        '<a href="http://purr.example/"><div class="site-title">Purr</div></a>'
+        '<div class="site-descr">Care.</div>',
+    }
+    profile = pickle.loads(pickle.dumps(parse_profile(profile_source(name))))
+    found = walk(pages, "http://dir.test/en/Pets/", profile)
+    assert (found.filed, found.missing) == ([("Cats", "http://purr.example/")], [])
+    assert found.listings == {"http://purr.example/": ("Purr", "Care.")}
+
+
+def test_a_file_saved_on_windows(tmp_path):
+    (tmp_path / "p.toml").write_bytes('\ufefflistings = "li.店"\r\nrender = true\r\n'.encode())
+    assert parse_profile(profile_source(str(tmp_path / "p.toml"))) == Profile(listings="li.店", render=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (None, "curlie"),
+        ("# 店".encode("cp932"), "UTF-8"),
+        (b"listings = li", "not valid TOML"),
+        (b'listing = "li"', "did you mean 'listings'"),
+        (b'zzz = "li"', "subcategories"),
+        (b'listings = "li["', "selector"),
+        (b'listings = "//li["', "selector"),
+        (b"[listings]", "in quotes"),
+        (b'title = "b"', "'listings' is needed"),
+        (b'render = "yes"', "true or false"),
+    ],
+)
+def test_a_bad_profile_gives_one_line(tmp_path, content, says):
+    file = tmp_path / "p.toml"
+    if content:
+        file.write_bytes(content)
+    with pytest.raises(ShiwakeError, match=says) as error:
+        parse_profile(profile_source(str(file)), str(file))
+    assert "p.toml" in str(error.value)
+    assert "\n" not in str(error.value)
