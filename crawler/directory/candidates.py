@@ -37,9 +37,7 @@ def guess_candidates(at: Position, taken: set[Link], has_listings: bool) -> Cand
     children = _children(at, content, has_listings)
     if not children and not is_inner:
         menus = [link for link in proper if link.zone == MENU]
-        children = _children(
-            at, [link for link in menus if not has_listings or _is_marked(page, link)], False
-        )
+        children = _children(at, [link for link in menus if not has_listings or _is_marked(page, link)], False)
     shapes = {link.address.shape for link in children} | ({here.shape} if is_inner or here.query else set())
     chosen = set(children)
     others = [
@@ -58,9 +56,7 @@ def chosen_candidates(at: Position, links: list[Link]) -> Candidates:
     proper = [link for link in links if not _is_symlink(at.page, link)]
     below = [link for link in proper if link.address.is_below(at.here)]
     chosen = set(below if (below and at.here.steps) or at.mirrors_tree else proper)
-    return Candidates(
-        [link for link in links if link in chosen], [link for link in links if link not in chosen]
-    )
+    return Candidates([link for link in links if link in chosen], [link for link in links if link not in chosen])
 
 
 def _usable(at: Position, links: list[Link]) -> list[Link]:
@@ -105,9 +101,7 @@ def _is_announced(at: Position, link: Link) -> bool:
 def _may_be_elsewhere(at: Position, link: Link) -> bool:
     is_cross_reference = link.zone == CROSS_REFERENCE or _is_symlink(at.page, link)
     looks_the_part = link.url.endswith(("/", "/index.html")) or at.page.is_counted(link)
-    return at.is_in_start_folder(link.address) and (
-        is_cross_reference or bool(at.place.path and looks_the_part)
-    )
+    return at.is_in_start_folder(link.address) and (is_cross_reference or bool(at.place.path and looks_the_part))
 
 
 def _families(links: list[Link]) -> dict[tuple[str, ...], list[Link]]:
@@ -118,9 +112,7 @@ def _families(links: list[Link]) -> dict[tuple[str, ...], list[Link]]:
 
 
 def _is_marked(page: Page, link: Link) -> bool:
-    return (
-        link.zone == SUBCATEGORIES or page.is_counted(link) or bool(CATEGORY_WORD.search(link.address.words))
-    )
+    return link.zone == SUBCATEGORIES or page.is_counted(link) or bool(CATEGORY_WORD.search(link.address.words))
 
 
 def _likeliest(page: Page, links: list[Link]) -> list[Link]:
@@ -136,9 +128,7 @@ def _likeliest(page: Page, links: list[Link]) -> list[Link]:
         return links
     kept = {link.address.steps for shape in plain for link in families[shape] if not link.address.query}
     return [
-        link
-        for link in links
-        if not plain or link.address.shape in plain or link.address.steps[: depth + 1] in kept
+        link for link in links if not plain or link.address.shape in plain or link.address.steps[: depth + 1] in kept
     ]
 
 

@@ -59,9 +59,7 @@ def _take_title(page: Page, entry: Entry, box: Box, floor: int) -> int:
     lead = entry.lead
     if is_title(lead.text):
         # A card that is one big link has its title on the first line.
-        line = next(
-            line for line in _LINES.finditer(page.text, lead.box.start, lead.box.end) if line[0].strip()
-        )
+        line = next(line for line in _LINES.finditer(page.text, lead.box.start, lead.box.end) if line[0].strip())
         entry.title = tidy(line[0], MAX_TITLE)
         return line.end()
     start = box.start
@@ -89,9 +87,7 @@ def _title_above(page: Page, link: Link, floor: int) -> int:
     for box in link.box.upward(3):
         sibling = box.element.getprevious()
         for _ in range(3):
-            if sibling is not None and (
-                sibling.tag in HEADINGS - {"h1"} or sibling.tag in ("dt", "b", "strong")
-            ):
+            if sibling is not None and (sibling.tag in HEADINGS - {"h1"} or sibling.tag in ("dt", "b", "strong")):
                 name = tidy("".join(sibling.itertext()), MAX_TITLE)
                 found = page.text.find(name, max(floor, link.box.start - _LONGEST, 0), link.box.start)
                 return found if name and found >= 0 and box.tag != "li" else link.box.start
@@ -104,11 +100,7 @@ def _end_of_sequel(page: Page, entry: Entry, box: Box, ceiling: int) -> int:
     end = min(page.next_divider(entry.lead.box.end), (box.parent or box).end, box.end + _LONGEST)
     for link in page.links[entry.lead.number + 1 : entry.lead.number + 12]:
         starts_line = not letters_in(page.before(link)) and link.line != entry.lead.line
-        if (
-            link not in entry.links[:12]
-            and link.box.start >= box.end
-            and (starts_line or link.zone != CONTENT)
-        ):
+        if link not in entry.links[:12] and link.box.start >= box.end and (starts_line or link.zone != CONTENT):
             end = min(end, link.box.start)
     if ceiling <= end:
         # The next entry's line may open with a date or a name.
@@ -124,7 +116,7 @@ def _text_without_links(page: Page, entry: Entry, box: Box, start: int, end: int
     pieces = []
     for link in page.links[box.first_link : box.first_link + 20]:
         if start <= link.box.start < end:
-            is_own = link.internal or link in entry.links[:20]
+            is_own = link in entry.links[:20] or (link.internal and not letters_in(page.after(link)[:3]))
             if is_own or letters_in(page.before(link)) < 2:
                 pieces.append(_LINK_LABEL.sub("", page.text[start : link.box.start]))
                 start = link.box.end

@@ -70,9 +70,7 @@ def _share_an_item(first: Link, second: Link) -> bool:
 def _is_secondary(page: Page, link: Link, entry: Entry, repeats: int) -> bool:
     in_prose = letters_in(page.before(link)) >= 2 and link.box.start > entry.lead.box.end
     in_brackets = page.before(link).rstrip().endswith(_BRACKETS)
-    under_heading = link.line != entry.lead.line and any(
-        up.tag in HEADINGS for up in entry.lead.box.upward(3)
-    )
+    under_heading = link.line != entry.lead.line and any(up.tag in HEADINGS for up in entry.lead.box.upward(3))
     is_bare = not any(up.tag in _ITEMS for up in link.box.upward(2))
     is_aside = in_brackets and not page.before(entry.lead).rstrip().endswith(_BRACKETS)
     return in_prose or is_aside or repeats > 1 or not link.text or (under_heading and is_bare)

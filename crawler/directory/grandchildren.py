@@ -39,18 +39,12 @@ def _is_shown_under(page: Page, link: Link, leader: Link) -> bool:
     own = next((box for box in link.box.upward(4) if box.tag in ("li", "dd")), None)
     if item and own and own is not item and (link.box.start < item.end or _defines(own, item)):
         return True
-    if (
-        not _is_emphasised(leader)
-        or _is_emphasised(link)
-        or link.box.start > page.next_divider(leader.box.end)
-    ):
+    if not _is_emphasised(leader) or _is_emphasised(link) or link.box.start > page.next_divider(leader.box.end):
         return False
     shared = next((box for box in link.box.upward() if box.start <= leader.box.start), None)
     is_heading = any(box.tag in HEADINGS for box in leader.box.upward(3))
     in_row_below = link.line != leader.line and page.shares_line(link)
-    in_cell = (
-        shared is not None and shared.tag in ("td", "li", "p", "div") and shared.first_link == leader.number
-    )
+    in_cell = shared is not None and shared.tag in ("td", "li", "p", "div") and shared.first_link == leader.number
     return is_heading or in_row_below or (in_cell and letters_in(page.before(leader)) == 0)
 
 

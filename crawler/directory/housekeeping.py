@@ -26,18 +26,15 @@ def housekeeping_links(page: Page) -> set[Link]:
 
 def menu_links(page: Page, outbound: set[Link]) -> set[Link]:
     """Every link in a line such as "Home | About | Our shop"."""
-    lines = [
-        row for row in rows_of(page, page.links) if row[0].line == row[-1].line and row[0] not in outbound
-    ]
-    return {
-        link for row in lines if any(_has_menu_word(each) for each in row if each.internal) for link in row
-    }
+    lines = [row for row in rows_of(page, page.links) if row[0].line == row[-1].line]
+    menus = [row for row in lines if row[0] not in outbound and any(map(_has_menu_word, row))]
+    rings = [row for row in lines if any(vocabulary.WEB_RING.fullmatch(link.text) for link in row)]
+    return {link for row in menus + rings for link in row}
 
 
 def _has_menu_word(link: Link) -> bool:
-    return any(
-        words.fullmatch(link.text) for words in (vocabulary.HOUSEKEEPING, vocabulary.MAYBE_HOUSEKEEPING)
-    )
+    lists = (vocabulary.HOUSEKEEPING, vocabulary.MAYBE_HOUSEKEEPING)
+    return link.internal and any(words.fullmatch(link.text) for words in lists)
 
 
 def _is_listed_like_a_category(page: Page, link: Link) -> bool:
@@ -52,19 +49,20 @@ def _is_listed_like_a_category(page: Page, link: Link) -> bool:
 def _is_housekeeping(page: Page, link: Link) -> bool:
     if link.attribute("hreflang") or vocabulary.HOUSEKEEPING.fullmatch(link.caption.strip(" []<>«»←→↑▲.…")):
         return True
+    added = set(link.address.query) - set(page.address.query)
+    if (
+        page.address.query
+        and set(link.address.query) > set(page.address.query)
+        and all(each.startswith(_ACTIONS) for each in added)
+    ):
+        return True
     steps = [step for step in link.address.steps if step not in page.address.steps]
     actions = [each.partition("=")[2] for each in link.address.query if each.startswith(_ACTIONS)]
     # In /Search/ or /search/engines/ the word names a category, but not in search.cgi.
     is_deeper = bool(page.address.steps) and link.address.is_below(page.address) and link.url.endswith("/")
-    words = [
-        word
-        for word in (steps[:1] if is_deeper else steps) + actions
-        if word.lower() not in link.name.lower()
-    ]
+    words = [word for word in (steps[:1] if is_deeper else steps) + actions if word.lower() not in link.name.lower()]
     if any(vocabulary.HOUSEKEEPING_STEP.fullmatch(word) for word in words if word.islower()):
         return True
     before = page.before(link).rstrip()
-    in_sentence = (
-        letters_in(before) > 8 and not before.endswith((":", "：")) and letters_in(page.after(link)) > 0
-    )
+    in_sentence = letters_in(before) > 8 and not before.endswith((":", "：")) and letters_in(page.after(link)) > 0
     return in_sentence and not is_deeper and not page.shares_line(link)

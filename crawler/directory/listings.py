@@ -28,9 +28,7 @@ class Found:
 
 
 def find_listings(page: Page, own_name: str, taken: set[Link], place: Place) -> Found:
-    targets = {
-        link: url for link in page.links if link not in taken and (url := destination(page, link, own_name))
-    }
+    targets = {link: url for link in page.links if link not in taken and (url := destination(page, link, own_name))}
     found = Found(links=set(targets))
     menus = menu_links(page, set(targets)) | search_links(page)
     wanted = {link: url for link, url in targets.items() if link not in menus and _may_be_listed(page, link)}
@@ -70,11 +68,9 @@ def _may_be_listed(page: Page, link: Link) -> bool:
         return False
     if vocabulary.HOUSEKEEPING.fullmatch(link.caption) and not vocabulary.VISIT.fullmatch(link.caption):
         # A site may be called "The Register" or "Up", but then it is described.
-        return (
-            not link.internal
-            and letters_in(page.after(link)) > 2 * _PROSE_LETTERS
-            and not page.before(link).strip()
-        )
+        item = item_of(link)
+        sequel = page.text_of(item).removeprefix(link.text) if item and item.links == 1 else page.after(link)
+        return not link.internal and letters_in(sequel) > _PROSE_LETTERS and not page.before(link).strip()
     return True
 
 
@@ -85,7 +81,8 @@ def _is_stray(page: Page, entry: Entry, alike: int, has_list: bool, was_stray: b
     if was_stray and not in_list:
         return True
     if not any(link.text for link in entry.links):
-        return not entry.description and (alike < 3 or not entry.lead.caption) and not in_list
+        is_described = letters_in(page.after(lead)) > 0 or (alike > 1 and bool(entry.description))
+        return not (in_list or is_described or (alike > 2 and lead.caption))
     if in_list:
         return False
     before = page.before(lead)

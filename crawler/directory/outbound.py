@@ -18,9 +18,7 @@ _SHARING = re.compile(
     r"//(?:b\.hatena\.ne\.jp/(?:entry|add|append)|line\.me/r/msg|(?:validator|jigsaw)\.w3\.org/.*referer)",
     re.I,
 )
-_SEARCH_TERMS = re.compile(
-    r"(?:^|&)(?:q|p|query|text|search|keywords?|kw|wd|mt|qt|search_query)=([^&]+)", re.I
-)
+_SEARCH_TERMS = re.compile(r"(?:^|&)(?:q|p|query|text|search|keywords?|kw|wd|mt|qt|search_query)=([^&]+)", re.I)
 
 
 def destination(page: Page, link: Link, own_name: str) -> str | None:
@@ -54,11 +52,7 @@ def unwrapped(url: str) -> str | None:
             target = target.partition("&")[0]
         return resolve(unquote(target) if is_escaped else target)
     bare = _BARE_HOST.search(rest)
-    return (
-        resolve(f"http://{unquote(bare[1])}")
-        if bare and not bare[1].endswith(("html", "htm", "php"))
-        else None
-    )
+    return resolve(f"http://{unquote(bare[1])}") if bare and not bare[1].endswith(("html", "htm", "php")) else None
 
 
 def _is_redirector(page: Page, link: Link) -> bool:
@@ -67,11 +61,15 @@ def _is_redirector(page: Page, link: Link) -> bool:
         return False
     values = [parameter.partition("=") for parameter in address.query]
     actions = [part for key, _, value in values for part in (key, value) if len(part) > 2]
-    # The last folder counts only with an id after it: /Games/Go/ is a category.
-    steps = [step for step in address.steps[-2 : None if address.query else -1] if step not in here.steps]
     has_id = any(map(str.isdecimal, address.words))
-    for word in steps + actions:
-        if vocabulary.REDIRECTOR_STEP.fullmatch(word) and (has_id or word.islower()):
+    script = [step for step in address.steps[-2:] if address.query and step not in here.steps]
+    if has_id and any(map(vocabulary.REDIRECTOR_STEP.fullmatch, script + actions)):
+        return True
+    folder = address.steps[-2] if len(address.steps) > 1 else ""
+    # /out/7 and /go/acme redirect, but /Games/Go/Rules/ is a category.
+    if folder.islower() and folder not in here.steps and vocabulary.REDIRECTOR_STEP.fullmatch(folder):
+        is_slug = len(address.steps) == 2 and not link.url.endswith("/")
+        if address.steps[-1].isdecimal() or is_slug or "nofollow" in link.attribute("rel"):
             return True
     leaves = link.attribute("target") == "_blank" or "external" in link.attribute("rel")
     return leaves and has_id and address.shape != here.shape and letters_in(link.caption) > 0
@@ -80,9 +78,7 @@ def _is_redirector(page: Page, link: Link) -> bool:
 def _is_about_this_page(page: Page, link: Link, own_name: str) -> bool:
     """Share buttons, translators and "search for this category elsewhere"."""
     query = split(link.url).query
-    if _SHARING.search(link.url[:400]) or f"//{page.address.server}/" in unquote(query).replace(
-        "//www.", "//"
-    ):
+    if _SHARING.search(link.url[:400]) or f"//{page.address.server}/" in unquote(query).replace("//www.", "//"):
         return True
     terms = _SEARCH_TERMS.search(query)
     if not terms:

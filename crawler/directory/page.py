@@ -21,6 +21,7 @@ _BLOCKS = HEADINGS | {
 _UNSEEN = frozenset({"head", "script", "style", "template", "select", "textarea", "svg", "iframe", "rt"})
 _BADGE = re.compile(r"(?<![a-z])(?:count|badge|num)(?![a-z])", re.I)
 _SPACE = re.compile(r"\s+")
+_SPACE_IN_LINE = re.compile(r"[^\S\n]+")
 _LONGEST_LINE = 300
 
 
@@ -86,8 +87,9 @@ class Page:
                 self._add(box, line)
                 waiting += [box, *reversed(node)]
                 edge, text = _edge(box), node.text
-            piece = edge + (_SPACE.sub(" ", visible(text)) if text else "")
-            length, line = length + len(piece), line + bool(edge)
+            spaces = _SPACE_IN_LINE if box and box.tag == "pre" else _SPACE
+            piece = edge + (spaces.sub(" ", visible(text)) if text else "")
+            length, line = length + len(piece), line + bool(edge or "\n" in piece)
             yield piece
 
     def _add(self, box: Box, line: int) -> None:

@@ -54,9 +54,7 @@ def _categories_below(at: Position, candidates: Candidates) -> dict[Address, _Pr
 def _hand_down(known: dict[Address, _Promise]) -> dict[Address, list[_Promise]]:
     """The subcategories, each with the deeper categories that it, or a page below it, should name."""
     by_fingerprint = {address.fingerprint: address for address in known}
-    parents = {
-        address: holder_of(address, known) or by_fingerprint.get(known[address][2]) for address in known
-    }
+    parents = {address: holder_of(address, known) or by_fingerprint.get(known[address][2]) for address in known}
     handed: dict[Address, list[_Promise]] = {address: [] for address in known if not parents[address]}
     for address, top in parents.items():
         for _ in range(_DEEPEST):

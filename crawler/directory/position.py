@@ -64,5 +64,7 @@ class Position:
         if index is None and depth < len(above):
             # The start may have two addresses, and a site's top is "Home" whatever its heading says.
             is_top = depth == 0 and not (self.start.steps or self.start.query or above[0].address.steps)
-            index = depth if is_top or above[depth].name == self.place.start_name else None
+            crumb = above[depth]
+            is_alias = crumb.name == self.place.start_name and crumb.address.shape != self.start.shape
+            index = depth if is_top or is_alias else None
         return None if index is None else tuple(link.name for link in above[index + 1 :] if link.name)

@@ -42,8 +42,7 @@ def profile_source(name_or_path: str) -> str:
     except (OSError, ValueError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ShiwakeError(
-            f"Cannot read the profile {name_or_path!r} ({reason}); "
-            f"give a TOML file or one of: {', '.join(_SHIPPED)}."
+            f"Cannot read the profile {name_or_path!r} ({reason}); give a TOML file or one of: {', '.join(_SHIPPED)}."
         ) from None
 
 
@@ -56,9 +55,7 @@ def parse_profile(text: str, origin: str = "profile") -> Profile:
         if fault := _fault(key, value):
             raise ShiwakeError(f"{origin}: {fault}")
         if key in _PARTS_OF_A_LISTING and "listings" not in table:
-            raise ShiwakeError(
-                f"{origin}: {key!r} is looked for inside each listing, so 'listings' is needed too."
-            )
+            raise ShiwakeError(f"{origin}: {key!r} is looked for inside each listing, so 'listings' is needed too.")
     return Profile(**table)
 
 
@@ -75,9 +72,7 @@ def _fault(key: str, value: object) -> str | None:
     keys = [field.name for field in fields(Profile)]
     if key not in keys:
         close = get_close_matches(key.lower(), keys, n=1, cutoff=0.55) or (["link"] if key == "url" else [])
-        return f"unknown key {key!r}; " + (
-            f"did you mean {close[0]!r}?" if close else f"use {', '.join(keys)}."
-        )
+        return f"unknown key {key!r}; " + (f"did you mean {close[0]!r}?" if close else f"use {', '.join(keys)}.")
     if key == "render":
         return None if isinstance(value, bool) else "'render' must be true or false."
     if not isinstance(value, str):

@@ -21,9 +21,7 @@ from pipelines.urls import resolve, url_key
 _MOST_STRAYS = 12
 
 
-def read_category(
-    html: str, url: str, place: Place, profile: Profile | None, encoding: str = "utf-8"
-) -> Reading:
+def read_category(html: str, url: str, place: Place, profile: Profile | None, encoding: str = "utf-8") -> Reading:
     """`url` is the address after redirects. `encoding` is the page's own, for its links' queries."""
     profile = profile or Profile()
     document = parse(html)
@@ -55,9 +53,7 @@ def read_category(
 
     strays = tuple(dict.fromkeys([*place.strays, *found.strays]))[:_MOST_STRAYS]
     place = replace(place, path=path, shortcut=False, promised=(), strays=strays)
-    next_pages = {
-        url_key(url): Onward(url, replace(place, page=number)) for url, number in paging.ahead.items()
-    }
+    next_pages = {url_key(url): Onward(url, replace(place, page=number)) for url, number in paging.ahead.items()}
     next_pages.pop(url_key(page.url), None)
     subcategories = place_subcategories(at, candidates, place)
     return Reading(name, path, tuple(subcategories), tuple(next_pages.values()), _once_each(found.listings))

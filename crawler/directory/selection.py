@@ -34,9 +34,7 @@ class Selection:
         return [url for match in _select(self._page.document, selector) for url in self._urls_in(match)]
 
     def text(self, selector: str, scope: Selector | None = None) -> str:
-        return "\n".join(
-            map(self._text_of, _select(self._page.document if scope is None else scope, selector))
-        )
+        return "\n".join(map(self._text_of, _select(self._page.document if scope is None else scope, selector)))
 
     def listings(self, profile: Profile) -> list[Listing]:
         items = _select(self._page.document, profile.listings or "")
@@ -52,9 +50,7 @@ class Selection:
         if profile.title is not None:
             title = tidy(self.text(profile.title, item), MAX_TITLE)
         if profile.description is None:
-            description = description_from(
-                tidy(self._text_of(item), 2 * MAX_DESCRIPTION).replace(title, "", 1)
-            )
+            description = description_from(tidy(self._text_of(item), 2 * MAX_DESCRIPTION).replace(title, "", 1))
         else:
             description = description_from(self.text(profile.description, item))
         is_own = all(link.internal for link in own) and url.startswith(
@@ -87,6 +83,4 @@ def _select(scope: Selector, selector: str) -> list[Selector]:
         return profiles.select(scope, selector)
     except ValueError as error:
         # An unknown XPath function inside a predicate shows only when some element reaches it.
-        raise ShiwakeError(
-            f"The profile's selector {selector!r} failed: {' '.join(str(error).split())}"
-        ) from None
+        raise ShiwakeError(f"The profile's selector {selector!r} failed: {' '.join(str(error).split())}") from None

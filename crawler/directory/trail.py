@@ -47,9 +47,7 @@ def find_trail(page: Page, here: Address) -> Trail:
                 is_named = is_named and bool(_TOP.fullmatch(run[0].text))
             if ends_here or is_named or (gap is _ARROW_GAP and len(run) > 1):
                 return trail_from(page, here, run)
-    for run in _runs(
-        page, lambda a, b: b.address.is_below(a.address) and len(_between(page, a, b).strip()) < 3
-    ):
+    for run in _runs(page, lambda a, b: b.address.is_below(a.address) and len(_between(page, a, b).strip()) < 3):
         if len(run) > 1 and (here == run[-1].address or here.is_below(run[-1].address)):
             return trail_from(page, here, run)
     return Trail()

@@ -43,7 +43,9 @@ PREVIOUS = _any_of(r"(?:prev(?:ious)?|newer|first|last)(?: page| \d+)?|前へ?|�
 INDEX_LETTER = _any_of(
     r"[a-zａ-ｚ#]|[a-z]\s?[-–]\s?[a-z]|0\s?-\s?9", r"[ぁ-んァ-ン](?:行|[〜～-][ぁ-んァ-ン])?|英数字?"
 )
+WEB_RING = _any_of(r"(?:next|prev(?:ious)?|random) site|[次前]のサイトへ?")
 VISIT = _any_of(
+    r"try(?: it)?(?: now| free)?|learn more|get it|download",
     r"(?:visit|go to|open|view)(?: the| this)?(?: (?:web ?)?site| page)?",
     r"(?:official )?(?:web ?)?site|home ?page",
     r"(?:click )?here|link|url|go|hp|こちら|リンク|訪問する",
@@ -64,9 +66,7 @@ HIGHLIGHTS_LABEL = _any_of(
     r"(?:latest|newest|new|recent|recently added|most popular) (?:links|sites|listings|additions)",
     r"新着(?:サイト|リンク|情報)|(?:人気|アクセス)ランキング",
 )
-SUBCATEGORY_LABEL = _any_of(
-    r"sub-?(?:categor|topic|section)\w+|(?:サブ|下位|小)(?:カテゴリー?|ジャンル|分類)"
-)
+SUBCATEGORY_LABEL = _any_of(r"sub-?(?:categor|topic|section)\w+|(?:サブ|下位|小)(?:カテゴリー?|ジャンル|分類)")
 # Anywhere in a line.
 CREDIT = _any_of(
     r"©|\(c\) ?\d{4}|copyright (?:\(c\)|\d{4})|all rights reserved",
@@ -83,6 +83,4 @@ HOUSEKEEPING_STEP = _any_of(
 REDIRECTOR_STEP = _any_of(
     r"(?:go|goto|out|outbound|jump|redir|redirect|click|visit|track|away|exit)(?:[-_]?(?:to|link|url|site))?|r|rd"
 )
-CATEGORY_WORD = _any_of(
-    r"(?<![a-z])(?:c|cid|cat|catid|categor[a-z]+|viewcat|genre|dir|topics?|links?)(?![a-z])"
-)
+CATEGORY_WORD = _any_of(r"(?<![a-z])(?:c|cid|cat|catid|categor[a-z]+|viewcat|genre|dir|topics?|links?)(?![a-z])")

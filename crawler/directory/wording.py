@@ -37,11 +37,7 @@ def is_counted(text: str, following: str) -> bool:
 
 
 def description_from(text: str) -> str:
-    return (
-        tidy(text, 2 * MAX_DESCRIPTION)
-        .lstrip(" -–—―:：…・|/／,、.。")
-        .rstrip(_BULLETS + "|[(-")[:MAX_DESCRIPTION]
-    )
+    return tidy(text, 2 * MAX_DESCRIPTION).lstrip(" -–—―:：…・|/／,、.。").rstrip(_BULLETS + "|[(-")[:MAX_DESCRIPTION]
 
 
 def is_address(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from html import escape
 from itertools import count
+from random import Random
 from urllib.parse import quote
 
 from hypothesis import given
@@ -67,8 +68,9 @@ def publish(nodes, scheme, style, rng):
     return pages, url, filed
 
 
-@given(trees, st.sampled_from(list(ADDRESSES)), st.sampled_from(list(STYLES)), st.randoms(), st.booleans())
-def test_the_tree_below_any_start_is_read_back_whole(leaves, scheme, style, rng, from_the_top):
+@given(trees, st.sampled_from(list(ADDRESSES)), st.sampled_from(list(STYLES)), st.integers(0, 999), st.booleans())
+def test_the_tree_below_any_start_is_read_back_whole(leaves, scheme, style, seed, from_the_top):
+    rng = Random(seed)
     nodes = sorted({leaf[:n] for leaf in leaves for n in range(len(leaf) + 1)})
     pages, url, filed = publish(nodes, scheme, style, rng)
     start = () if from_the_top else rng.choice(nodes)
@@ -77,8 +79,6 @@ def test_the_tree_below_any_start_is_read_back_whole(leaves, scheme, style, rng,
 
     depth = len(start)
     assert found.categories == {"/".join(node[depth:]) for node in nodes if node[:depth] == start}
-    assert sorted(found.filed) == sorted(
-        ("/".join(n[depth:]), site) for n, site in filed if n[:depth] == start
-    )
+    assert sorted(found.filed) == sorted(("/".join(n[depth:]), site) for n, site in filed if n[:depth] == start)
     assert {description for _, description in found.listings.values()} <= {"Worth a look."}
     assert found.missing == []

@@ -17,9 +17,7 @@ def test_every_example_in_the_guide_parses():
 
 
 def test_the_guides_news_profile_lists_a_sites_own_pages():
-    story = (
-        '<article class="story"><h2><a href="/2031/{0}">{0}</a></h2><p class="summary">On {0}.</p></article>'
-    )
+    story = '<article class="story"><h2><a href="/2031/{0}">{0}</a></h2><p class="summary">On {0}.</p></article>'
     menu = '<nav class="sections"><a href="/world/">World</a><a href="/sport/">Sport</a></nav>'
     pages = {
         "/": menu,
@@ -27,9 +25,7 @@ def test_the_guides_news_profile_lists_a_sites_own_pages():
         "/world/?before=9": menu + story.format("summit"),
         "/sport/": f'{menu}{story.format("final")}<div class="most-read">{story.format("treaty")}</div>',
     }
-    found = walk(
-        pages, "http://news.test/", parse_profile(next(each for each in EXAMPLES if "story" in each))
-    )
+    found = walk(pages, "http://news.test/", parse_profile(next(each for each in EXAMPLES if "story" in each)))
     assert sorted(found.filed) == [
         ("Sport", "http://news.test/2031/final"),
         ("World", "http://news.test/2031/summit"),
@@ -38,17 +34,13 @@ def test_the_guides_news_profile_lists_a_sites_own_pages():
     assert found.listings["http://news.test/2031/final"] == ("final", "On final.")
 
 
-@pytest.mark.parametrize(
-    "selector", ["aside a", "aside p", "aside a::attr(href)", "//aside//a", "//aside//@href"]
-)
+@pytest.mark.parametrize("selector", ["aside a", "aside p", "aside a::attr(href)", "//aside//a", "//aside//@href"])
 def test_a_part_overrides_its_guess_and_leaves_the_others(selector):
     pages = {
         "/": '<li><a href="/a/">Ants</a>',
         "/a/": '<li><a href="http://x.example/">X</a></li><aside><p><a href="http://y.example/">Y</a></aside>',
     }
-    assert walk(pages, "http://dir.test/", Profile(listings=selector)).filed == [
-        ("Ants", "http://y.example/")
-    ]
+    assert walk(pages, "http://dir.test/", Profile(listings=selector)).filed == [("Ants", "http://y.example/")]
 
 
 def test_an_empty_selector_turns_a_part_off_and_a_name_can_be_selected():
