@@ -62,7 +62,7 @@ def unit_rows(matrix: Sparse) -> Sparse:
 
 
 def row_sizes(matrix: Sparse) -> Indices:
-    return np.diff(matrix.indptr)
+    return np.asarray(np.diff(matrix.indptr))
 
 
 def strongest(matrix: Sparse, limit: int) -> Sparse:

@@ -7,11 +7,12 @@ scikit-learn's sparse solvers take one target at a time, so the few lines of con
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, runs, strongest
+from classifiers.arrays import Floats, Indices, Sparse, runs
+from classifiers.linear.gram import Gram
 
 TARGETS_PER_BLOCK = 64
 # The pages' vectors have unit length, which keeps the system well conditioned at any size.
-ITERATIONS = 14
+ITERATIONS = 12
 # The square of a constant feature. It is small, so the intercept is shrunk like any other weight.
 INTERCEPT_SCALE = 0.1
 # Beyond this many pages, a block meets only its own, their closest rivals and a sample of the rest.
@@ -25,13 +26,14 @@ def fit_ridge(
 ) -> tuple[Sparse, Floats]:
     """Weights by target and term, and intercepts. `targets` has 1 in a target's row under its pages."""
     weights, intercepts = [], []
+    all_pages = Gram(vectors) if vectors.shape[0] <= ALL_PAGES_LIMIT else None
     for block in runs(targets.shape[0], TARGETS_PER_BLOCK):
         wanted = targets[block]
         rows, stands_for = _choose_pages(vectors, wanted)
-        pages = vectors if len(rows) == vectors.shape[0] else vectors[rows]
+        pages = all_pages or Gram(vectors[rows])
         slack = (penalty / (importance[rows] * stands_for)).astype(np.float32)
         dual = _solve_dual(pages, wanted[:, rows].T.toarray(order="C"), slack[:, None])
-        weights.append(_prune((pages.T @ dual).T, terms_per_target))
+        weights.append(pages.strongest_sums(dual, terms_per_target * len(block)))
         intercepts.append(INTERCEPT_SCALE * dual.sum(axis=0))
     return sparse.vstack(weights, format="csr"), np.concatenate(intercepts)
 
@@ -53,29 +55,27 @@ def _choose_pages(vectors: Sparse, wanted: Sparse) -> tuple[Indices, Floats]:
     return rows, stands_for[rows]
 
 
-def _solve_dual(pages: Sparse, wanted: Floats, slack: Floats) -> Floats:
-    """Solve (pages @ pages.T + INTERCEPT_SCALE + diag(slack)) @ dual = wanted, all columns in step."""
+def _solve_dual(pages: Gram, wanted: Floats, slack: Floats) -> Floats:
+    """Solve (Gram matrix + INTERCEPT_SCALE + diag(slack)) @ dual = wanted, all columns in step."""
+    inverse = 1 / (1 + slack)
+
+    def precondition(residual: Floats) -> Floats:
+        # Solves the system as if no two pages shared a term, by the Sherman-Morrison formula.
+        scaled = inverse * residual
+        return np.asarray(scaled - inverse * (scaled.sum(axis=0) / (1 / INTERCEPT_SCALE + inverse.sum())))
 
     def dot(left: Floats, right: Floats) -> Floats:
         return np.asarray(np.einsum("pt,pt->t", left, right) + 1e-20)
 
     dual, residual = np.zeros_like(wanted), wanted.copy()
-    direction = residual / (1 + slack)
+    direction = precondition(residual)
     progress = dot(residual, direction)
     for _ in range(ITERATIONS):
-        image = pages @ (pages.T @ direction) + INTERCEPT_SCALE * direction.sum(axis=0) + slack * direction
+        image = pages.times(direction) + INTERCEPT_SCALE * direction.sum(axis=0) + slack * direction
         step = progress / dot(direction, image)
         dual += step * direction
         residual -= step * image
-        scaled = residual / (1 + slack)
+        scaled = precondition(residual)
         progress, before = dot(residual, scaled), progress
         direction = scaled + progress / before * direction
     return dual
-
-
-def _prune(weights: Floats, limit: int) -> Sparse:
-    weights = np.ascontiguousarray(weights)
-    if weights.shape[1] > limit:
-        sizes = np.abs(weights)
-        weights[sizes < np.partition(sizes, -limit)[:, [-limit]]] = 0
-    return strongest(sparse.csr_array(weights), limit)
