@@ -13,6 +13,8 @@ _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _ASCII = "".join(map(chr, range(128)))
+# Python's codecs of these names lack the Windows characters that pages use.
+_QUERY_CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "windows-874": "cp874"}
 
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)", re.I)
 _NOISE_PARAMETER = re.compile(
@@ -40,7 +42,8 @@ def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str 
     if not href.isascii() and "?" in href and not encoding.lower().startswith("utf"):
         start, _, query = href.partition("?")
         with suppress(LookupError, UnicodeError):
-            href = f"{start}?{quote(query, safe=_ASCII, encoding=encoding)}"
+            codec = _QUERY_CODECS.get(encoding.lower(), encoding)
+            href = f"{start}?{quote(query, safe=_ASCII, encoding=codec)}"
     if "\0" in href:
         return None
     try:

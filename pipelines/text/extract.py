@@ -12,9 +12,7 @@ from pipelines.text.spans import SpanWriter, one_line
 MAX_TITLE_LENGTH = 1000
 
 
-def extract(
-    body: bytes, url: str, content_type: str, weights: Mapping[str, float], max_links: int = 2000
-) -> Content:
+def extract(body: bytes, url: str, content_type: str, weights: Mapping[str, float], max_links: int = 2000) -> Content:
     encoding = encoding_of(body, content_type)
     text = decode_as(body, encoding)
     if content_type.partition(";")[0].strip().lower() == "text/plain":

@@ -16,9 +16,7 @@ _HANGUL = re.compile(f"[{HANGUL}]+")
 _WORD = re.compile(rf"[^\W\d_{HIRAGANA}{KATAKANA}{KANJI}]+")
 # Japanese runs on without kana only in lists of names; Chinese prose always does, with its own comma.
 _CHINESE_PROSE = re.compile(f"[{KANJI}]{{4}}[,。][{KANJI}]{{4}}|[{KANJI}]的[{KANJI}]")
-_ALSO_IN_OTHER_LANGUAGES = (
-    "a i all also am an as at be by do for had he her in is me no on over per so to under was"
-)
+_ALSO_IN_OTHER_LANGUAGES = "a i all also am an as at be by do for had he her in is me no on over per so to under was"
 _SURELY_ENGLISH = ENGLISH_FUNCTION_WORDS - set(_ALSO_IN_OTHER_LANGUAGES.split())
 _LEAST_CONFIDENCE = 0.5
 # Without this, English menus pass for French or Latin. French is hardly written without accents.

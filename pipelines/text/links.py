@@ -12,8 +12,6 @@ MAX_IMAGES = 2000
 
 _REFRESH = re.compile(r"""\s*+[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Python's codecs of these names lack the Windows characters that pages use.
-_QUERY_CODECS = {"shift_jis": "cp932", "euc-kr": "cp949", "windows-874": "cp874"}
 
 
 @dataclass(slots=True)
@@ -35,7 +33,7 @@ def refresh_target(content: str) -> str:
 
 class Resolver:
     def __init__(self, url: str, base_href: str | None, encoding: str) -> None:
-        self._encoding = _QUERY_CODECS.get(encoding.lower(), encoding)
+        self._encoding = encoding
         self._base: str | None = None
         self._base = self._resolve(url)
         self._own_key = self._base and url_key(self._base)
@@ -49,9 +47,7 @@ class Resolver:
             if not reference.href.partition("#")[0].strip() or not (url := self._resolve(reference.href)):
                 continue
             key = url_key(url)
-            link = Link(
-                url, key, reference.kind, reference.has_image and not reference.has_text, reference.nofollow
-            )
+            link = Link(url, key, reference.kind, reference.has_image and not reference.has_text, reference.nofollow)
             if key in links:
                 links[key] = _stronger(links[key], link)
             elif key != self._own_key and len(links) < limit:
@@ -75,6 +71,4 @@ class Resolver:
 
 def _stronger(first: Link, second: Link) -> Link:
     kind = second.kind if first.kind == "anchor" else first.kind
-    return Link(
-        first.url, first.key, kind, first.image_only and second.image_only, first.nofollow and second.nofollow
-    )
+    return Link(first.url, first.key, kind, first.image_only and second.image_only, first.nofollow and second.nofollow)

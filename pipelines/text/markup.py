@@ -66,9 +66,7 @@ class Markup:
         elif not self._in_reading:
             if self._anchor and not text.isspace():
                 self._anchor.has_text = True
-            (self.writer.write_lines if self._preformatted else self.writer.write)(
-                text, self._emphasis.weight
-            )
+            (self.writer.write_lines if self._preformatted else self.writer.write)(text, self._emphasis.weight)
 
     def _start(self, tag: str, token: Token) -> None:
         self._boundary(tag, opening=True)

@@ -63,9 +63,7 @@ class Tokenizer:
                     counts[term] = counts.get(term, 0) + count
                     weights[term] = weights.get(term, 0.0) + count * weight
         if len(weights) > MAX_TERMS:
-            weights = {
-                term: weights[term] for term in heapq.nlargest(MAX_TERMS, weights, weights.__getitem__)
-            }
+            weights = {term: weights[term] for term in heapq.nlargest(MAX_TERMS, weights, weights.__getitem__)}
             counts = {term: counts[term] for term in weights}
         return Vector(tuple(weights), tuple(counts.values()), tuple(weights.values()))
 

@@ -28,8 +28,6 @@ def tag_weights(overrides: Mapping[str, float]) -> dict[str, float]:
             cure = f"Did you mean {close[0]!r}?" if close else f"The names are {', '.join(sorted(weights))}."
             raise ShiwakeError(f"There is no tag weight called {given!r}. {cure}")
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= MAX_WEIGHT:
-            raise ShiwakeError(
-                f"The weight of {given!r} must be a number from 0 to {MAX_WEIGHT}, not {value!r}."
-            )
+            raise ShiwakeError(f"The weight of {given!r} must be a number from 0 to {MAX_WEIGHT}, not {value!r}.")
         weights[name] = float(value)
     return weights

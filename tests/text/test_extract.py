@@ -38,9 +38,7 @@ def test_readable_text(html, text):
     assert read(html).text == text
 
 
-@pytest.mark.parametrize(
-    ("tag", "count"), [("<font color=red>", 5000), ("<div>", 80_000), ("<table><td><b>", 5000)]
-)
+@pytest.mark.parametrize(("tag", "count"), [("<font color=red>", 5000), ("<div>", 80_000), ("<table><td><b>", 5000)])
 def test_deep_nesting_loses_nothing(tag, count):
     assert read(f"{tag}x " * count + "end").text.split() == ["x"] * count + ["end"]
 
@@ -115,9 +113,7 @@ def test_language_comes_from_the_text(text, language):
     assert extract_text(text, "", DEFAULT_TAG_WEIGHTS).language == language
 
 
-PIECES = (
-    "<b>|</b>|<p>|<pre>|<title>|<td>|<table>|<a href='|<img alt='|'>|<!--|&#0;|&#xD800;|\0|\ud800|\n| |京"
-)
+PIECES = "<b>|</b>|<p>|<pre>|<title>|<td>|<table>|<a href='|<img alt='|'>|<!--|&#0;|&#xD800;|\0|\ud800|\n| |京"
 
 
 @given(st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=3), max_size=30).map("".join))

@@ -27,9 +27,7 @@ def test_every_kind_of_link_in_document_order():
     ]
 
 
-@pytest.mark.parametrize(
-    "content", ["0;url=/next", "5; URL = '/next'", "0.5,/next", "url=/next", "1 url=/next "]
-)
+@pytest.mark.parametrize("content", ["0;url=/next", "5; URL = '/next'", "0.5,/next", "url=/next", "1 url=/next "])
 def test_refresh(content):
     assert targets(f'<meta http-equiv=Refresh content="{content}">') == [("/next", "refresh")]
 
@@ -44,9 +42,7 @@ def test_the_first_base_counts_wherever_it_is():
     ["http://[bad/", "http://a.test:99999/", "mailto:a@b.test", "javascript:x()", "", "page#x", "\ud800"],
 )
 def test_bad_and_self_links_are_skipped(href):
-    assert targets(f'<meta http-equiv=refresh content=30><a href="{href}">x</a><a href=/ok>') == [
-        ("/ok", "anchor")
-    ]
+    assert targets(f'<meta http-equiv=refresh content=30><a href="{href}">x</a><a href=/ok>') == [("/ok", "anchor")]
 
 
 def test_links_in_scripts_comments_and_templates_are_not_links():
