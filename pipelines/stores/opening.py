@@ -1,5 +1,6 @@
 """From the SHIWAKE_STORE setting to an open store of a format that this release understands."""
 
+import warnings
 from pathlib import Path
 
 from pipelines.stores.contract import MissingStore, Store, StoreError
@@ -25,7 +26,9 @@ def open_store(location: str, *, create: bool = False) -> Store:
 def _connect(location: str, create: bool) -> Store:
     scheme, separator, rest = location.partition("://")
     if separator and scheme.lower() in ("mongodb", "mongodb+srv"):
-        from pipelines.stores.mongo import MongoStore
+        # The driver warns of its own dependencies' deprecations, which a user can do nothing about.
+        with warnings.catch_warnings(action="ignore"):
+            from pipelines.stores.mongo import MongoStore
 
         return MongoStore(f"{scheme.lower()}://{rest}", create=create)
     # A mistyped address must not become the name of a file, password and all.

@@ -1,0 +1,78 @@
+"""The four item pipelines, a user's own between them, and the feed."""
+
+import json
+import re
+import sqlite3
+
+from tests.support.sample import WORDS, sample_directory
+from tests.support.shiwake import ROOT, finish, wait_until
+from tests.support.web import Reply, page
+
+
+def read_feed(shiwake):
+    return [json.loads(line) for line in (shiwake.folder / "out.jsonl").read_text().splitlines()]
+
+
+def test_pages_are_labelled_as_they_pass_and_again_at_the_end(web, shiwake):
+    directory, site = sample_directory(web), web.site("s2-0")
+
+    def late_page(hit):
+        # Ask to be tried again until there is a provisional model.
+        with sqlite3.connect(shiwake.location) as db:
+            trained = db.execute("SELECT 1 FROM notes WHERE key = 'model'").fetchone()
+        return Reply(page(WORDS["Science/Stars"]), wait=1) if trained else Reply(status=503, headers={"Retry-After": 3})
+
+    site["/more.html"] = late_page
+    shiwake.crawl(directory, "-o", "out.jsonl")
+    feed, pages = {row["url"]: row for row in read_feed(shiwake)}, shiwake.export()
+    assert feed.keys() == pages.keys() and len(feed) == 32
+    assert all(row["provisional"] for row in feed.values()) and not any(row["provisional"] for row in pages.values())
+    assert feed[site.url("/more.html")]["predicted"][0]["path"][0] == "Science"
+    assert all(row["predicted"][0]["path"] == row["labels"][0] for row in pages.values())
+
+
+def test_the_documented_pipeline_runs_between_two_stages(web, shiwake):
+    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/pipelines.md").read_text(), re.S)[1]
+    (shiwake.folder / "mine.py").write_text(source)
+    a = web.site("a", {"/": page("緑茶の話です。連絡は taro@example.org まで。", "/en", title="茶")})
+    a["/en"] = page("This is a page about the tea that we have in the shop.")
+    shiwake.crawl(web.directory({"A": [a.url()]}), ITEM_PIPELINES='{"mine.JapaneseWithoutAddresses": 150}')
+    (record,) = shiwake.export("--all", "--vectors").values()
+    assert "taro" not in record["text"] and "taro" not in record["vector"]["terms"]
+    assert "緑茶" in record["vector"]["terms"]
+    assert (shiwake.entry(a.url("/en")).outcome, shiwake.entry(a.url("/en")).reason) == ("dropped", "not Japanese")
+
+
+def test_each_stage_hands_on_its_own_record(web, shiwake):
+    (shiwake.folder / "mine.py").write_text(
+        "class A:\n def process_item(self, item):\n  print(type(item).__name__)\n  return item\n"
+        + "".join(f"class {name}(A): pass\n" for name in "BCDE")
+    )
+    pipelines = json.dumps({f"mine.{name}": 50 + 100 * n for n, name in enumerate("ABCDE")})
+    done = shiwake.crawl(web.directory({"A": [web.site("a", {"/": page("tea")}).url()]}), ITEM_PIPELINES=pipelines)
+    assert done.stdout.split() == ["FetchedPage", "ParsedPage", "TokenizedPage", "LabelledPage", "dict"]
+
+
+def test_an_error_in_a_pipeline_fails_the_run_and_loses_no_page(web, shiwake):
+    (shiwake.folder / "mine.py").write_text(
+        "class Fussy:\n def process_item(self, item):\n  assert 'bad' not in item.url\n  return item\n"
+    )
+    a = web.site("a", {"/": page("home", "/bad", "/good"), "*": lambda hit: page(hit.path)})
+    said = shiwake.crawl(web.directory({"A": [a.url()]}), ITEM_PIPELINES='{"mine.Fussy": 250}', code=1).stderr
+    assert "AssertionError" in said and len(shiwake.export()) == 2
+    shiwake.crawl()
+    assert len(shiwake.export()) == 3
+
+
+def test_a_store_that_fails_stops_the_crawl_with_nothing_falsely_done(web, shiwake):
+    a = web.site("a", {"/": page("home", *(f"/{n}" for n in range(20))), "*": lambda hit: page(hit.path)})
+    crawl = shiwake.start_crawl(web.directory({"A": [a.url()]}), "-o", "out.jsonl", DOWNLOAD_DELAY=0.2)
+    wait_until(lambda: len(a.pages) > 3)
+    with sqlite3.connect(shiwake.location) as db:
+        db.execute("CREATE TRIGGER broken BEFORE INSERT ON pages BEGIN SELECT RAISE(FAIL, 'disk on fire'); END")
+    assert finish(crawl, 1).stderr.strip().endswith("disk on fire")
+    assert len(a.pages) < 21 and {row["url"] for row in read_feed(shiwake)} == shiwake.export().keys()
+    with sqlite3.connect(shiwake.location) as db:
+        db.execute("DROP TRIGGER broken")
+    shiwake.crawl()
+    assert len(shiwake.export()) == 21

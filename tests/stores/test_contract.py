@@ -1,0 +1,120 @@
+"""One suite for every back end."""
+
+import sqlite3
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from classifiers.documents import Guess
+from pipelines.stores.contract import Delete, MissingStore, StoreError, Update
+from pipelines.stores.models import ModelCard, load_model, save_model
+from pipelines.stores.notes import FORMAT
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import (
+    FORMAT_VERSION,
+    Chunk,
+    Entry,
+    Outcome,
+    PackedLink,
+    Page,
+    PageLinks,
+    PageVector,
+    Prediction,
+    RawResponse,
+)
+from pipelines.text.content import Image
+
+
+@pytest.fixture
+def store(location):
+    with open_store(location, create=True) as store:
+        yield store
+
+
+def entry(key, **fields):
+    return Entry(key, f"http://a.test/{key}", "http://a.test", "anchor", **fields)
+
+
+def test_rows_come_back_as_they_were_after_reopening(store, location):
+    rows = [
+        entry("a", own=False, outcome=Outcome.SKIPPED, turn=2**62),
+        Page("a", "u", "s", "題", "$text.'\"\0", "ja", "t", (Image("i", "写真"),)),
+        RawResponse("a", 200, (("$a.b", "c"),), bytes(range(256))),
+        PageVector("a", "s", ("$x", "a.b"), (1, 2), (1.0, 2.5)),
+        PageLinks("a", (PackedLink("u", "", "frame", True, False),)),
+        Prediction("a", (Guess(("芸術", "a/b"), 0.5),), "m", False),
+    ]
+    store.write(rows)
+    with open_store(location) as again:
+        assert [again.one(type(row), "a") for row in rows] == rows
+        assert again.one(Entry, "a").outcome is Outcome.SKIPPED
+        assert again.one(Entry, "a").own is False
+
+
+def test_changes_apply_in_order_and_twice_is_once(store):
+    changes = [
+        entry("a"),
+        entry("b"),
+        entry("a", depth=2),
+        Update(Entry, {"depth": 2}, {"outcome": Outcome.FAILED}),
+        Delete(Entry, {"key": ["b", "none"]}),
+    ]
+    for _ in range(2):
+        store.write(changes)
+        assert store.find(Entry, {}) == [entry("a", depth=2, outcome=Outcome.FAILED)]
+
+
+def test_find_filters_orders_and_limits(store):
+    store.write(entry(str(n), rank=n % 2, turn=-n, own=n < 5) for n in range(6))
+    assert [row.key for row in store.find(Entry, {"own": True}, ("rank", "turn"), 4)] == ["4", "2", "0", "3"]
+    assert store.find(Entry, {"key": []}) == store.find(Entry, {}, limit=0) == []
+    assert store.tally(Entry, {"turn": {0, -1, -2, -5}}, ("rank", "own")) == {(0, True): 2, (1, True): 1, (1, False): 1}
+    assert (store.count(Entry, {}), store.count(Entry, {"rank": 7})) == (6, 0)
+
+
+def test_many_keys_at_once(store):
+    store.write(entry(str(n)) for n in range(100))
+    assert len(store.get(Entry, map(str, range(40_000)))) == 100
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sets(st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=8), max_size=12))
+def test_batches_give_every_row_once_in_order_of_key(store, keys):
+    store.write([Delete(Entry, {}), *map(entry, keys)])
+    assert [row.key for rows in store.batches(Entry, 5) for row in rows] == sorted(keys)
+    assert store.get(Entry, keys).keys() == keys
+
+
+def test_a_large_model_replaces_the_last(store):
+    assert load_model(store, "model") is None
+    for name, data in (("1", b"old"), ("2", b"0123456789" * 2_000_000)):
+        card = ModelCard(name, "linear", "", 1, 1, False, "")
+        save_model(store, card, {"model": data})
+        assert load_model(store, "model") == (card, [data])
+    assert not store.has(Chunk, {"model": "1"})
+
+
+def test_a_newer_format_is_refused(store, location):
+    assert FORMAT.read(store) == FORMAT_VERSION
+    store.write([FORMAT.row(FORMAT_VERSION + 1)])
+    with pytest.raises(StoreError, match="upgrade shiwake"):
+        open_store(location)
+
+
+def test_reading_does_not_make_a_store(location):
+    for _ in range(2):
+        with pytest.raises(MissingStore):
+            open_store(location)
+
+
+def test_another_programs_file_is_left_alone(tmp_path):
+    theirs, text = tmp_path / "theirs.db", tmp_path / "notes.txt"
+    with sqlite3.connect(theirs) as db:
+        db.execute("CREATE TABLE pages (x)")
+    text.write_text("not a database, though long enough to be one" * 9)
+    for path in (theirs, text):
+        before = path.read_bytes()
+        with pytest.raises(StoreError):
+            open_store(str(path), create=True)
+        assert path.read_bytes() == before

@@ -1,0 +1,86 @@
+"""The installed command, run as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Entry
+from pipelines.urls import url_key
+
+ROOT = Path(__file__).parents[2]
+COMMAND = str(Path(sys.executable).with_name("shiwake"))
+
+
+class Shiwake:
+    def __init__(self, folder):
+        self.folder = folder
+        self.location = str(folder / "shiwake.db")
+        unwanted = ("SHIWAKE_", "SCRAPY_")
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(unwanted) and "proxy" not in k.lower()}
+        self.env["PYTHONPATH"] = str(folder)
+        self.started = []
+
+    def use(self, location):
+        self.location = self.env["SHIWAKE_STORE"] = location
+
+    def start(self, *arguments, popen=None, **settings):
+        options = [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            [COMMAND, *map(str, arguments), *options], cwd=self.folder, env=self.env, text=True, **pipes | (popen or {})
+        )
+        self.started.append(process)
+        return process
+
+    def run(self, *arguments, code=0, **settings):
+        return finish(self.start(*arguments, **settings), code)
+
+    def start_crawl(self, directory=None, *arguments, **settings):
+        url = [] if directory is None else ["-a", f"url={directory if isinstance(directory, str) else directory.url()}"]
+        return self.start("crawl", "directory", *url, *arguments, **{"DOWNLOAD_DELAY": 0, **settings})
+
+    def crawl(self, directory=None, *arguments, code=0, **settings):
+        return finish(self.start_crawl(directory, *arguments, **settings), code)
+
+    def refuses(self, *arguments, **settings):
+        """The one line of a refusal."""
+        lines = self.run(*arguments, code=1, **settings).stderr.splitlines()
+        assert len(lines) == 1, lines
+        return lines[0]
+
+    def export(self, *arguments):
+        rows = [json.loads(line) for line in self.run("export", "-", *arguments).stdout.splitlines()]
+        pages = {row["url"]: row for row in rows}
+        assert len(pages) == len(rows)
+        return pages
+
+    def store(self):
+        return open_store(self.location)
+
+    def entry(self, url):
+        with self.store() as store:
+            return store.one(Entry, url_key(url))
+
+    def close(self):
+        for process in self.started:
+            if process.returncode is None:
+                process.kill()
+                process.communicate()
+
+
+def finish(process, code=0):
+    out, errors = process.communicate(timeout=180)
+    assert process.returncode == code, errors
+    assert code or "Traceback" not in errors, errors
+    return subprocess.CompletedProcess(process.args, code, out, errors)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)

@@ -1,0 +1,65 @@
+"""What the README tells a new user to type."""
+
+import json
+import os
+import pty
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from pipelines.options import Options, setting_name
+from tests.support.sample import sample_directory
+from tests.support.shiwake import ROOT
+
+
+def test_the_demo_touches_no_real_store_and_its_advice_works(shiwake):
+    shiwake.env["SHIWAKE_STORE"] = "real.db"
+    shown = shiwake.run("demo").stdout
+    assert sorted(path.name for path in shiwake.folder.iterdir()) == ["demo.db", "demo.jsonl"]
+    rows = [json.loads(line) for line in (shiwake.folder / "demo.jsonl").read_text().splitlines()]
+    assert len(rows) > 100 and {row["language"] for row in rows} == {"ja", "en"}
+    assert {len(row["labels"][0]) for row in rows} == {3}
+    assert sum(row["predicted"][0]["path"] == row["labels"][0] for row in rows) > 0.9 * len(rows)
+    assert shiwake.run(*shlex.split(re.search("shiwake (export .*)", shown)[1])).stdout
+
+
+def test_the_demo_will_not_replace_a_crawl(web, shiwake):
+    shiwake.use("demo.db")
+    shiwake.crawl(sample_directory(web, 1))
+    assert "another folder" in shiwake.refuses("demo")
+    assert len(shiwake.export()) == 8
+
+
+def test_the_readme_command_for_mongodb_and_janome(web, shiwake, mongo_url):
+    text = (ROOT / "README.md").read_text().replace("\\\n", "")
+    (command,) = re.findall(r"scrapy (crawl .*janome.*)", text)
+    command = re.sub(r"https://\S+", sample_directory(web, 2).url(), command)
+    command = re.sub(r"mongodb://\S+", mongo_url, command)
+    scrapy = Path(sys.executable).with_name("scrapy")
+    subprocess.run([scrapy, *shlex.split(command), "-s", "DOWNLOAD_DELAY=0"], cwd=ROOT, env=shiwake.env, check=True)
+    shiwake.use(mongo_url)
+    assert any("溶岩" in row["vector"]["terms"] for row in shiwake.export("--vectors").values())
+
+
+def test_progress_on_a_terminal_is_one_live_line(web, shiwake):
+    reader, writer = pty.openpty()
+    shiwake.env |= {"TERM": "xterm", "COLUMNS": "120"}
+    crawl = shiwake.start_crawl(sample_directory(web, 1), popen={"stderr": writer}, DOWNLOAD_DELAY=0.1)
+    os.close(writer)
+    shown = b""
+    while b"Labelled" not in shown:
+        shown += os.read(reader, 4096)
+    assert crawl.wait() == 0
+    os.close(reader)
+    assert re.search(rb"\x1b\[2K.*pages/s \| \d+ in the queue \| \d+ hosts", shown)
+
+
+def test_help_lists_the_commands(shiwake):
+    assert {"crawl", "demo", "export", "preview"} <= set(shiwake.run("--help").stdout.split())
+
+
+def test_every_setting_is_documented():
+    documented = set(re.findall(r"`(SHIWAKE_\w+)`", (ROOT / "docs/settings.md").read_text()))
+    assert documented == set(map(setting_name, Options.__struct_fields__))
