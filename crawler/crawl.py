@@ -24,7 +24,7 @@ from pipelines.remembered import analysis_fingerprint, check_analysis, options_f
 from pipelines.stores.contract import MissingStore, Store
 from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry, Outcome
+from pipelines.stores.tables import Directory, Entry
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tal
         read_options(find_classifier(options.classifier), options.classifier_options)
         named = _enrol(store, start)
         remember(store, given)
+        directories.retry_unreadable(store)
         tally = read_and_fetch(settings, store, options, named)
         for line in summary_lines(tally):
             say(line)
@@ -53,9 +54,7 @@ def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tal
         if LABELS_STALE.read(store):
             train_and_label(store, options)
         if tally.faults:
-            raise ShiwakeError(
-                f"{counted(tally.faults, 'page')} raised an error, as logged above; the next run tries again"
-            )
+            raise ShiwakeError(f"{counted(tally.faults, 'error')} logged; the next run tries any such page again")
         return tally
 
 
@@ -79,16 +78,21 @@ def read_and_fetch(
         raise session.error
     for directory in store.find(Directory, {}):
         if directories.is_read(store, directory):
-            _conclude(store, directory, must_list=directory == named or directory in unread)
+            must_list = directory == named or directory in unread
+            session.tally.unreadable += _conclude(store, directory, must_list=must_list)
     return session.tally
 
 
-def _conclude(store: Store, directory: Directory, *, must_list: bool) -> None:
-    failed = store.find(Entry, {"listing": directory.key, "outcome": (Outcome.FAILED, Outcome.DISALLOWED)}, limit=1)
-    if not directories.conclude(store, directory) and must_list:
-        cause = f" ({failed[0].url}: {failed[0].reason})" if failed else ""
-        cure = "check the profile's selectors" if directory.profile else "describe its layout with -a profile=FILE"
-        raise ShiwakeError(f"found no listings at {directory.url}{cause}; {cure} (see docs/directories.md)")
+def _conclude(store: Store, directory: Directory, *, must_list: bool) -> list[Entry]:
+    """Gives the category pages that could not be read."""
+    failed, begun = directories.unreadable(store, directory), directories.has_begun(store, directory)
+    if directories.conclude(store, directory) or not must_list:
+        return failed
+    cause = f"cannot read {failed[0].url}: {failed[0].reason}" if failed else ""
+    if cause and not begun:
+        raise ShiwakeError(cause)
+    cure = "check the profile's selectors" if directory.profile else "describe its layout with -a profile=FILE"
+    raise ShiwakeError(f"found no listings at {directory.url}{cause and f' ({cause})'}; {cure} (docs/directories.md)")
 
 
 def _open(location: str, start: Start) -> Store:

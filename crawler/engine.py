@@ -1,6 +1,7 @@
 """Running a session in Scrapy's engine. Twisted's reactor runs only once in a process, and so does this."""
 
 import asyncio
+import logging
 import resource
 import signal
 from collections.abc import Callable
@@ -18,6 +19,15 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _OPEN_FILES = 10_000
 
 
+class _ErrorCount(logging.Handler):
+    """Scrapy logs what components raise and goes on. A run in which that happened has not succeeded."""
+
+    count = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.count += record.levelno >= logging.ERROR
+
+
 def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
     """Returns when the session has ended. Any error is in `session.error`."""
     _allow_open_files()
@@ -32,8 +42,10 @@ def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
             loop.call_soon_threadsafe(session.stop, INTERRUPTED)
 
         before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
+        logging.getLogger().addHandler(errors := _ErrorCount())
         crawling = process.crawl(DirectorySpider, session=session)
         process.start(install_signal_handlers=False)
+    session.tally.faults = errors.count
     for number, handler in before.items():
         signal.signal(number, handler)
     if crawling.done() and (error := crawling.exception()):

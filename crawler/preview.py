@@ -33,8 +33,8 @@ def preview(settings: Settings, given: Mapping[str, Any], url: str, profile: str
         directory = directories.enrol(store, url, None, profile)
         tally = read_and_fetch(settings, store, options, directory, categories_only=True)
         listings = [each for each in store.find(Listing, {}) if not 0 < options.max_listings <= each.position]
-        missed = (Outcome.QUEUED, Outcome.FAILED, Outcome.DISALLOWED, Outcome.ERROR)
-        unread = store.find(Entry, {"listing": directory.key, "outcome": missed})
+        unread = directories.unreadable(store, directory)
+        unread += store.find(Entry, {"listing": directory.key, "outcome": (Outcome.QUEUED, Outcome.ERROR)})
     return Preview(sorted(listings, key=lambda listing: (listing.path, listing.position)), unread, tally)
 
 

@@ -1,6 +1,7 @@
 """Checks on those of Scrapy's own settings that a crawl reads, so that a bad one is refused before it starts."""
 
 import difflib
+import logging
 import os
 from pathlib import Path
 
@@ -42,6 +43,10 @@ def check_scrapy_settings(settings: Settings) -> None:
             raise ShiwakeError(f"{name} has no effect here: {instead}")
     if settings.getpriority("ROBOTSTXT_OBEY") and str(settings["ROBOTSTXT_OBEY"]).lower() in ("0", "false"):
         raise ShiwakeError("ROBOTSTXT_OBEY cannot be switched off")
+    if not isinstance(level := settings["LOG_LEVEL"], int) and level not in logging.getLevelNamesMapping():
+        raise ShiwakeError(f"LOG_LEVEL cannot be {level!r}: choose DEBUG, INFO, WARNING or ERROR")
+    if (log := settings["LOG_FILE"]) and not (Path(log).parent.is_dir() and _is_writable(Path(log))):
+        raise ShiwakeError(f"cannot write the log {log}")
     for name in settings:
         _check_spelling(str(name))
     for name in _COMPONENTS:
@@ -71,7 +76,11 @@ def _check_components(settings: Settings, name: str) -> None:
 def _check_feed(uri: str) -> None:
     if "://" in uri or uri == "stdout:":
         return
-    folder = next(parent for parent in Path(uri).absolute().parents if parent.exists())
-    if Path(uri).is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+    if not _is_writable(Path(uri)):
         raise ShiwakeError(f"cannot write the feed {uri}")
-    refuse_database(Path(uri))
+
+
+def _is_writable(path: Path) -> bool:
+    refuse_database(path)
+    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+    return nearest.is_dir() != (nearest == path) and os.access(nearest, os.W_OK)

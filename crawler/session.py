@@ -187,7 +187,6 @@ class Session:
             return Postponed(entry, str(error))
         if not logged:
             logger.error("Cannot fetch %s", entry.url, exc_info=error)
-        self.tally.faults += 1
         self._faults_in_a_row += 1
         reason = f"{type(error).__name__}: {error}"
         if self._faults_in_a_row >= _FAULTS_IN_A_ROW:

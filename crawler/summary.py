@@ -7,7 +7,7 @@ from crawler.terminal import counted, duration
 from pipelines.clock import now
 from pipelines.stores.tables import Outcome
 
-_DEFERRED_SHOWN = 5
+_SHOWN = 5
 
 
 def progress_line(tally: Tally) -> str:
@@ -34,11 +34,16 @@ def summary_lines(tally: Tally) -> Iterator[str]:
         yield f"{counted(tally.queued, 'URL')} left in the queue; `shiwake crawl directory` goes on from here."
     elif tally.queued:
         yield f"Deferred {counted(tally.queued, 'URL')} on {counted(len(tally.deferred), 'host')} to the next run:"
-        yield from deferred_lines(tally)
+        yield from first_few([
+            f"{origin}: {reason}" + (f"; due in {duration(due - now())}" if due > now() else "")
+            for origin, (due, reason) in sorted(tally.deferred.items())
+        ])  # fmt: skip
+    if tally.unreadable:
+        yield f"Could not read {counted(len(tally.unreadable), 'category page')}, so listings may be missing:"
+        yield from first_few([f"{entry.url}: {entry.reason}" for entry in tally.unreadable])
 
 
-def deferred_lines(tally: Tally) -> Iterator[str]:
-    for origin, (due, reason) in sorted(tally.deferred.items())[:_DEFERRED_SHOWN]:
-        yield f"  {origin}: {reason}" + (f"; due in {duration(due - now())}" if due > now() else "")
-    if len(tally.deferred) > _DEFERRED_SHOWN:
-        yield f"  and {len(tally.deferred) - _DEFERRED_SHOWN:,} more"
+def first_few(lines: list[str]) -> Iterator[str]:
+    yield from (f"  {line}" for line in lines[:_SHOWN])
+    if len(lines) > _SHOWN:
+        yield f"  and {len(lines) - _SHOWN:,} more"

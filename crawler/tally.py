@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pipelines.clock import now
-from pipelines.stores.tables import Outcome
+from pipelines.stores.tables import Entry, Outcome
 
 
 @dataclass
@@ -12,7 +12,7 @@ class Tally:
     queued: int = 0
     listings: int = 0
     faults: int = 0
-    """Exceptions in pipelines, middlewares and callbacks."""
+    """At the end, how many errors were logged."""
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     origins: set[str] = field(default_factory=set)
     started: float = field(default_factory=now)
@@ -20,6 +20,8 @@ class Tally:
     """Why the run ended; empty while it goes on."""
     deferred: dict[str, tuple[float, str]] = field(default_factory=dict)
     """At the end, when each origin with URLs left is due, and why it is not yet."""
+    unreadable: list[Entry] = field(default_factory=list)
+    """At the end, the category pages that could not be read."""
 
     @property
     def pages(self) -> int:

@@ -60,7 +60,7 @@ class Visitor:
                 outages.failed(entry.origin, Trouble.NO_ANSWER, reason)
                 return Postponed(entry, reason)
             case BrokenReply():
-                outages.failed(entry.origin, Trouble.BROKEN_REPLY, reason)
+                outages.failed(entry.origin, _blame(entry, Trouble.BROKEN_REPLY), reason)
                 return Postponed(entry, reason, _TRIES)
             case Unsuitable():
                 outages.answered(entry.origin)
@@ -75,7 +75,7 @@ class Visitor:
         if status in SLOW_DOWN:
             return Postponed(entry, reason, _TRIES_WHEN_BUSY)
         if status >= 500 or status == 408:
-            self._session.outages.failed(entry.origin, Trouble.SERVER_ERROR, reason)
+            self._session.outages.failed(entry.origin, _blame(entry, Trouble.SERVER_ERROR), reason)
             return Postponed(entry, reason, _TRIES)
         self._session.outages.answered(entry.origin)
         if status in REDIRECTS:
@@ -96,7 +96,13 @@ class Visitor:
             )
         except JobError as error:
             return Ended(entry, Outcome.FAILED, str(error))
+        if isinstance(reading, str):
+            return Redirected(entry, reading)
         return Ended(entry, Outcome.DROPPED, reading.outside) if reading.outside else CategoryRead(entry, reading)
+
+
+def _blame(entry: Entry, trouble: Trouble) -> Trouble:
+    return Trouble.SAME_URL_AGAIN if entry.attempts else trouble
 
 
 def fetched_page(entry: Entry, response: Response) -> FetchedPage:

@@ -3,16 +3,15 @@
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.category_paths import is_under, parse_path, show_path
-from pipelines.labels import SOURCES, Labels, labels_of
-from pipelines.page_rows import text_digest
+from pipelines.duplicates import Originals
+from pipelines.labels import Labels, labels_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Entry, Listing, Page, PageVector, Prediction
+from pipelines.stores.tables import Entry, Listing, Page, PageVector, Prediction
 
 Record = dict[str, Any]
 
@@ -47,7 +46,8 @@ def export_records(store: Store, selection: Selection, *, vectors: bool = False)
         keys = [page.key for page in pages]
         labels = labels_of(store, {page.key: page.site for page in pages})
         entries, predictions = store.get(Entry, keys), store.get(Prediction, keys)
-        left_out = originals.left_out(pages)
+        left_out, gathered = originals.sort_out(pages)
+        labels |= gathered
         terms = store.get(PageVector, keys if vectors else ())
         for page in pages:
             depth = entries[page.key].depth if page.key in entries else 0
@@ -74,37 +74,6 @@ def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction
         "predicted": [{"path": list(guess.path), "score": round(guess.score, 4)} for guess in guesses],
         "provisional": prediction.provisional if prediction else True,
     }
-
-
-class Originals:
-    """Of pages with the same title and text, the best labelled and shallowest stands for the rest."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._original = lru_cache(maxsize=10_000)(self._choose)
-
-    def left_out(self, pages: Iterable[Page]) -> dict[str, str]:
-        """Why each page that is not exported by default is not, by key."""
-        digests = {page.key: text_digest(page.title, page.text) for page in pages}
-        copies = self._store.tally(Digest, {"digest": set(digests.values()) - {""}}, ("digest",))
-        return {
-            key: "duplicate" if digest else "empty"
-            for key, digest in digests.items()
-            if not digest or (copies.get((digest,), 0) > 1 and self._original(digest) != key)
-        }
-
-    def _choose(self, digest: str) -> str:
-        sites = {row.key: row.site for row in self._store.find(Digest, {"digest": digest})}
-        labels, entries = labels_of(self._store, sites), self._store.get(Entry, sites)
-        return min(
-            sites,
-            key=lambda key: (
-                (*SOURCES, None).index(labels[key].source),
-                entries[key].depth if key in entries else 0,
-                len(key),
-                key,
-            ),
-        )
 
 
 def find_categories(store: Store, names: Sequence[str]) -> list[CategoryPath]:

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
+from pipelines.sites import site_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector
 from pipelines.text.content import Span
@@ -19,6 +20,8 @@ def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
     """Only pages of its own site give a page context, so that no site's text crosses a split."""
     web = _Neighbourhood(store)
     sites = {page.key: page.site for page in pages}
+    # A page that only forwards to another site belongs with that one.
+    sites |= {key: site_of(entry.target) for key, entry in store.get(Entry, sites).items() if entry.target}
     web.learn(sites)
     linked = {key: web.step([key], site, {key}) for key, site in sites.items()}
     web.learn({near: sites[key] for key, nears in linked.items() for near in nears})
@@ -28,7 +31,7 @@ def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
     return [
         Document(
             page.url,
-            page.site,
+            sites[page.key],
             page.title,
             page.text,
             terms.get(page.key, Terms((), ())),

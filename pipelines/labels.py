@@ -52,10 +52,10 @@ def scope_of(key: str, *, front_pages_only: bool = False) -> str:
 def _inherited(site: str, nearest_first: Iterable[list[Listing]]) -> Labels:
     for listings in nearest_first:
         on_site = [listing for listing in listings if listing.site == site]
-        if fronts := [listing for listing in on_site if _is_front_page(listing.page)]:
+        if fronts := [listing for listing in on_site if _is_front_page(listing.home)]:
             return Labels(_paths(fronts), "inherited")
         # Single pages speak for the folder that they share only where they agree.
-        opinions = {_paths(same_page) for same_page in _grouped(on_site, "page").values()}
+        opinions = {_paths(same_page) for same_page in _grouped(on_site, "home").values()}
         if len(opinions) == 1:
             return Labels(opinions.pop(), "inherited")
     return Labels()

@@ -19,6 +19,7 @@ _CONNECT_SECONDS = 10
 _KEEP_ALIVE_SECONDS = 3
 _MOST_HEADER_BYTES = 32 * 1024
 _UNWANTED_BODY_BYTES = 16 * 1024
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Client:
@@ -90,6 +91,8 @@ class Client:
             body += chunk
         if len(body) > most and not truncate:
             raise too_large
+        if request.meta.get("content_types") and not truncate and _is_binary(reply, body):
+            raise Unsuitable("it is not text")
         return bytes(body[:most])
 
 
@@ -107,6 +110,11 @@ def _check_type(reply: aiohttp.ClientResponse, wanted: Collection[str] | None) -
     given = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     if wanted and given and given not in wanted:
         raise Unsuitable(f"its type is {given[:60]!a} (SHIWAKE_CONTENT_TYPES)")
+
+
+def _is_binary(reply: aiohttp.ClientResponse, body: bytearray) -> bool:
+    """Servers give files of an unknown kind no type, or text/plain."""
+    return "html" not in reply.content_type and b"\0" in body[:1024] and not body.startswith(_UTF16_MARKS)
 
 
 def _headers(reply: aiohttp.ClientResponse) -> Headers:

@@ -37,10 +37,12 @@ class Claims:
         self.load([key])
         return self._known[key]
 
-    def chain(self, key: str) -> list[str]:
+    def chain(self, key: str, *, forwards: bool = False) -> list[str]:
         """The key and those that it redirects through, as far as is known."""
         keys = [key]
-        while (entry := self.get(keys[-1])) and entry.outcome == Outcome.REDIRECTED and entry.target not in keys:
+        while (entry := self.get(keys[-1])) and entry.target and entry.target not in keys:
+            if entry.outcome != Outcome.REDIRECTED and not forwards:
+                break
             keys.append(entry.target)
         return keys
 

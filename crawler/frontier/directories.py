@@ -69,14 +69,36 @@ def is_read(store: Store, directory: Directory) -> bool:
     return not store.has(Entry, {"listing": directory.key, "outcome": (Outcome.QUEUED, Outcome.ERROR)})
 
 
+def unreadable(store: Store, directory: Directory) -> list[Entry]:
+    """The category pages that were asked for and could not be read."""
+    outcomes = (Outcome.FAILED, Outcome.DISALLOWED, Outcome.UNSUITABLE)
+    return store.find(Entry, {"listing": directory.key, "outcome": outcomes}, ("key",))
+
+
+def retry_unreadable(store: Store) -> None:
+    """A whole subtree hangs on each, so every run asks again, unless the page is gone."""
+    store.write([
+        replace(entry, outcome=Outcome.QUEUED, attempts=0, hops=0)
+        for directory in store.find(Directory, {})
+        for entry in unreadable(store, directory)
+        if entry.reason not in ("HTTP 404", "HTTP 410")
+    ])  # fmt: skip
+
+
 def conclude(store: Store, directory: Directory) -> bool:
     """For a directory that has been read: let its earlier editions lapse, and say whether it gave listings."""
     editions = {edition for (edition,) in store.tally(Listing, {"directory": directory.key}, ("edition",))}
     if directory.edition not in editions:
         forget_if_empty(store, directory)
         return False
-    if lapsed := editions - {directory.edition}:
-        store.write([LABELS_STALE.row(True), Delete(Listing, {"directory": directory.key, "edition": lapsed})])
+    if earlier := editions - {directory.edition}:
+        lapsed = store.find(Listing, {"directory": directory.key, "edition": earlier})
+        if unreadable(store, directory):
+            # What a page that failed to load used to list, or lead to, may be there still.
+            read = {entry.key for entry in store.find(Entry, {"listing": directory.key, "outcome": Outcome.READ})}
+            lapsed = [listing for listing in lapsed if listing.found_on in read]
+        if lapsed:
+            store.write([LABELS_STALE.row(True), *(Delete(Listing, {"key": listing.key}) for listing in lapsed)])
     return True
 
 

@@ -99,8 +99,7 @@ class _Batch:
 
     def finish(self) -> list[Change]:
         self.claims.offer([*self._offers, *self.claims.onward(self._stored)])
-        homes = self._rules.directory_origins
-        listings = self.listings.rows(self._moved, lambda key: self.claims.chain(key)[-1], homes)
+        listings = self.listings.rows(self._moved, self.claims, self._rules.directory_origins)
         stale = [LABELS_STALE.row(True)] if listings or self._stored else []
         return [*stale, *in_writing_order(self._page_rows), *listings, *self.claims.rows()]
 
@@ -120,7 +119,9 @@ class _Batch:
             for link in page.content.links:
                 if link.kind == "refresh" and split(link.key).origin != entry.origin:
                     return self._redirect(entry, link.url)
-        entry = replace(entry, outcome=Outcome.STORED, reason="")
+        entry = replace(entry, outcome=Outcome.STORED, reason="", target=self._rules.forward(entry.url, page.content))
+        if entry.target:
+            self._moved.append(entry.key)
         self.claims.end(entry, page.content.links)
         self._stored.append(entry)
         self._page_rows += page_rows(page)
@@ -148,6 +149,8 @@ class _Batch:
         if hops > self._most_redirects:
             reason = f"more than {self._most_redirects} redirects (REDIRECT_MAX_TIMES)"
             self.claims.end(replace(entry, outcome=Outcome.FAILED, reason=reason))
+        elif not entry.place and (refusal := self._rules.refuse_redirect(entry.url, url)):
+            self.claims.end(replace(entry, outcome=Outcome.FAILED, reason=f"redirects to {url}: {refusal}"))
         elif key == entry.key:
             # To itself, having set a cookie or added a session id.
             self.claims.end(replace(entry, url=url, hops=hops))

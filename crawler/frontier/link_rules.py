@@ -1,17 +1,19 @@
 """Which links are worth following (Katayama, section 4.1)."""
 
+import re
 from collections.abc import Collection
 
 import ada_url
 
 from pipelines.options import Options
-from pipelines.sites import is_within, registered_domain, user_folder
-from pipelines.text.content import Link
+from pipelines.sites import is_within, registered_domain, site_of, user_folder
+from pipelines.text.content import Content, Link
 from pipelines.urls import split
 
 LISTING_CAP = "past SHIWAKE_MAX_LISTINGS for its category"
 OVER_BUDGET = "its listing's pages are used up (SHIWAKE_PAGES_PER_LISTING)"
 TOO_DEEP = "deeper than SHIWAKE_DEPTH"
+_BARE_CHARACTERS = 200
 
 
 class LinkRules:
@@ -35,17 +37,38 @@ class LinkRules:
         return ""
 
     def refuse_link(self, page_url: str, link: Link) -> str:
-        source, target = split(page_url), split(link.url)
-        same_domain = registered_domain(source.host) == registered_domain(target.host)
-        if target.origin in self.directory_origins and source.origin != target.origin:
-            return "a link back to the directory"
         # An embedded video or share button is a badge too.
-        is_badge = link.image_only or link.kind == "frame"
-        if is_badge and not same_domain and _among(target.host, self._badge_hosts):
+        is_picture = link.image_only or link.kind == "frame"
+        if is_picture and _among(split(link.url).host, self._badge_hosts) and not _same_domain(page_url, link.url):
             return "a badge, plug-in or share link (SHIWAKE_BADGE_HOSTS)"
-        if self.options.stay_in_user_folder and same_domain and user_folder(page_url) and not user_folder(link.url):
+        return self._refuse_step(page_url, link.url) or self.refuse_address(link.url)
+
+    def refuse_redirect(self, source: str, target: str) -> str:
+        """Providers send a closed account's visitors to their own front page; a move keeps the user's name."""
+        name = user_folder(source).rpartition("/")[2].lstrip("~")
+        return "" if name and name in re.split("[/.]", target) else self._refuse_step(source, target)
+
+    def forward(self, page_url: str, content: Content) -> str:
+        """Not a refusal: the key of the other site's page that this one only refreshes to or frames, if any."""
+        is_bare = len(content.links) == 1 and len(content.text) < _BARE_CHARACTERS
+        for link in content.links:
+            if link.kind == "anchor" or (link.kind == "frame" and not is_bare):
+                continue
+            if site_of(link.url) != site_of(page_url) and not self.refuse_link(page_url, link):
+                return link.key
+        return ""
+
+    def _refuse_step(self, source: str, target: str) -> str:
+        if (origin := split(target).origin) in self.directory_origins and split(source).origin != origin:
+            return "leads back to the directory"
+        climbs = self.options.stay_in_user_folder and user_folder(source) and not user_folder(target)
+        if climbs and _same_domain(source, target):
             return "climbs out of a user's folder (SHIWAKE_STAY_IN_USER_FOLDER)"
-        return self.refuse_address(link.url)
+        return ""
+
+
+def _same_domain(one: str, other: str) -> bool:
+    return registered_domain(split(one).host) == registered_domain(split(other).host)
 
 
 def _domains(names: Collection[str]) -> list[str]:

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import msgspec
 from msgspec.structs import replace
 
 from crawler.directory.reading import Reading
+from crawler.frontier.claims import Claims
 from pipelines.labels import scope_of
 from pipelines.sites import site_of
 from pipelines.stores.contract import Store
@@ -32,26 +33,29 @@ class ListingBatch:
         for key, each in shown.items():
             if key not in known:
                 known[key] = self._new[key] = Listing(
-                    key, each.url, path, each.title, each.description, page=url_key(each.url), site="", scope="",
+                    key, each.url, path, each.title, each.description, url_key(each.url), home="", site="", scope="",
                     directory=directory.key, edition=directory.edition, category=category, found_on=found_on,
                     position=self._filed[category],
                 )  # fmt: skip
                 self._filed[category] += 1
         return [known[key] for key in shown], self._filed[category]
 
-    def rows(self, moved: Collection[str], end_of: Callable[[str], str], homes: Collection[str]) -> list[Listing]:
+    def rows(self, moved: Collection[str], claims: Claims, directory_origins: Collection[str]) -> list[Listing]:
         """The new listings, and those whose pages have `moved`, each pointing to where its redirects end."""
-        stored = self._store.find(Listing, {"page": moved}) if moved else []
-        return [pointed_at(listing, end_of(listing.page), homes) for listing in [*stored, *self._new.values()]]
+        stored = self._store.find(Listing, {"home": moved}) if moved else []
+        return [
+            pointed_at(each, claims.chain(each.page)[-1], claims.chain(each.page, forwards=True)[-1], directory_origins)
+            for each in [*stored, *self._new.values()]
+        ]
 
     def __len__(self) -> int:
         return len(self._new)
 
 
-def pointed_at(listing: Listing, page: str, directory_origins: Collection[str]) -> Listing:
+def pointed_at(listing: Listing, page: str, home: str, directory_origins: Collection[str]) -> Listing:
     # A news site's article says nothing about the others in its folder.
-    scope = scope_of(page, front_pages_only=split(page).origin in directory_origins)
-    return replace(listing, page=page, site=site_of(page), scope=scope)
+    scope = scope_of(home, front_pages_only=split(home).origin in directory_origins)
+    return replace(listing, page=page, home=home, site=site_of(home), scope=scope)
 
 
 def _digest(*parts: object) -> str:

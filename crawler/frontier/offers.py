@@ -40,7 +40,7 @@ def for_links(page: Entry, links: Iterable[Link], rules: LinkRules) -> Iterator[
         if depth > rules.options.depth:
             continue
         # A listed address often only forwards to the site's real home.
-        own = page.own and (site_of(link.url) == site or (link.kind == "refresh" and depth == 0))
+        own = page.own and (site_of(link.url) == site or (link.key == page.target and depth == 0))
         entry = Entry(
             link.key,
             link.url,
@@ -64,7 +64,8 @@ def for_redirect(source: Entry, url: str, rules: LinkRules) -> Entry:
     )
     entry = replace(entry, outcome=Outcome.QUEUED, reason="", target="", attempts=0)
     if not source.place:
-        return judged(entry, rules.refuse_address(url))
+        own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
+        return judged(replace(entry, own=own, rank=page_rank(entry.depth, own)), rules.refuse_address(url))
     place = place_of(source)
     if is_start(place):
         return replace(entry, place=msgspec.json.encode(replace_field(place, start_url=url)).decode())

@@ -16,6 +16,7 @@ _STRIKES_TO_GIVE_UP, _SECONDS_TO_GIVE_UP = 15, 7 * 86400.0
 class Trouble(IntEnum):
     """The value is the number of strikes: the less a failure can be blamed on one URL, the more."""
 
+    SAME_URL_AGAIN = 0
     SERVER_ERROR = 1
     BROKEN_REPLY = 2
     NO_ANSWER = 3

@@ -35,7 +35,7 @@ class Listing(Row, frozen=True):
     """A directory's editors filed a URL under a category."""
 
     TABLE = "listings"
-    INDEXES = (("page",), ("scope",), ("directory", "edition"), ("category",))
+    INDEXES = (("page",), ("home",), ("scope",), ("directory", "edition"), ("category",))
 
     url: str
     path: CategoryPath
@@ -43,6 +43,8 @@ class Listing(Row, frozen=True):
     description: str
     page: str
     """The key of the page that the URL leads to, after the redirects known so far."""
+    home: str
+    """The same, or where that page forwards to, if it only frames or refreshes to another site."""
     site: str
     scope: str
     """The folder whose pages inherit the label; empty for none."""
@@ -95,7 +97,7 @@ class Entry(Row, frozen=True):
     outcome: Outcome = Outcome.QUEUED
     reason: str = ""
     target: str = ""
-    """Where it redirects to."""
+    """Where it redirects to or, for a stored page that only forwards to another site, where that is."""
     hops: int = 0
     attempts: int = 0
 

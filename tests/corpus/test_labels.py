@@ -44,7 +44,8 @@ LISTED = [
 def test_which_pages_take_a_listings_category(url, source, names):
     with open_store(IN_MEMORY, create=True) as store:
         store.write(
-            pointed_at(Listing(page + name, page, (name,), "", "", "", "", ""), page, ()) for page, name in LISTED
+            pointed_at(Listing(page + name, page, (name,), "", "", "", "", "", ""), page, page, ())
+            for page, name in LISTED
         )
         labels = labels_of(store, {url: site_of(url)})[url]
     assert (labels.source, labels.paths) == (source, tuple((name,) for name in names))

@@ -23,6 +23,8 @@ from tests.support.web import page
         ("-s SHIWAKE_CLASSIFIER=nothing", "nothing"),
         ("-s DOWNLOAD_DELAY=soon", "DOWNLOAD_DELAY"),
         ("-s JOBDIR=job", "JOBDIR"),
+        ("-s LOG_LEVEL=LOUD", "LOG_LEVEL"),
+        ("--logfile no/folder/log", "cannot write the log"),
         ('-s ITEM_PIPELINES={"no.Such":1}', "ITEM_PIPELINES"),
         ("-s SHIWAKE_STORE=no/folder/a.db", "no/folder/a.db"),
         ("-s SHIWAKE_STORE=mongo://me:hunter2@host/db", "mongodb://host/database"),

@@ -75,6 +75,7 @@ def test_a_bare_crawl_says_how_to_start(shiwake):
     ("pages", "cause"),
     [
         ({}, "HTTP 404"),
+        ({"/": redirect("/")}, "redirects"),
         ({"/": Reply(status=503)}, "HTTP 503"),
         ({"/": Reply(type="application/pdf")}, "application/pdf"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "robots.txt"),
@@ -86,3 +87,31 @@ def test_a_start_page_that_cannot_be_read_leaves_nothing_in_the_way(web, shiwake
     url = f"http://127.0.0.1:{free_port()}/" if pages is None else web.site("wrong", pages).url()
     assert cause in shiwake.refuses("crawl", "directory", "-a", f"url={url}", DOWNLOAD_DELAY=0)
     assert "-a url=" in shiwake.refuses("crawl", "directory")
+
+
+def test_category_pages_that_fail_are_named_tried_again_and_remove_nothing(web, shiwake):
+    sites = {name: web.site(name.lower(), {"/": page(name)}) for name in ("Arts", "Food", "Games")}
+    directory = web.directory(
+        {"Arts": [sites["Arts"].url()], "Food": [sites["Food"].url()], "Z/Y": [sites["Games"].url()]}
+    )
+    sound = dict(directory)
+    directory["/Arts/"] = directory["/Food/"] = Reply(status=500)
+    assert f"{directory.url('/Food/')}: HTTP 500" in shiwake.crawl(directory).stderr
+    assert shiwake.export().keys() == {sites["Games"].url()}
+    directory.update(sound)
+    shiwake.crawl()
+    directory["/Food/"] = Reply(status=403)
+    shiwake.crawl(None, "-a", "under=W")
+    assert sorted(row["labels"] for row in shiwake.export().values()) == [
+        [["Food"]],
+        [["W", "Arts"]],
+        [["W", "Z", "Y"]],
+    ]
+
+
+def test_a_start_page_may_refresh_to_the_directory(web, shiwake):
+    directory = web.directory({"A": [web.site("a").url()]})
+    old = web.site(
+        "old", {"/": page("moved", directory.url(), head=f'<meta http-equiv=refresh content="0;{directory.url()}">')}
+    )
+    assert "A/  (1 listing)" in shiwake.run("preview", old.url(), DOWNLOAD_DELAY=0).stdout

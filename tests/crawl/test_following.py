@@ -116,3 +116,38 @@ def test_a_time_cap(web, shiwake):
     a = web.site("a", {"/": page("home", *(f"/{n}" for n in range(40))), "*": page("leaf")})
     said = shiwake.crawl(web.directory({"A": [a.url()]}), SHIWAKE_MAX_SECONDS=2, DOWNLOAD_DELAY=0.2).stderr
     assert "Stopped by SHIWAKE_MAX_SECONDS" in said and len(a.pages) < 20
+
+
+def test_a_listing_that_forwards_gives_its_category_to_the_new_home(web, shiwake):
+    homes = [web.site(name, {"/": page(f"{name} home", "/in"), "/in": page(f"in {name}")}) for name in ("x", "y")]
+    hop = web.site("hop", {"/": redirect(homes[0].url())})
+    moved = web.site("moved", {"/": page("moved", head=f'<meta http-equiv=refresh content="0;url={hop.url()}">')})
+    framed = web.site("framed", {"/": f'<frameset><frame src="{homes[1].url()}"></frameset>'})
+    shiwake.crawl(web.directory({"A": [moved.url()], "B": [framed.url()]}))
+    pages = shiwake.export()
+    for home, category in zip(homes, "AB", strict=True):
+        for path in ("/", "/in"):
+            assert (pages[home.url(path)]["labels"], pages[home.url(path)]["label_source"]) == (
+                [[category]],
+                "inherited",
+            )
+
+
+def test_a_closed_account_does_not_make_its_provider_listed(web, shiwake):
+    host = web.site("host", {"/~gone/": redirect("/"), "/~hana/": redirect("/hana/"), "*": lambda hit: page(hit.path)})
+    shiwake.crawl(web.directory({"A": [host.url("/~gone/"), host.url("/~hana/")]}))
+    assert shiwake.export().keys() == {host.url("/hana/")}
+
+
+def test_a_link_that_redirects_to_another_site_has_left_the_listings_own(web, shiwake):
+    other = web.site("other", {"/": page("other", "/1", "/2", "/3"), "*": page("leaf")})
+    a = web.site("a", {"/": page("home", "/out", "/in"), "/out": redirect(other.url()), "*": page("leaf")})
+    a["/in"] = Reply(page("inner", "/1", "/2"), wait=0.5)
+    shiwake.crawl(web.directory({"A": [a.url()]}), SHIWAKE_PAGES_PER_LISTING=5)
+    assert (a.pages[-2:], other.pages) == (["/1", "/2"], ["/"])
+
+
+def test_one_page_listed_under_two_addresses_keeps_both_categories(web, shiwake):
+    a = web.site("a", {"*": page("the same"), "/file": Reply(b"\x89PNG\0\0", type=None)})
+    shiwake.crawl(web.directory({"A": [a.url(), a.url("/file")], "B": [a.url("/index.html")]}))
+    assert {url: row["labels"] for url, row in shiwake.export().items()} == {a.url(): [["A"], ["B"]]}

@@ -3,6 +3,9 @@
 import json
 import re
 import sqlite3
+from pathlib import Path
+
+import pytest
 
 from tests.support.sample import WORDS, sample_directory
 from tests.support.shiwake import ROOT, finish, wait_until
@@ -76,3 +79,10 @@ def test_a_store_that_fails_stops_the_crawl_with_nothing_falsely_done(web, shiwa
         db.execute("DROP TRIGGER broken")
     shiwake.crawl()
     assert len(shiwake.export()) == 21
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_feed_that_cannot_be_written_fails_the_run(web, shiwake):
+    directory = web.directory({"A": [web.site("a", {"/": page("tea")}).url()]})
+    arguments = ("-a", f"url={directory.url()}", "-o", "/dev/full:jsonl")
+    assert "No space left" in shiwake.refuses("crawl", "directory", *arguments, DOWNLOAD_DELAY=0)
