@@ -16,6 +16,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from classifiers.arrays import Indices
 from classifiers.documents import CategoryPath, Document, Example, Guess, Terms
 from classifiers.model import Model
 from classifiers.training import train
@@ -36,8 +37,8 @@ class Directory:
         self._words = np.array([f"w{number}" for number in range(WORDS)], object)
         sizes = random.lognormal(sigma=1, size=categories)
         self._shares = np.cumsum(sizes / sizes.sum())
-        self._topics = {(): np.arange(300, 60_000)}
-        pools = {(): self._topics[()]}
+        self._topics: dict[CategoryPath, Indices] = {(): np.arange(300, 60_000)}
+        pools = dict(self._topics)
         for node in sorted({node for path in self.paths for node in lineage(path)}):
             self._topics[node] = random.choice(pools[node[:-1]], TOPIC_WORDS)
             pools[node] = random.choice(pools[node[:-1]], len(pools[node[:-1]]) // 10)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from math import ceil
 from typing import Annotated, Self
 
 import msgspec
@@ -18,12 +19,14 @@ from classifiers.plugin import Classifier, Options, TrainingSet
 from classifiers.tree import Tree
 
 TITLE_WEIGHT = 0.4
+# Of the weights kept. The others' fall on common terms, so each costs more time in scoring.
+RIDGE_SHARE = 0.6
 
 
 class LinearOptions(Options, frozen=True):
     penalty: Annotated[float, msgspec.Meta(ge=0.01, le=1000)] = 1.0
     """Higher gives smaller, more cautious weights."""
-    max_weights: Annotated[int, msgspec.Meta(ge=1000)] = 4_500_000
+    max_weights: Annotated[int, msgspec.Meta(ge=1000)] = 2_400_000
     """Only the strongest are kept, which bounds the model's size and the time to score a page."""
 
 
@@ -48,8 +51,9 @@ class Linear(Classifier[LinearOptions]):
     def train(cls, examples: TrainingSet, options: LinearOptions) -> Self:
         targets, categories = Targets(examples.tree), len(examples.tree.categories)
         vectors, members, importance = _features(examples.pages), targets.mark(examples.paths), _importance(examples)
-        limit = max(1, options.max_weights // (len(targets) + 2 * categories))
-        ridge, intercepts = fit_ridge(vectors, members, importance, options.penalty, limit)
+        ridge_limit = ceil(options.max_weights * RIDGE_SHARE / len(targets))
+        limit = ceil(options.max_weights * (1 - RIDGE_SHARE) / (2 * categories))
+        ridge, intercepts = fit_ridge(vectors, members, importance, options.penalty, ridge_limit)
         sums = members[:categories] @ sparse.diags_array(importance) @ vectors
         bayes, costs = bayes_weights(sums)
         weights = sparse.vstack([ridge, unit_rows(strongest(sums, limit)), strongest(bayes, limit)])
