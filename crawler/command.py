@@ -82,11 +82,11 @@ class ShiwakeCommand(ScrapyCommand):
         return given_options(everything, os.environ, typed)
 
     @contextmanager
-    def store(self, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:
+    def store(self, *, create: bool = False, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:
         from pipelines.options import Options
         from pipelines.remembered import options_for
         from pipelines.stores.opening import open_store
 
         given = self.given() | {name: value for name, value in overrides.items() if value is not None}
-        with open_store(Options(**given).store) as store:
+        with open_store(Options(**given).store, create=create) as store:
             yield store, options_for(store, given)

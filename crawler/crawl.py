@@ -1,5 +1,6 @@
 """The main job: read the directories, fetch their sites, then train and relabel."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from classifiers.errors import ShiwakeError
 from classifiers.registry import find_classifier, read_options
 from crawler.engine import run_session
 from crawler.frontier import directories
+from crawler.frontier.lease import Lease, leased
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.replanning import replan
 from crawler.labelling import train_and_label
@@ -43,10 +45,11 @@ def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tal
         options = options_for(store, given)
         check_analysis(store, options)
         read_options(find_classifier(options.classifier), options.classifier_options)
-        named = _enrol(store, start)
-        remember(store, given)
-        directories.retry_unreadable(store)
-        tally = read_and_fetch(settings, store, options, named)
+        with leased(options.store) as lease:
+            named = _enrol(store, start, options.contact)
+            remember(store, given)
+            directories.retry_unreadable(store)
+            tally = read_and_fetch(settings, store, options, named, lease)
         for line in summary_lines(tally):
             say(line)
         if tally.ending == INTERRUPTED:
@@ -63,14 +66,17 @@ def read_and_fetch(
     store: Store,
     options: Options,
     named: Directory | None,
+    lease: Lease | None,
     *,
     categories_only: bool = False,
 ) -> Tally:
+    if options.browser and not shutil.which(options.browser):
+        raise ShiwakeError(f"SHIWAKE_BROWSER is {options.browser}, which is not a program")
     rules = LinkRules(options, directories.origins(store))
     replan(store, rules)
     unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
     unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
-    session = Session(settings, store, rules, unconfirmed=unconfirmed, categories_only=categories_only)
+    session = Session(settings, store, rules, lease, unconfirmed=unconfirmed, categories_only=categories_only)
     run_session(session, progress_line)
     if session.error:
         if named and session.unconfirmed:
@@ -87,7 +93,7 @@ def _conclude(store: Store, directory: Directory, *, must_list: bool) -> list[En
     """Gives the category pages that could not be read."""
     failed, begun = directories.unreadable(store, directory), directories.has_begun(store, directory)
     if directories.conclude(store, directory) or not must_list:
-        return failed
+        return failed + directories.cut_off(store, directory)
     cause = f"cannot read {failed[0].url}: {failed[0].reason}" if failed else ""
     if cause and not begun:
         raise ShiwakeError(cause)
@@ -102,9 +108,9 @@ def _open(location: str, start: Start) -> Store:
         raise ShiwakeError(f"there is no crawl to continue; {directories.HOW_TO_START}") from None
 
 
-def _enrol(store: Store, start: Start) -> Directory | None:
+def _enrol(store: Store, start: Start, contact: str) -> Directory | None:
     if start.url:
-        return directories.enrol(store, start.url, start.under, start.profile)
+        return directories.enrol(store, start.url, start.under, start.profile, contact)
     known = store.find(Directory, {})
     if not known:
         raise ShiwakeError(f"{store.name} holds no directory to continue; {directories.HOW_TO_START}")

@@ -19,9 +19,5 @@ class BriefLogFormatter(LogFormatter):
         }
 
     def item_error(self, item: Any, exception: BaseException, response: Any, spider: Spider) -> LogFormatterResult:
-        from classifiers.errors import ShiwakeError
-        from pipelines.workers import JobError
-
-        # These two are reported in the summary; anything else is a fault in a pipeline and needs its traceback.
-        level = logging.DEBUG if isinstance(exception, ShiwakeError | JobError) else logging.ERROR
-        return {"level": level, "msg": "A pipeline failed on %(src)s", "args": {"src": response}}
+        """The session reports these, with a traceback where one helps."""
+        return {"level": logging.DEBUG, "msg": "A pipeline failed on %(src)s", "args": {"src": response}}

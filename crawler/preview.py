@@ -14,8 +14,10 @@ from crawler.scrapy_settings import check_scrapy_settings
 from crawler.tally import Tally
 from crawler.terminal import counted
 from pipelines.options import Options
+from pipelines.remembered import options_for
+from pipelines.stores.contract import MissingStore
 from pipelines.stores.opening import IN_MEMORY, open_store
-from pipelines.stores.tables import Entry, Listing, Outcome
+from pipelines.stores.tables import Blocked, Entry, Listing, Outcome
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,25 @@ class Preview:
 
 def preview(settings: Settings, given: Mapping[str, Any], url: str, profile: str, pages: int) -> Preview:
     check_scrapy_settings(settings)
-    options = Options(**{**given, "store": IN_MEMORY, "max_pages": pages})
+    contact, blocked = _manners_of_store(given)
+    options = Options(**{**given, "store": IN_MEMORY, "max_pages": pages, "contact": contact})
     with open_store(IN_MEMORY, create=True) as store:
-        directory = directories.enrol(store, url, None, profile)
-        tally = read_and_fetch(settings, store, options, directory, categories_only=True)
+        store.write(blocked)
+        directory = directories.enrol(store, url, None, profile, options.contact)
+        tally = read_and_fetch(settings, store, options, directory, None, categories_only=True)
         listings = [each for each in store.find(Listing, {}) if not 0 < options.max_listings <= each.position]
-        unread = directories.unreadable(store, directory)
+        unread = directories.unreadable(store, directory) + directories.cut_off(store, directory)
         unread += store.find(Entry, {"listing": directory.key, "outcome": (Outcome.QUEUED, Outcome.ERROR)})
     return Preview(sorted(listings, key=lambda listing: (listing.path, listing.position)), unread, tally)
+
+
+def _manners_of_store(given: Mapping[str, Any]) -> tuple[str, list[Blocked]]:
+    """The contact and block list hold for a preview too, where there is a store to take them from."""
+    try:
+        with open_store(Options(**given).store) as store:
+            return options_for(store, given).contact, store.find(Blocked, {})
+    except MissingStore:
+        return Options(**given).contact, []
 
 
 def tree_lines(found: Preview) -> Iterator[str]:

@@ -13,21 +13,21 @@ from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from crawler.background_training import BackgroundTrainer
-from crawler.fetching.client import Client
 from crawler.fetching.failures import NotNow
-from crawler.fetching.resolver import Resolver
+from crawler.fetching.network import PER_ADDRESS, Network
 from crawler.frontier.backlog import Backlog
 from crawler.frontier.bookkeeper import Bookkeeper
 from crawler.frontier.dispatcher import Dispatcher, Limits, host_of
 from crawler.frontier.gate import Gate
+from crawler.frontier.lease import Lease
 from crawler.frontier.ledger import Ledger, Settlement
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.outages import Outages
 from crawler.frontier.ranks import LISTED
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Visit
-from crawler.manners.identity import user_agent
-from crawler.manners.robots_cache import RobotsCache
-from crawler.tally import FINISHED, Tally
+from crawler.manners.permission import Permission
+from crawler.rendering.renderer import Renderer
+from crawler.tally import FINISHED, INTERRUPTED, Tally
 from crawler.visitor import Visitor
 from pipelines.clock import now
 from pipelines.corpus import Record
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 _FAULTS_IN_A_ROW = 25
+_WIND_DOWN_SECONDS = 3
 
 
 class Session:
@@ -50,6 +51,7 @@ class Session:
         settings: Settings,
         store: Store,
         rules: LinkRules,
+        lease: Lease | None,
         *,
         unconfirmed: str = "",
         categories_only: bool = False,
@@ -60,20 +62,25 @@ class Session:
         self._capped = Outcome.READ if categories_only else Outcome.STORED
         self.directories = {directory.key: directory for directory in store.find(Directory, {})}
         self.tally, self.visitor = Tally(), Visitor(self)
+        self.renderer, self._lease = Renderer(self), lease
         self.error: Exception | None = None
 
         self._ledger = Ledger(store, rules, settings.getint("REDIRECT_MAX_TIMES"))
         self._books = Bookkeeper(self._ledger, self._settled)
         delay = settings.getfloat("DOWNLOAD_DELAY")
-        self.gate = Gate(delay, store.find(Rest, {}), self._books.save)
+        self.gate = Gate(delay, store.find(Rest, {}), self._books.save, after_crash=bool(lease and lease.after_crash))
+        self._ledger.heed_block_list()
+        holds_lease = lease.is_held if lease else lambda: True
+        self.network = Network(self.gate, self._ledger.blocked, self.options.contact, holds_lease)
         self.outages = Outages(store.find(Outage, {}), self._books.save)
-        self.robots = RobotsCache(store, self._books, self._download)
+        self.permission = Permission(store, self._books, self.gate, self.download)
 
         queued = store.tally(Entry, {"outcome": Outcome.QUEUED}, ("origin", "rank"))
         self.tally.queued = sum(queued.values())
         self._backlog = Backlog(dict(sorted(queued, reverse=True)), self._load)
         limits = Limits(
             places=settings.getint("CONCURRENT_REQUESTS"),
+            per_address=PER_ADDRESS,
             max_wait=max(self.options.max_wait, delay),
             max_pages=self.options.max_pages,
             **({"worst_rank": LISTED - 1} if categories_only else {}),
@@ -100,12 +107,14 @@ class Session:
         return self._trainer.model.id if self._trainer.model else ""
 
     async def open(self) -> None:
-        self.resolver = Resolver()
-        self.client = Client(self.settings, self.resolver, user_agent(self.options.contact))
+        self.network.open(self.settings)
         self._writing = asyncio.create_task(self._guarded(self._books.run()))
 
     def start(self, spider: "DirectorySpider") -> None:
-        self._spider = spider
+        self._spider, self.crawler = spider, spider.crawler
+        if self._lease:
+            loop = asyncio.get_running_loop()
+            self._lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
         if self.tally.ending:
             self._close_spider()
             return
@@ -119,7 +128,9 @@ class Session:
         if not self.tally.ending:
             self.tally.ending = why
             self.dispatcher.stop()
-            self.gate.close()
+            self.network.stop()
+            if why == INTERRUPTED:
+                asyncio.get_running_loop().call_later(_WIND_DOWN_SECONDS, self.workers.abandon)
             self._close_spider()
 
     def fail(self, error: Exception) -> None:
@@ -131,9 +142,10 @@ class Session:
         self.dispatcher.stop()
         for task in self._tasks:
             task.cancel()
+        self.permission.close()
         self._books.finish()
         await self._writing
-        await asyncio.gather(self.workers.close(), self._trainer.close(), self.client.close(), self.resolver.close())
+        await asyncio.gather(self.workers.close(), self._trainer.close(), self.network.close(), self.renderer.close())
         self._books.close()
         for origin in self._backlog.origins():
             if self.dispatcher.due(origin) > now():
@@ -144,24 +156,29 @@ class Session:
                 )
 
     async def visit(self, entry: Entry) -> None:
-        refusal = await self.visitor.refusal(entry)
-        if refusal is None and self.dispatcher.due(entry.origin) > now():
-            # Its robots.txt has just used this turn.
+        prepared = await self.visitor.prepare(entry)
+        if prepared is None:
             self.dispatcher.put_back(entry)
             return
         self._unreported.add(entry.key)
-        if refusal:
-            self.report(refusal)
+        if not isinstance(prepared, dict):
+            self.report(prepared)
             self.dispatcher.turn_over(entry.origin)
         elif self._spider and not self.tally.ending:
-            self._spider.fetch(entry)
+            self._spider.fetch(entry.url, prepared)
+
+    async def download(self, request: Request) -> Response:
+        """For requests that are not the visit itself: files of rules, and what a render needs."""
+        if self.tally.ending:
+            raise NotNow("the crawl is stopping")
+        return await self.crawler.engine.download_async(request)
 
     def report(self, visit: Visit) -> None:
         """Say what came of a URL. Only the first word on each visit counts."""
         if visit.entry.key not in self._unreported:
             return
         self._unreported.remove(visit.entry.key)
-        if visit.entry.directory == self.unconfirmed and not self.tally.ending:
+        if self.unconfirmed and visit.entry.directory == self.unconfirmed and not self.tally.ending:
             if isinstance(visit, CategoryRead):
                 self.unconfirmed = ""
             elif isinstance(visit, Ended | Postponed):
@@ -180,13 +197,12 @@ class Session:
             return record
         raise DropItem("it was not stored")
 
-    def fault(self, entry: Entry, error: BaseException, *, logged: bool) -> Visit:
+    def fault(self, entry: Entry, error: BaseException) -> Visit:
         """For an exception that nothing expected. The URL is tried again in the next run."""
         if isinstance(error, ShiwakeError):
             self.fail(error)
             return Postponed(entry, str(error))
-        if not logged:
-            logger.error("Cannot fetch %s", entry.url, exc_info=error)
+        logger.error("Error on %s", entry.url, exc_info=error)
         self._faults_in_a_row += 1
         reason = f"{type(error).__name__}: {error}"
         if self._faults_in_a_row >= _FAULTS_IN_A_ROW:
@@ -228,12 +244,6 @@ class Session:
     async def _load(self, origin: str, limit: int) -> list[Entry]:
         queued = {"outcome": Outcome.QUEUED, "origin": origin}
         return await self._books.call(self._store.find, Entry, queued, ("rank", "turn"), limit)
-
-    async def _download(self, request: Request) -> Response:
-        assert self._spider
-        if self.tally.ending:
-            raise NotNow("the crawl is stopping")
-        return await self._spider.crawler.engine.download_async(request)
 
     async def _guarded(self, writing: Coroutine[Any, Any, None]) -> None:
         try:

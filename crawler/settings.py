@@ -32,6 +32,7 @@ DOWNLOAD_SLOTS = {"gated": {"concurrency": 10**6, "delay": 0}}
 # Robots rules, redirects, retries, depth and duplicates belong to the frontier, where they outlive a crash.
 DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "crawler.fetching.cookies.HostCookies": 700,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}

@@ -39,7 +39,7 @@ def summary_lines(tally: Tally) -> Iterator[str]:
             for origin, (due, reason) in sorted(tally.deferred.items())
         ])  # fmt: skip
     if tally.unreadable:
-        yield f"Could not read {counted(len(tally.unreadable), 'category page')}, so listings may be missing:"
+        yield f"Did not read {counted(len(tally.unreadable), 'category page')}, so listings may be missing:"
         yield from first_few([f"{entry.url}: {entry.reason}" for entry in tally.unreadable])
 
 

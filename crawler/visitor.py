@@ -2,22 +2,24 @@
 
 from typing import TYPE_CHECKING
 
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import Response
 
-from crawler.category_job import read_response
-from crawler.fetching.failures import BrokenReply, FetchError, NoAnswer, NotNow, Unsuitable
-from crawler.fetching.handler import header
+from crawler.category_job import profile_of, read_response
+from crawler.fetching.failures import BrokenReply, FetchError, NoAnswer, NotNow, OutOfBounds, Unsuitable
 from crawler.fetching.redirects import REDIRECTS, redirect_target
-from crawler.frontier.dispatcher import host_of
 from crawler.frontier.offers import place_of
 from crawler.frontier.outages import Trouble
+from crawler.frontier.ranks import next_turn
 from crawler.frontier.visits import CategoryRead, Ended, Postponed, Redirected, Visit
+from crawler.manners.addresses import Reach
+from crawler.manners.block_list import BLOCKED
 from crawler.manners.pace import SLOW_DOWN
 from pipelines.clock import now, timestamp
 from pipelines.records import FetchedPage
+from pipelines.stages import OptedOut
 from pipelines.stores.tables import Entry, Outcome
-from pipelines.workers import JobError
+from pipelines.workers import Abandoned, JobError
 
 if TYPE_CHECKING:
     from crawler.session import Session
@@ -31,30 +33,62 @@ class Visitor:
     def __init__(self, session: "Session") -> None:
         self._session = session
 
-    async def refusal(self, entry: Entry) -> Visit | None:
-        """Why the URL is not to be fetched now, if it is not."""
-        session = self._session
+    async def prepare(self, entry: Entry) -> Visit | dict[str, object] | None:
+        """The meta of the request to send, or why there will be none; None if the URL must wait for another turn."""
+        session, reach = self._session, self._reach(entry)
         try:
-            rules = await session.robots.rules(entry.origin)
+            addresses = await session.network.vet(entry.url, reach)
+            if not session.dispatcher.seat(entry, addresses[0]):
+                return None
+            if not await session.permission.robots_allow(entry.url, reach):
+                return Ended(entry, Outcome.DISALLOWED, "robots.txt disallows it")
+            # Fetching a file of rules uses up the turn.
+            if session.dispatcher.due(entry.origin) > now():
+                return None
+            opt_out = await session.permission.opt_out(entry.url, reach)
         except FetchError as error:
-            return self.after_failure(entry, error)
-        session.gate.slow_to(host_of(entry.origin), rules.delay)
-        return None if rules.allows(entry.url) else Ended(entry, Outcome.DISALLOWED, "robots.txt disallows it")
-
-    def request_meta(self, entry: Entry) -> dict[str, object]:
-        meta = {
-            "entry": entry,
-            "content_types": _CATEGORY_TYPES if entry.place else self._session.options.content_types,
-        }
-        if entry.directory == self._session.unconfirmed:
-            meta["download_timeout"] = min(_START_SECONDS, self._session.settings.getfloat("DOWNLOAD_TIMEOUT"))
+            return self.after_error(entry, error)
+        if opt_out and not entry.place:
+            return Ended(entry, Outcome.OPTED_OUT, opt_out)
+        if session.dispatcher.due(entry.origin) > now():
+            return None
+        types = _CATEGORY_TYPES if entry.place else session.options.content_types
+        meta = {"entry": entry, "visit": next_turn(), "reach": reach, "opt_out": opt_out, "content_types": types}
+        if entry.directory and entry.directory == session.unconfirmed:
+            meta["download_timeout"] = min(_START_SECONDS, session.settings.getfloat("DOWNLOAD_TIMEOUT"))
         return meta
 
-    def after_failure(self, entry: Entry, error: BaseException) -> Visit:
+    async def receive(self, entry: Entry, response: Response) -> Visit | FetchedPage:
+        """Ends the host's turn. A page that is returned goes on to the item pipelines."""
+        session = self._session
+        profile = session.directories[entry.directory].profile if entry.place else ""
+        try:
+            if visit := self._after_status(entry, response):
+                return visit
+            says = parsed.render if (parsed := profile_of(profile)) else None
+            page = await session.renderer.improve(_fetched_page(entry, response), response.meta, says)
+        finally:
+            session.dispatcher.turn_over(entry.origin)
+        if not entry.place:
+            return page
+        reading = await session.workers.run(
+            read_response, page, place_of(entry), profile, bool(response.meta["opt_out"])
+        )
+        if isinstance(reading, str):
+            return Redirected(entry, reading)
+        return (
+            Ended(entry, Outcome.DROPPED, reading.outside)
+            if reading.outside
+            else CategoryRead(entry, reading, page.rendering)
+        )
+
+    def after_error(self, entry: Entry, error: BaseException) -> Visit:
         outages, reason = self._session.outages, str(error)
         match error:
             case NotNow(until=until):
                 outages.hold(entry.origin, max(until, now()))
+                return Postponed(entry, reason)
+            case Abandoned():
                 return Postponed(entry, reason)
             case NoAnswer():
                 outages.failed(entry.origin, Trouble.NO_ANSWER, reason)
@@ -65,11 +99,17 @@ class Visitor:
             case Unsuitable():
                 outages.answered(entry.origin)
                 return Ended(entry, Outcome.UNSUITABLE, reason)
-            case IgnoreRequest():
-                return Ended(entry, Outcome.DROPPED, reason or "a downloader middleware ignored it")
-        return self._session.fault(entry, error, logged=False)
+            case OutOfBounds():
+                return Ended(entry, Outcome.BLOCKED if reason == BLOCKED else Outcome.OUT_OF_BOUNDS, reason)
+            case OptedOut(links=links):
+                return Ended(entry, Outcome.OPTED_OUT, reason, links)
+            case DropItem() | IgnoreRequest():
+                return Ended(entry, Outcome.DROPPED, reason or "a pipeline or middleware dropped it")
+            case JobError():
+                return Ended(entry, Outcome.FAILED, reason)
+        return self._session.fault(entry, error)
 
-    def after_status(self, entry: Entry, response: Response) -> Visit | None:
+    def _after_status(self, entry: Entry, response: Response) -> Visit | None:
         """None for a response that holds the page."""
         status, reason = response.status, f"HTTP {response.status}"
         if status in SLOW_DOWN:
@@ -83,29 +123,17 @@ class Visitor:
             return Redirected(entry, target) if target else Ended(entry, Outcome.FAILED, f"{reason} to no web address")
         return None if status in (200, 203) else Ended(entry, Outcome.FAILED, reason)
 
-    async def read_category(self, entry: Entry, response: Response) -> Visit:
-        profile = self._session.directories[entry.directory].profile
-        try:
-            reading = await self._session.workers.run(
-                read_response,
-                response.body,
-                header(response, "Content-Type"),
-                entry.url,
-                place_of(entry),
-                profile,
-            )
-        except JobError as error:
-            return Ended(entry, Outcome.FAILED, str(error))
-        if isinstance(reading, str):
-            return Redirected(entry, reading)
-        return Ended(entry, Outcome.DROPPED, reading.outside) if reading.outside else CategoryRead(entry, reading)
+    def _reach(self, entry: Entry) -> Reach:
+        if directory := self._session.directories.get(entry.directory):
+            return Reach(directory.reach)
+        return Reach[self._session.options.import_reach.upper()]
 
 
 def _blame(entry: Entry, trouble: Trouble) -> Trouble:
     return Trouble.SAME_URL_AGAIN if entry.attempts else trouble
 
 
-def fetched_page(entry: Entry, response: Response) -> FetchedPage:
+def _fetched_page(entry: Entry, response: Response) -> FetchedPage:
     return FetchedPage(
         key=entry.key,
         url=entry.url,

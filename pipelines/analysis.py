@@ -1,6 +1,6 @@
 """The work behind the first three item pipelines. It runs in worker processes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from classifiers.documents import Document, Guess, Terms
+from pipelines.opt_outs import Pairs, wishes_of
 from pipelines.options import Options
 from pipelines.sites import site_of
 from pipelines.stores.models import load_model
@@ -35,17 +36,23 @@ class Findings:
     vector: Vector | None = None
     predicted: tuple[Guess, ...] = ()
     model: str = ""
+    opt_out: str = ""
 
 
-def analyse(options: bytes, url: str, content_type: str, body: bytes, known: bytes, last: Step, model: str) -> bytes:
+def analyse(
+    options: bytes, url: str, content_type: str, body: bytes, headers: Pairs, known: bytes, last: Step, model: str
+) -> bytes:
     """Take a page from what is `known` through step `last`."""
     analyser, findings = _analyser(options), msgspec.msgpack.decode(known, type=Findings)
-    content = findings.content or analyser.strip(body, url, content_type)
+    content, opt_out = (findings.content, "") if findings.content else analyser.strip(body, url, content_type, headers)
+    if opt_out:
+        return msgspec.msgpack.encode(Findings(Content("", "", (), content.links), opt_out=opt_out))
     vector = findings.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)
     predicted: tuple[Guess, ...] = ()
     if vector and model and last == Step.CLASSIFY:
         document = Document(url, site_of(url), content.title, content.text, Terms(vector.terms, vector.weights))
-        predicted = tuple(_model(analyser.options.store, model).predict([document])[0])
+        if loaded := _model(analyser.options.store, model):
+            predicted = tuple(loaded.predict([document])[0])
     return msgspec.msgpack.encode(Findings(content, vector, predicted, model))
 
 
@@ -55,8 +62,13 @@ class Analyser:
         self.weights = tag_weights(options.tag_weights)
         self.tokenizer = Tokenizer(options.analyzer, options.user_dictionary or None, options.stop_words or None)
 
-    def strip(self, body: bytes, url: str, content_type: str) -> Content:
-        return extract(body, url, content_type, self.weights, self.options.max_links)
+    def strip(self, body: bytes, url: str, content_type: str, headers: Pairs) -> tuple[Content, str]:
+        """The content, and the rule by which the page opts out, if it does."""
+        content = extract(body, url, content_type, self.weights, self.options.max_links)
+        wishes = wishes_of(headers, content.meta)
+        if wishes.no_follow:
+            content = replace(content, links=tuple(replace(link, nofollow=True) for link in content.links))
+        return content, wishes.opt_out
 
 
 @lru_cache(maxsize=1)
@@ -65,10 +77,9 @@ def _analyser(options: bytes) -> Analyser:
 
 
 @lru_cache(maxsize=1)
-def _model(location: str, _announced: str) -> "Model":
+def _model(location: str, _announced: str) -> "Model | None":
     from classifiers.model import Model
 
     with open_store(location) as store:
         saved = load_model(store, "model")
-    assert saved, "a model is announced only once it is saved"
-    return Model.from_bytes(saved[1][0])
+    return Model.from_bytes(saved[1][0]) if saved else None

@@ -48,6 +48,12 @@ class Options(msgspec.Struct, frozen=True):
     stay_in_user_folder: bool = True
     allowed_domains: tuple[str, ...] = ()
     max_links: Annotated[int, Meta(ge=1, le=3000)] = 2000
+    max_category_pages: Positive = 200
+    max_barren_pages: Positive = 500
+    import_reach: Literal["public", "private", "loopback"] = "public"
+    render: Literal["auto", "always", "never"] = "auto"
+    browser: str = ""
+    render_seconds: Annotated[float, Meta(ge=1, le=600)] = 20
     max_analysis_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
 
     tag_weights: dict[str, float] = msgspec.field(default_factory=dict)
@@ -60,6 +66,7 @@ class Options(msgspec.Struct, frozen=True):
 
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
+_RENDER = dict.fromkeys(("on", "true", "yes", "1"), "always") | dict.fromkeys(("off", "false", "no", "0"), "never")
 _TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -99,7 +106,8 @@ def _from_text(text: str, kind: Any) -> object:
     if origin is tuple:
         return re.findall(r"[^\s,;、]+", text)
     if origin is Literal:
-        return text.lower()
+        word = text.lower()
+        return _RENDER.get(word, word) if "always" in kind.__args__ else word
     return _TRUTH.get(text.lower(), text) if kind is bool else text
 
 

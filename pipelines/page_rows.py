@@ -23,7 +23,13 @@ def page_rows(page: LabelledPage) -> list[Row]:
     key, content, vector, site = page.key, page.content, page.vector, site_of(page.url)
     text = content.text
     return [
-        RawResponse(key, page.status, page.headers, zlib.compress(page.body, 3)),
+        RawResponse(
+            key,
+            page.status,
+            page.headers,
+            zlib.compress(page.body, 3),
+            page.rendered and zlib.compress(page.rendered, 3),
+        ),
         PageVector(key, site, vector.terms, vector.counts, vector.weights),
         PageLinks(key, tuple(map(PackedLink.of, content.links))),
         Prediction(key, page.predicted, page.model, provisional=True),

@@ -17,12 +17,14 @@ from pipelines.text.weights import tag_weights
 
 LINK_OPTIONS = (
     "depth", "pages_per_listing", "binary_extensions", "badge_hosts", "stay_in_user_folder", "allowed_domains",
+    "max_category_pages", "max_barren_pages",
 )  # fmt: skip
 ANALYSIS_OPTIONS = ("tag_weights", "analyzer", "user_dictionary", "stop_words")
 REMEMBERED = (
     *LINK_OPTIONS,
     *ANALYSIS_OPTIONS,
     "content_types",
+    "render",
     "contact",
     "classifier",
     "classifier_options",

@@ -56,6 +56,10 @@ def registered_domain(host: str) -> str:
     return ".".join(host.split(".")[-2:])
 
 
+def is_public_suffix(host: str) -> bool:
+    return _suffix_list()(host).suffix == host
+
+
 def is_ip_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host)

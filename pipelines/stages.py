@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Protocol, Self, cast
 
 import msgspec
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
@@ -12,6 +13,7 @@ from pipelines.analysis import Findings, Step, analyse
 from pipelines.corpus import Record
 from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage, ParsedPage, TokenizedPage
+from pipelines.text.content import Link
 from pipelines.workers import WorkerPool
 
 
@@ -25,6 +27,14 @@ class Services(Protocol):
     def model_id(self) -> str: ...
 
     async def keep(self, page: LabelledPage) -> Record: ...
+
+
+class OptedOut(DropItem):
+    """The page asks not to be kept. Only its links go any further."""
+
+    def __init__(self, reason: str, links: tuple[Link, ...]) -> None:
+        super().__init__(reason)
+        self.links = links
 
 
 def _services(crawler: Crawler) -> Services:
@@ -53,17 +63,21 @@ class _Analysis:
             return item
         _expect(item, self.takes, self)
         known = Findings(getattr(item, "content", None), getattr(item, "vector", None))
+        body, content_type = item.source
         reply = await self._services.workers.run(
             analyse,
             self._options,
             item.url,
-            item.header("content-type"),
-            b"" if known.content else item.body,
+            content_type,
+            b"" if known.content else body,
+            item.headers,
             msgspec.msgpack.encode(known),
             self._last,
             self._services.model_id,
         )
         found = msgspec.msgpack.decode(reply, type=Findings)
+        if found.opt_out:
+            raise OptedOut(found.opt_out, found.content.links if found.content else ())
         fields = {**vars(item), "content": found.content}
         if self._last == Step.STRIP:
             return ParsedPage(**fields)

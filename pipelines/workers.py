@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from classifiers.errors import ShiwakeError
@@ -21,6 +22,10 @@ _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.worker import se
 
 class JobError(Exception):
     """One job could not be done; others can go on."""
+
+
+class Abandoned(JobError):
+    """The job was not done because the crawl is stopping."""
 
 
 @dataclass(slots=True)
@@ -38,7 +43,7 @@ class WorkerPool:
         self._waiting: deque[_Job] = deque()
         self._workers: dict[asyncio.subprocess.Process, deque[_Job]] = {}
         self._keepers: list[asyncio.Task[None]] = []
-        self._broken: ShiwakeError | None = None
+        self._broken: Exception | None = None
 
     async def run(self, function: Callable[..., T], *arguments: object) -> T:
         if self._broken:
@@ -53,6 +58,11 @@ class WorkerPool:
     def start(self) -> None:
         if not self._keepers:
             self._keepers = [asyncio.create_task(self._keep_one_running()) for _ in range(self._size)]
+
+    def abandon(self) -> None:
+        self._broken = Abandoned("the crawl is stopping")
+        for job in chain(self._waiting, *self._workers.values()):
+            _settle(job, False, self._broken)
 
     async def close(self) -> None:
         for keeper in self._keepers:

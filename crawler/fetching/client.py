@@ -1,6 +1,7 @@
 """One HTTP exchange, within its limits of time, size and type."""
 
 import asyncio
+import base64
 import os
 import ssl
 from collections.abc import Collection
@@ -48,7 +49,6 @@ class Client:
         seconds = request.meta.get("download_timeout", self._timeout)
         headers = {str(name): value for name, value in request.headers.to_unicode_dict().items()}
         # Credentials for the proxy must not travel on to the site inside a tunnel.
-        credentials = request.headers.get("Proxy-Authorization")
         headers.pop("Proxy-Authorization", None)
         try:
             async with (
@@ -59,8 +59,7 @@ class Client:
                     headers=headers,
                     data=request.body or None,
                     allow_redirects=False,
-                    proxy=request.meta.get("proxy"),
-                    proxy_headers={"Proxy-Authorization": credentials.decode()} if credentials else None,
+                    proxy=_proxy(request),
                 ) as reply,
             ):
                 body = await self._body(reply, request)
@@ -104,6 +103,16 @@ async def _never_repeat(request: aiohttp.ClientRequest, send: aiohttp.ClientHand
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise BrokenReply("the connection closed before a reply") from error
+
+
+def _proxy(request: Request) -> URL | None:
+    """Scrapy's middleware moves the credentials to a header; aiohttp takes them in the address."""
+    if not (proxy := request.meta.get("proxy")):
+        return None
+    if not (header := request.headers.get("Proxy-Authorization")):
+        return URL(proxy)
+    user, _, password = base64.b64decode(header.split()[-1]).decode("latin-1").partition(":")
+    return URL(proxy).with_user(user).with_password(password)
 
 
 def _check_type(reply: aiohttp.ClientResponse, wanted: Collection[str] | None) -> None:

@@ -23,3 +23,7 @@ class NotNow(FetchError):
     def __init__(self, reason: str, until: float = 0.0) -> None:
         super().__init__(reason)
         self.until = until
+
+
+class OutOfBounds(FetchError):
+    """Nothing was sent: the address is too private, or the host is on the block list."""

@@ -1,4 +1,4 @@
-"""Scrapy's way to the network. Whoever made a request, it waits here for its host's turn."""
+"""Scrapy's way to the network. Whoever made a request, it passes the guard and the gate from here."""
 
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,7 +15,7 @@ class GatedHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         session: Session = cast(Any, self.crawler.spider).session
-        return await session.gate.send(request, session.client.fetch)
+        return await session.network.send(request)
 
 
 def gated_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:

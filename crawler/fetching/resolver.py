@@ -2,33 +2,41 @@
 
 import asyncio
 import socket
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextvars import ContextVar
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from crawler.fetching.failures import NoAnswer
+from pipelines.clock import now
 from pipelines.sites import is_ip_address, is_within
 
 _LOOKUP_SECONDS = 10
+_FRESH_SECONDS, _REMEMBERED = 300, 20_000
+
+VETTED: ContextVar[tuple[str, Sequence[str]]] = ContextVar("vetted", default=("", ()))
+"""The host of the request being sent and the addresses that the guard saw, so that DNS cannot answer twice."""
 
 
 class Resolver(AbstractResolver):
     def __init__(self) -> None:
-        # Old directories are full of names whose servers never answer, and each holds a thread meanwhile.
-        self._threads = ThreadPoolExecutor(128, "resolver")
+        self._known: OrderedDict[str, tuple[list[str], float]] = OrderedDict()
 
     async def addresses(self, host: str) -> list[str]:
-        if is_ip_address(host):
-            return [host]
-        if is_within(host, "localhost"):  # RFC 6761, which not every system's resolver follows
-            return ["127.0.0.1", "::1"]
-        lookup = asyncio.get_running_loop().run_in_executor(self._threads, _look_up, host)
-        try:
-            return await asyncio.wait_for(lookup, _LOOKUP_SECONDS)
-        except (OSError, UnicodeError) as error:
-            raise NoAnswer(f"cannot find the address of {host}") from error
+        if host not in self._known or self._known[host][1] < now():
+            self._known[host] = await look_up(host), now() + _FRESH_SECONDS
+            if len(self._known) > _REMEMBERED:
+                self._known.popitem(last=False)
+        self._known.move_to_end(host)
+        return self._known[host][0]
 
     async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
+        vetted_host, addresses = VETTED.get()
+        if host.rstrip(".") != vetted_host:  # Then it is the user's proxy.
+            addresses = await self.addresses(host)
         return [
             ResolveResult(
                 hostname=host,
@@ -38,12 +46,33 @@ class Resolver(AbstractResolver):
                 proto=0,
                 flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
             )
-            for address in await self.addresses(host.rstrip("."))
+            for address in addresses
         ]
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        pass
 
 
-def _look_up(host: str) -> list[str]:
-    return list(dict.fromkeys(str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
+async def look_up(host: str) -> list[str]:
+    if is_ip_address(host):
+        return [host]
+    if is_within(host, "localhost"):  # RFC 6761, which not every system's resolver follows
+        return ["127.0.0.1", "::1"]
+    answer: Future[list[str]] = Future()
+    answer.set_running_or_notify_cancel()
+    # Not a pool: old directories are full of names whose servers never answer, and such a thread must
+    # neither hold up other names nor keep the process from exiting.
+    threading.Thread(target=_ask_system, args=(host, answer), daemon=True).start()
+    try:
+        return await asyncio.wait_for(asyncio.wrap_future(answer), _LOOKUP_SECONDS)
+    except (OSError, UnicodeError) as error:
+        raise NoAnswer(f"cannot find the address of {host}") from error
+
+
+def _ask_system(host: str, answer: Future[list[str]]) -> None:
+    try:
+        found = {str(each[4][0]) for each in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)}
+        # In a fixed order, so that hosts which share addresses are seen to share the first.
+        answer.set_result(sorted(found, key=lambda address: (":" in address, address)))
+    except (OSError, UnicodeError) as error:
+        answer.set_exception(error)

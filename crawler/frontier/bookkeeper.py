@@ -20,6 +20,7 @@ class Bookkeeper:
         self._visits: list[Visit] = []
         self._changes: list[Change] = []
         self._work = asyncio.Event()
+        self._next_batch = asyncio.Event()
         self._closing = False
 
     async def call(self, function: Callable[..., T], *arguments: object) -> T:
@@ -33,6 +34,11 @@ class Bookkeeper:
         self._changes.append(change)
         self._work.set()
 
+    async def written(self) -> None:
+        """Wait until all that has been submitted or saved so far is in the store."""
+        self._work.set()
+        await self._next_batch.wait()
+
     def finish(self) -> None:
         """Let `run` return once everything submitted is written."""
         self._closing = True
@@ -45,7 +51,9 @@ class Bookkeeper:
                 await asyncio.sleep(_GATHER_SECONDS)
             self._work.clear()
             visits, changes, self._visits, self._changes = self._visits, self._changes, [], []
+            this_batch, self._next_batch = self._next_batch, asyncio.Event()
             self._on_settled(visits, await self.call(self._ledger.settle, visits, changes))
+            this_batch.set()
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -14,7 +14,8 @@ from pipelines.text.content import Link
 
 _UNADMITTED = (Outcome.SKIPPED, Outcome.WAITING)
 # What cost a request, or will. A redirect hands its share on to its target.
-_SPENDING = tuple(each for each in Outcome if each not in (*_UNADMITTED, Outcome.REDIRECTED, Outcome.DISALLOWED))
+_FREE = (*_UNADMITTED, Outcome.REDIRECTED, Outcome.DISALLOWED, Outcome.BLOCKED, Outcome.OUT_OF_BOUNDS)
+_SPENDING = tuple(each for each in Outcome if each not in _FREE)
 _FOLLOWED = ("anchor", "frame", "refresh")
 
 
@@ -106,7 +107,7 @@ class Claims:
             self.put(self._admitted(replace(offer, turn=next_turn())))
         elif known.place or offer.outcome == Outcome.SKIPPED:
             pass
-        elif known.outcome in _UNADMITTED:
+        elif known.outcome in _UNADMITTED or _may_reach_further(known, offer):
             depth = min(known.depth, offer.depth)
             entry = self._admitted(replace(offer, depth=depth, rank=page_rank(depth, offer.own), turn=next_turn()))
             if entry.outcome == Outcome.QUEUED or (
@@ -146,6 +147,10 @@ def _yields_to_category(known: Entry, offer: Entry) -> bool:
     if not known.place or known.outcome == Outcome.SKIPPED:
         return True
     return known.outcome == Outcome.QUEUED and offer.rank < known.rank
+
+
+def _may_reach_further(known: Entry, offer: Entry) -> bool:
+    return known.outcome == Outcome.OUT_OF_BOUNDS and offer.directory != known.directory
 
 
 def _improved(known: Entry, offer: Entry) -> Entry:

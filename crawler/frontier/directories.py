@@ -1,5 +1,6 @@
 """The directories in a store: adding one, reading one anew, and forgetting one that gave nothing."""
 
+import asyncio
 import re
 
 from msgspec.structs import replace
@@ -7,12 +8,17 @@ from msgspec.structs import replace
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.directory.reading import Place
+from crawler.fetching.failures import NoAnswer
+from crawler.fetching.resolver import look_up
 from crawler.frontier import offers
+from crawler.frontier.traps import TRAP
+from crawler.manners.addresses import Reach, reach_of
+from crawler.manners.identity import contact_needed
 from pipelines.category_paths import show_path
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.tables import Directory, Entry, Listing, Outcome
-from pipelines.urls import resolve, url_key
+from pipelines.urls import resolve, split, url_key
 
 HOW_TO_START = "start one with `shiwake crawl directory -a url=https://example.org/directory/`, or try `shiwake demo`"
 
@@ -27,7 +33,7 @@ def start_url(typed: str) -> str:
     return url
 
 
-def enrol(store: Store, url: str, under: CategoryPath | None, profile: str | None) -> Directory:
+def enrol(store: Store, url: str, under: CategoryPath | None, profile: str | None, contact: str) -> Directory:
     """Make sure that the directory at `url` is in the store and its start page in the queue."""
     key = url_key(url)
     entry = store.one(Entry, key)
@@ -41,7 +47,7 @@ def enrol(store: Store, url: str, under: CategoryPath | None, profile: str | Non
             f"{store.name} already holds a tree; say where this directory hangs with -a under=PATH"
             " (under=/ for the top), or use another store with -s SHIWAKE_STORE=FILE"
         )
-    return amend(store, known or Directory(key, url), under, profile)
+    return amend(store, known or Directory(key, url, reach=start_reach(url, contact)), under, profile)
 
 
 def amend(store: Store, known: Directory, under: CategoryPath | None, profile: str | None) -> Directory:
@@ -61,6 +67,21 @@ def origins(store: Store) -> set[str]:
     return {origin for (origin,) in store.tally(Entry, {"listing": keys, "outcome": Outcome.READ}, ("origin",))}
 
 
+def start_reach(url: str, contact: str) -> Reach:
+    """How far a crawl from this URL may go. It is settled once, so that a later DNS answer cannot widen it."""
+    host = split(url).host
+    try:
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            reaches = set(map(reach_of, runner.run(look_up(host))))
+    except NoAnswer as error:
+        raise ShiwakeError(f"cannot read {url}: {error}") from None
+    if Reach.NEVER in reaches:
+        raise ShiwakeError(f"{host} has a link-local or reserved address, which shiwake never fetches")
+    if Reach.PUBLIC in reaches and not contact:
+        raise contact_needed(host)
+    return min(reaches)
+
+
 def has_begun(store: Store, directory: Directory) -> bool:
     return store.has(Entry, {"listing": directory.key, "outcome": Outcome.READ})
 
@@ -71,8 +92,14 @@ def is_read(store: Store, directory: Directory) -> bool:
 
 def unreadable(store: Store, directory: Directory) -> list[Entry]:
     """The category pages that were asked for and could not be read."""
-    outcomes = (Outcome.FAILED, Outcome.DISALLOWED, Outcome.UNSUITABLE)
+    outcomes = (Outcome.FAILED, Outcome.DISALLOWED, Outcome.UNSUITABLE, Outcome.OUT_OF_BOUNDS)
     return store.find(Entry, {"listing": directory.key, "outcome": outcomes}, ("key",))
+
+
+def cut_off(store: Store, directory: Directory) -> list[Entry]:
+    """The category pages that were left because the directory seemed endless there."""
+    skipped = store.find(Entry, {"listing": directory.key, "outcome": Outcome.SKIPPED}, ("key",))
+    return [entry for entry in skipped if entry.reason.startswith(TRAP)]
 
 
 def retry_unreadable(store: Store) -> None:

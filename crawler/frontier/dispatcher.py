@@ -22,6 +22,7 @@ _LONG_REST = 30.0
 class Limits:
     places: int
     """How many URLs may be between the queue and the store."""
+    per_address: int
     max_wait: float
     max_pages: int = 0
     worst_rank: int = 10**6
@@ -43,6 +44,7 @@ class Dispatcher:
     def __init__(self, crawl: Crawl, backlog: Backlog, gate: Gate, outages: Outages, limits: Limits) -> None:
         self._crawl, self._backlog, self._gate, self._outages, self._limits = crawl, backlog, gate, outages, limits
         self._timetable, self._hosts = Timetable(), Seats(1)
+        self._addresses = Seats(limits.per_address)
         self._serving: dict[str, int] = {}
         self._loading = 0
         self._timer: asyncio.TimerHandle | None = None
@@ -62,7 +64,11 @@ class Dispatcher:
     def turn_over(self, origin: str) -> None:
         """The origin's request has had its answer."""
         del self._serving[origin]
-        self._book([origin, *self._hosts.leave(origin)])
+        self._book([origin, *self._hosts.leave(origin), *self._addresses.leave(origin)])
+
+    def seat(self, entry: Entry, address: str) -> bool:
+        """Whether the IP address has room for this turn. If not, the entry must be put back."""
+        return self._addresses.take(address, entry.origin, entry.rank)
 
     def put_back(self, entry: Entry) -> None:
         self.settled([entry], [entry])
@@ -78,7 +84,8 @@ class Dispatcher:
     def _book(self, origins: Iterable[str]) -> None:
         for origin in origins:
             rank = self._backlog.best_rank(origin)
-            if rank is not None and rank <= self._limits.worst_rank and origin not in self._serving:
+            is_idle = origin not in self._serving and origin not in self._addresses.waiting
+            if rank is not None and rank <= self._limits.worst_rank and is_idle:
                 due = self.due(origin)
                 self._timetable.book(origin, rank, due)
                 if due > now() + _LONG_REST:
@@ -97,10 +104,13 @@ class Dispatcher:
             origin = self._timetable.pop()
             if self.due(origin) > now():
                 self._timetable.book(origin, rank, self.due(origin))
-            elif self._hosts.take(host_of(origin), origin):
+            elif self._hosts.take(host_of(origin), origin, rank):
                 self._serving[origin] = rank
                 self._loading += 1
                 self._crawl.spawn(self._serve(origin))
+        if not self._serving and (stranded := self._hosts.call_stranded() + self._addresses.call_stranded()):
+            self._book(stranded)
+            return
         wait = None if (due := self._timetable.next_due()) is None else due - now()
         if rank is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
             self._crawl.nothing_due()
@@ -131,7 +141,11 @@ class Dispatcher:
         )
 
     def _listed_pages_to_come(self) -> bool:
-        ranks = [*self._serving.values(), *(entry.rank for entry in self._backlog.taken.values())]
+        ranks = [
+            *self._serving.values(),
+            *self._addresses.waiting.values(),
+            *(entry.rank for entry in self._backlog.taken.values()),
+        ]
         soon = now() + self._limits.max_wait
         return any(rank <= LISTED for rank in ranks) or self._timetable.has_resting(LISTED, soon)
 

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from crawler.directory.reading import Reading
 from crawler.frontier import offers
+from crawler.frontier.categories import CategoryBatch
 from crawler.frontier.claims import Claims
-from crawler.frontier.link_rules import LISTING_CAP, LinkRules
+from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.listings import ListingBatch
 from crawler.frontier.ranks import next_turn
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Redirected, Visit
+from crawler.manners.block_list import BLOCKED, BlockList, purge
 from pipelines.corpus import Record, export_record
 from pipelines.labels import labels_of
 from pipelines.page_rows import in_writing_order, page_rows
@@ -35,9 +37,11 @@ class Settlement:
 class Ledger:
     def __init__(self, store: Store, rules: LinkRules, most_redirects: int) -> None:
         self._store, self._rules, self._most_redirects = store, rules, most_redirects
+        self.blocked = BlockList()
         self._directories = {directory.key: directory for directory in store.find(Directory, {})}
 
     def settle(self, visits: Sequence[Visit], other_changes: Sequence[Change] = ()) -> Settlement:
+        self.heed_block_list()
         batch = _Batch(self._store, self._rules, self._most_redirects)
         claims = batch.claims
         claims.load(visit.entry.key for visit in visits)
@@ -45,7 +49,8 @@ class Ledger:
             # The entry may have gained a smaller depth, or become a category, while it was being fetched.
             entry = claims.get(visit.entry.key)
             if entry and entry.outcome == Outcome.QUEUED and bool(entry.place) == bool(visit.entry.place):
-                batch.apply(entry, visit, self._directories)
+                blocked = split(entry.origin).host in self.blocked
+                batch.apply(entry, Ended(entry, Outcome.BLOCKED, BLOCKED) if blocked else visit, self._directories)
         self._store.write([*other_changes, *batch.finish()])
 
         visited = [entry for visit in visits if (entry := claims.get(visit.entry.key))]
@@ -54,6 +59,11 @@ class Ledger:
         return Settlement(
             entries, claims.newly_queued + released.newly_queued, visited, batch.records(), len(batch.listings)
         )
+
+    def heed_block_list(self) -> None:
+        """`shiwake block` may run at any time, and may have missed a batch that was being written."""
+        if self.blocked.reload(self._store):
+            purge(self._store, self.blocked)
 
     def release_all(self) -> Settlement:
         """For when nothing else is due: links to other sites need not wait for a site that is down."""
@@ -78,6 +88,7 @@ class _Batch:
     def __init__(self, store: Store, rules: LinkRules, most_redirects: int) -> None:
         self._store, self._rules, self._most_redirects = store, rules, most_redirects
         self.claims, self.listings = Claims(store, rules), ListingBatch(store)
+        self._categories = CategoryBatch(store, self.claims, rules.options)
         self._offers: list[Entry] = []
         self._stored: list[Entry] = []
         self._page_rows: list[Row] = []
@@ -87,12 +98,13 @@ class _Batch:
         match visit:
             case Analysed(page=page):
                 self._page(entry, page)
-            case CategoryRead(reading=reading):
-                self._category(entry, reading, directories[entry.directory])
+            case CategoryRead(reading=reading, rendering=rendering):
+                self._category(replace(entry, reason=rendering), reading, directories[entry.directory])
             case Redirected(url=url):
                 self._redirect(entry, url)
-            case Ended(outcome=outcome, reason=reason):
+            case Ended(outcome=outcome, reason=reason, links=links):
                 self.claims.end(replace(entry, outcome=outcome, reason=reason))
+                self._offers += offers.for_links(entry, links, self._rules)
             case Postponed(reason=reason, tries=tries) if tries:
                 entry = replace(entry, reason=reason, attempts=entry.attempts + 1, turn=next_turn())
                 self.claims.end(replace(entry, outcome=Outcome.FAILED) if entry.attempts >= tries else entry)
@@ -119,7 +131,9 @@ class _Batch:
             for link in page.content.links:
                 if link.kind == "refresh" and split(link.key).origin != entry.origin:
                     return self._redirect(entry, link.url)
-        entry = replace(entry, outcome=Outcome.STORED, reason="", target=self._rules.forward(entry.url, page.content))
+        entry = replace(
+            entry, outcome=Outcome.STORED, reason=page.rendering, target=self._rules.forward(entry.url, page.content)
+        )
         if entry.target:
             self._moved.append(entry.key)
         self.claims.end(entry, page.content.links)
@@ -128,21 +142,10 @@ class _Batch:
         return None
 
     def _category(self, entry: Entry, reading: Reading, directory: Directory) -> None:
-        self.claims.end(replace(entry, outcome=Outcome.READ, reason=""))
         self._rules.directory_origins.add(entry.origin)
-        listings, filed = self.listings.add(directory, entry.key, reading)
-        enough = LISTING_CAP if 0 < self._rules.options.max_listings <= filed else ""
-        self._offers += [
-            *(
-                offers.for_category(each.url, each.place, directory.key, "subcategory", entry.key)
-                for each in reading.subcategories
-            ),
-            *(
-                offers.for_category(each.url, each.place, directory.key, "next page", entry.key, enough)
-                for each in reading.next_pages
-            ),
-            *(offers.for_listing(listing, self._rules) for listing in listings),
-        ]
+        filed = self.listings.add(directory, entry.key, reading)
+        self._offers += self._categories.read(entry, reading, filed)
+        self._offers += [offers.for_listing(listing, self._rules) for listing in filed.listings]
 
     def _redirect(self, entry: Entry, url: str) -> None:
         key, hops = url_key(url), entry.hops + 1

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import ada_url
 
+from crawler.frontier.traps import refuse_shape
 from pipelines.options import Options
 from pipelines.sites import is_within, registered_domain, site_of, user_folder
 from pipelines.text.content import Content, Link
@@ -34,9 +35,11 @@ class LinkRules:
         # A listing may go through a redirector, and is then judged where it lands.
         if self._allowed and origin not in self.directory_origins and not _among(host, self._allowed):
             return "outside SHIWAKE_ALLOWED_DOMAINS"
-        return ""
+        return refuse_shape(url)
 
     def refuse_link(self, page_url: str, link: Link) -> str:
+        if link.nofollow:
+            return "the link, or its page, says nofollow"
         # An embedded video or share button is a badge too.
         is_picture = link.image_only or link.kind == "frame"
         if is_picture and _among(split(link.url).host, self._badge_hosts) and not _same_domain(page_url, link.url):

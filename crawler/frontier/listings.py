@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -16,20 +17,29 @@ from pipelines.stores.tables import Directory, Listing
 from pipelines.urls import split, url_key
 
 
+class Filed(NamedTuple):
+    category: str
+    listings: list[Listing]
+    new: int
+    """How many of the page's listings its category did not have."""
+    total: int
+
+
 class ListingBatch:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._new: dict[str, Listing] = {}
         self._filed: Counter[str] = Counter()
 
-    def add(self, directory: Directory, found_on: str, reading: Reading) -> tuple[list[Listing], int]:
-        """The page's listings, and how many its category has so far."""
+    def add(self, directory: Directory, found_on: str, reading: Reading) -> Filed:
         path = (*directory.under, *reading.path) or (reading.name,)
         category = _digest(directory.key, directory.edition, path)
         if category not in self._filed:
             self._filed[category] = self._store.count(Listing, {"category": category})
         shown = {_digest(category, url_key(each.url)): each for each in reading.listings}
         known = self._store.get(Listing, shown) | self._new
+        # Those that an earlier, unfinished visit to this very page filed are new too.
+        new = sum(key not in known or known[key].found_on == found_on for key in shown)
         for key, each in shown.items():
             if key not in known:
                 known[key] = self._new[key] = Listing(
@@ -38,7 +48,7 @@ class ListingBatch:
                     position=self._filed[category],
                 )  # fmt: skip
                 self._filed[category] += 1
-        return [known[key] for key in shown], self._filed[category]
+        return Filed(category, [known[key] for key in shown], new, self._filed[category])
 
     def rows(self, moved: Collection[str], claims: Claims, directory_origins: Collection[str]) -> list[Listing]:
         """The new listings, and those whose pages have `moved`, each pointing to where its redirects end."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from crawler.directory.reading import Place
 from crawler.frontier.link_rules import LISTING_CAP, LinkRules
 from crawler.frontier.ranks import LISTED, category_rank, page_rank
+from crawler.frontier.traps import refuse_shape
 from pipelines.sites import registered_domain, site_of
 from pipelines.stores.tables import Entry, Listing, Outcome, Via
 from pipelines.text.content import Link
@@ -19,10 +20,10 @@ def place_of(entry: Entry) -> Place:
     return msgspec.json.decode(entry.place, type=Place)
 
 
-def for_category(url: str, place: Place, directory: str, via: Via, found_on: str = "", refusal: str = "") -> Entry:
+def for_category(url: str, place: Place, directory: str, via: Via, found_on: str = "") -> Entry:
     key = url_key(url)
     entry = Entry(key, url, split(key).origin, via, directory, found_on, listing=directory, rank=category_rank(place))
-    return judged(replace(entry, place=msgspec.json.encode(place).decode()), refusal)
+    return replace(entry, place=msgspec.json.encode(place).decode())
 
 
 def for_listing(listing: Listing, rules: LinkRules) -> Entry:
@@ -70,7 +71,7 @@ def for_redirect(source: Entry, url: str, rules: LinkRules) -> Entry:
     if is_start(place):
         return replace(entry, place=msgspec.json.encode(replace_field(place, start_url=url)).decode())
     stays = registered_domain(split(url).host) == registered_domain(split(source.url).host)
-    return judged(entry, "" if stays else "a category link that leaves the directory")
+    return judged(entry, refuse_shape(url) if stays else "a category link that leaves the directory")
 
 
 def is_start(place: Place) -> bool:

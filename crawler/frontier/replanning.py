@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from crawler.frontier import offers
 from crawler.frontier.claims import Claims
-from crawler.frontier.link_rules import LISTING_CAP, TOO_DEEP, LinkRules
+from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.outages import is_hopeless
 from pipelines.clock import now
 from pipelines.remembered import LINK_OPTIONS
@@ -43,10 +43,15 @@ def _review_queue(store: Store, rules: LinkRules) -> None:
 
 def _reviewed(entry: Entry, rules: LinkRules) -> Entry:
     if entry.place:
-        return replace(entry, outcome=Outcome.QUEUED, reason="") if entry.reason == LISTING_CAP else entry
+        return replace(entry, outcome=Outcome.QUEUED, reason="") if _was_capped(entry) else entry
     if entry.outcome not in (Outcome.QUEUED, Outcome.WAITING):
         return entry
     return offers.judged(entry, TOO_DEEP if entry.depth > rules.options.depth else rules.refuse_address(entry.url))
+
+
+def _was_capped(entry: Entry) -> bool:
+    """Such a page is asked for once more; the pages after it are held to the new limits."""
+    return entry.outcome == Outcome.SKIPPED and "SHIWAKE_MAX_" in entry.reason
 
 
 def _offer_everything_again(store: Store, rules: LinkRules) -> None:

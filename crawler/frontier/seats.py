@@ -1,6 +1,8 @@
-"""A limit on how many origins use one thing at a time, such as a host."""
+"""A limit on how many origins use one thing at a time, such as a host or an IP address."""
 
+import heapq
 from collections import Counter
+from itertools import count
 
 
 class Seats:
@@ -10,15 +12,18 @@ class Seats:
         self._each = each
         self._used: Counter[str] = Counter()
         self._seated: dict[str, str] = {}
-        self._turned_away: dict[str, dict[str, None]] = {}
-        self._waiting_for: dict[str, str] = {}
+        self._queues: dict[str, list[tuple[int, int, str]]] = {}
+        self._tickets = count()
+        self.waiting: dict[str, int] = {}
+        """The origins that were sent away, with their ranks."""
 
-    def take(self, thing: str, origin: str) -> bool:
-        self._stop_waiting(origin)
+    def take(self, thing: str, origin: str, rank: int) -> bool:
         if self._used[thing] >= self._each:
-            self._turned_away.setdefault(thing, {})[origin] = None
-            self._waiting_for[origin] = thing
+            if self.waiting.get(origin) != rank:
+                heapq.heappush(self._queues.setdefault(thing, []), (rank, next(self._tickets), origin))
+            self.waiting[origin] = rank
             return False
+        self.waiting.pop(origin, None)
         self._used[thing] += 1
         self._seated[origin] = thing
         return True
@@ -29,15 +34,18 @@ class Seats:
         if thing is None:
             return []
         self._used[thing] -= 1
+        queue, called = self._queues.get(thing, []), list[str]()
+        while queue and len(called) < self._each - self._used[thing]:
+            if self.waiting.pop(next_up := heapq.heappop(queue)[2], None) is not None:
+                called.append(next_up)
+        if not queue:
+            self._queues.pop(thing, None)
         if not self._used[thing]:
             del self._used[thing]
-        waiting = list(self._turned_away.get(thing, ()))
-        for each in waiting:
-            self._stop_waiting(each)
-        return waiting
+        return called
 
-    def _stop_waiting(self, origin: str) -> None:
-        if thing := self._waiting_for.pop(origin, None):
-            del self._turned_away[thing][origin]
-            if not self._turned_away[thing]:
-                del self._turned_away[thing]
+    def call_stranded(self) -> list[str]:
+        """Those left waiting at an empty table, because the ones called before them no longer needed it."""
+        empty = [thing for thing in self._queues if thing not in self._used]
+        queued = [origin for thing in empty for _, _, origin in self._queues.pop(thing)]
+        return [origin for origin in queued if self.waiting.pop(origin, None) is not None]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crawler.directory.reading import Reading
 from pipelines.records import LabelledPage
 from pipelines.stores.tables import Entry, Outcome
+from pipelines.text.content import Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,7 @@ class Analysed:
 class CategoryRead:
     entry: Entry
     reading: Reading
+    rendering: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Ended:
     entry: Entry
     outcome: Outcome
     reason: str
+    links: tuple[Link, ...] = ()
+    """Those of a page that is not kept, which may still be followed."""
 
 
 @dataclass(frozen=True, slots=True)

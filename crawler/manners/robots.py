@@ -5,11 +5,13 @@ import re
 from protego import Protego
 
 from crawler.manners.pace import LONGEST_WAIT
+from pipelines.opt_outs import PRODUCT
 
-PRODUCT = "shiwake"
 MOST_BYTES = 512 * 1024
 
 _NOT_ASCII = re.compile(rb"[^\t\r\n\x20-\x7e]")
+_AGENT = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*(?![\w-])|[\w-]*)[^\r\n]*", re.I)
+_RULE = re.compile(r"\s*(?:dis)?allow", re.I)
 _BOM = re.compile(rb"^\xef(?:\xbb\xbf?)?")
 
 
@@ -21,9 +23,15 @@ def robots_text(body: bytes) -> str:
     return _NOT_ASCII.sub(lambda byte: b"%%%02X" % byte[0][0], _BOM.sub(b"", body)).decode("ascii")
 
 
+def _exact_agent(line: re.Match[str]) -> str:
+    """Protego would take a group for `shi` as ours; the standard matches the whole product token."""
+    name = line[1].lower()
+    return f"User-agent: {name if name in ('*', PRODUCT) else 'another'}"
+
+
 class Rules:
     def __init__(self, text: str) -> None:
-        self._parsed = Protego.parse(text)
+        self._parsed = Protego.parse(_AGENT.sub(_exact_agent, text))
 
     def allows(self, url: str) -> bool:
         return self._parsed.can_fetch(url, PRODUCT)
@@ -34,3 +42,16 @@ class Rules:
         per_request = rate.seconds / rate.requests if rate and rate.requests > 0 else 0
         asked = [self._parsed.crawl_delay(PRODUCT) or 0, per_request]
         return min(max([0, *(seconds for seconds in asked if seconds > 0)]), LONGEST_WAIT)
+
+
+def deciding_line(text: str, url: str) -> str:
+    """The Disallow line that forbids the URL: of those that would alone, the longest."""
+    lines = text.splitlines()
+    without_rules = ["Disallow:" if _RULE.match(line) else line for line in lines]
+    matching = [
+        n for n, line in enumerate(lines) if _RULE.match(line) and not Rules(f"User-agent: *\n{line}").allows(url)
+    ]
+    for number in sorted(matching, key=lambda number: -len(lines[number].partition("#")[0].strip())):
+        if not Rules("\n".join([*without_rules[:number], lines[number], *without_rules[number + 1 :]])).allows(url):
+            return f"line {number + 1}, {lines[number].partition('#')[0].strip()}"
+    return ""

@@ -73,6 +73,14 @@ class Store(ABC):
         """How many matching rows have each combination of values in the fields `by`."""
 
     @abstractmethod
+    def swap(self, key: str, old: str, new: str) -> bool:
+        """Change a note's value only if it is still `old`, in one step. A missing note has the empty value."""
+
+    @abstractmethod
+    def erase_deleted(self) -> None:
+        """Overwrite what is left of deleted rows, as far as the back end allows."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def get(self, table: type[R], keys: Iterable[str]) -> dict[str, R]:

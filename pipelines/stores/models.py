@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Chunk
+from pipelines.stores.tables import Chunk, Note
 
 _CHUNK_BYTES = 4 * 2**20
 
@@ -49,3 +49,7 @@ def load_model(store: Store, *names: str) -> tuple[ModelCard, list[bytes]] | Non
         if CURRENT_MODEL.read(store) == card:
             return card, parts
     return None
+
+
+def delete_model(store: Store) -> None:
+    store.write([Delete(Note, {"key": CURRENT_MODEL.key}), Delete(Chunk, {})])

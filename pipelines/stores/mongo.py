@@ -1,20 +1,24 @@
 """The store in a MongoDB database: a collection per table, with the key as `_id`."""
 
+import time
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
 import msgspec
 from pymongo import DeleteMany, MongoClient, ReplaceOne, UpdateMany, WriteConcern
-from pymongo.errors import ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.collection import Collection
+from pymongo.errors import ConnectionFailure, CursorNotFound, DuplicateKeyError, OperationFailure, PyMongoError
 
 from pipelines.stores.contract import Change, Delete, MissingStore, R, Row, Scalar, Store, StoreError, Update, Where
 from pipelines.stores.tables import TABLES, Note
 
+T = TypeVar("T")
 Document = dict[str, Any]
+_RESTART_SECONDS = 20
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 5_000, "connectTimeoutMS": 5_000, "socketTimeoutMS": 120_000}
 
 
@@ -23,6 +27,7 @@ class MongoStore(Store):
         scheme, _, rest = url.partition("://")
         address, _, query = rest.rpartition("@")[2].partition("?")
         self.name = f"{scheme}://{address}"
+        self._down_since = 0.0
         given = {name.lower() for name in parse_qs(query)}
         patience: Document = {name: ms for name, ms in _PATIENCE_MS.items() if name.lower() not in given}
         try:
@@ -50,14 +55,14 @@ class MongoStore(Store):
 
     def write(self, changes: Iterable[Change]) -> None:
         runs = [(name, list(map(_operation, run))) for name, run in groupby(changes, key=_table_name)]
-        with self._errors():
+
+        def write_all() -> None:
             for number, (name, operations) in enumerate(runs, 1):
-                collection = self._db[name]
-                if number == len(runs):
-                    # The journal is sequential, so waiting for the last write makes the whole batch durable.
-                    concern = WriteConcern(**{**collection.write_concern.document, "j": True})
-                    collection = collection.with_options(write_concern=concern)
+                # The journal is sequential, so waiting for the last write makes the whole batch durable.
+                collection = self._journalled(name) if number == len(runs) else self._db[name]
                 collection.bulk_write(operations, ordered=True)
+
+        self._patiently(write_all)
 
     def find(self, table: type[R], where: Where, order: Sequence[str] = (), limit: int | None = None) -> list[R]:
         return [] if limit == 0 else self._find(table, _filter(where), order, limit or 0)
@@ -67,18 +72,48 @@ class MongoStore(Store):
 
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
         group = {"_id": {name: f"${_field(name)}" for name in by}, "rows": {"$sum": 1}}
+        stages: list[Document] = [{"$match": _filter(where)}, {"$group": group}]
+        found = self._patiently(lambda: list(self._db[table.TABLE].aggregate(stages, allowDiskUse=True)))
+        return {tuple(row["_id"][name] for name in by): row["rows"] for row in found}
+
+    def swap(self, key: str, old: str, new: str) -> bool:
+        notes = self._journalled(Note.TABLE)
         with self._errors():
-            found = self._db[table.TABLE].aggregate([{"$match": _filter(where)}, {"$group": group}], allowDiskUse=True)
-            return {tuple(row["_id"][name] for name in by): row["rows"] for row in found}
+            try:
+                result = notes.update_one({"_id": key, "value": old}, {"$set": {"value": new}}, upsert=not old)
+            except DuplicateKeyError:
+                return False
+        return bool(result.matched_count or result.did_upsert)
+
+    def erase_deleted(self) -> None:
+        """The server's files are its administrator's to compact."""
 
     def close(self) -> None:
         self._client.close()
 
     def _find(self, table: type[R], query: Document, order: Sequence[str], limit: int) -> list[R]:
         sort = [(_field(name), 1) for name in order] or None
-        with self._errors():
-            documents = list(self._db[table.TABLE].find(query, sort=sort, limit=limit))
+        documents = self._patiently(lambda: list(self._db[table.TABLE].find(query, sort=sort, limit=limit)))
         return [msgspec.convert({**document, "key": document["_id"]}, table) for document in documents]
+
+    def _journalled(self, name: str) -> Collection[Document]:
+        concern = WriteConcern(**{**self._db.write_concern.document, "j": True})
+        return self._db.get_collection(name, write_concern=concern)
+
+    def _patiently(self, operation: Callable[[], T]) -> T:
+        """Rides out a restart of the server. Every operation here may be repeated."""
+        with self._errors():
+            while True:
+                try:
+                    result = operation()
+                except (ConnectionFailure, CursorNotFound):
+                    self._down_since = self._down_since or time.monotonic()
+                    if time.monotonic() - self._down_since > _RESTART_SECONDS:
+                        raise
+                    time.sleep(0.2)
+                else:
+                    self._down_since = 0.0
+                    return result
 
     @contextmanager
     def _errors(self) -> Iterator[None]:

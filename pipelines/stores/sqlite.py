@@ -25,6 +25,7 @@ class SqliteStore(Store):
                 self._create()
             # With a write-ahead log this survives a killed process, and a power cut only loses the last batches.
             self._db.execute("PRAGMA synchronous = NORMAL")
+            self._db.execute("PRAGMA secure_delete = ON")
             self._db.execute("PRAGMA cache_size = -32000")
 
     def _create(self) -> None:
@@ -61,6 +62,17 @@ class SqliteStore(Store):
         with self._errors():
             rows = self._db.execute(f"SELECT count(*){columns} FROM {table.TABLE}{condition}{grouping}", values)
             return {row[1:]: row[0] for row in rows if row[0]}
+
+    def swap(self, key: str, old: str, new: str) -> bool:
+        with self._errors(), self._transaction():
+            self._db.execute("INSERT OR IGNORE INTO notes VALUES (?, '')", [key])
+            return bool(
+                self._db.execute("UPDATE notes SET value = ? WHERE key = ? AND value = ?", [new, key, old]).rowcount
+            )
+
+    def erase_deleted(self) -> None:
+        with self._errors():
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._db.close()

@@ -29,6 +29,8 @@ class Directory(Row, frozen=True):
     """The profile's TOML, so that a later run does not need the file."""
     edition: int = 0
     """Goes up when the directory is to be read anew; listings from earlier editions then lapse."""
+    reach: int = 0
+    """How private the start URL's address was when the user gave it."""
 
 
 class Listing(Row, frozen=True):
@@ -64,6 +66,9 @@ class Outcome(StrEnum):
     REDIRECTED = "redirected"
     SKIPPED = "skipped"
     DISALLOWED = "disallowed"
+    OPTED_OUT = "opted out"
+    BLOCKED = "blocked"
+    OUT_OF_BOUNDS = "out of bounds"
     UNSUITABLE = "unsuitable"
     DROPPED = "dropped"
     FAILED = "failed"
@@ -77,7 +82,7 @@ class Entry(Row, frozen=True):
     """A URL that the crawl has come upon, and what became of it."""
 
     TABLE = "urls"
-    INDEXES = (("outcome", "origin", "rank", "turn"), ("listing", "outcome", "own"))
+    INDEXES = (("outcome", "origin", "rank", "turn"), ("listing", "outcome", "own"), ("category",))
 
     url: str
     origin: str
@@ -100,6 +105,11 @@ class Entry(Row, frozen=True):
     """Where it redirects to or, for a stored page that only forwards to another site, where that is."""
     hops: int = 0
     attempts: int = 0
+    category: str = ""
+    """This and the rest are for category pages, to tell an endless directory from a large one."""
+    barren: int = 0
+    dull_pages: int = 0
+    listings_above: str = ""
 
 
 class Rest(Row, frozen=True):
@@ -122,13 +132,21 @@ class Outage(Row, frozen=True):
     reason: str
 
 
-class Robots(Row, frozen=True):
-    """An origin's robots.txt; empty where it has none."""
+class RulesFile(Row, frozen=True):
+    """An origin's robots.txt or tdmrep.json, by URL; empty where it has none."""
 
-    TABLE = "robots"
+    TABLE = "rules"
+    INDEXES = (("origin",),)
 
+    origin: str
     text: str
     fetched_at: float
+
+
+class Blocked(Row, frozen=True):
+    """A host, with its subdomains, that is on the block list."""
+
+    TABLE = "blocked"
 
 
 class Page(Row, frozen=True):
@@ -159,7 +177,9 @@ class RawResponse(Row, frozen=True):
     status: int
     headers: tuple[tuple[str, str], ...]
     body: bytes
-    """Compressed with zlib."""
+    """Compressed with zlib, as is the next."""
+    rendered: bytes = b""
+    """The document after its scripts had run, in UTF-8; empty where no browser was used."""
 
 
 class PageVector(Row, frozen=True):
@@ -215,4 +235,4 @@ class Chunk(Row, frozen=True):
 
 
 PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Digest, Page)
-TABLES: tuple[type[Row], ...] = (Note, Directory, Listing, Entry, Rest, Outage, Robots, Chunk, *PAGE_TABLES)
+TABLES: tuple[type[Row], ...] = (Note, Directory, Listing, Entry, Rest, Outage, RulesFile, Blocked, Chunk, *PAGE_TABLES)

@@ -118,3 +118,8 @@ def test_another_programs_file_is_left_alone(tmp_path):
         with pytest.raises(StoreError):
             open_store(str(path), create=True)
         assert path.read_bytes() == before
+
+
+def test_swap_changes_only_what_was_expected(store):
+    attempts = [("x", "no"), ("", "a"), ("", "no"), ("a", "b"), ("a", "no"), ("b", ""), ("", "c")]
+    assert [new for old, new in attempts if store.swap("turn", old, new)] == ["a", "b", "", "c"]

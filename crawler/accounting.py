@@ -1,0 +1,126 @@
+"""What a store says about its crawl: the counts, and the story of one URL."""
+
+from dataclasses import dataclass, replace
+
+from classifiers.documents import CategoryPath, Guess
+from classifiers.errors import ShiwakeError
+from crawler.frontier.lease import current_holder
+from crawler.manners.robots import deciding_line
+from pipelines.clock import now, timestamp
+from pipelines.duplicates import Originals
+from pipelines.labels import labels_of
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, ModelCard
+from pipelines.stores.tables import Directory, Entry, Listing, Outage, Outcome, Page, Prediction, Rest, RulesFile
+from pipelines.urls import resolve, split, url_key
+
+_MOST_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Status:
+    store: str
+    crawling: str | None
+    directories: list[str]
+    listings: int
+    urls: int
+    outcomes: dict[str, int]
+    deferred: dict[str, str]
+    """The origins that have URLs in the queue and cannot be asked now, and why."""
+    model: ModelCard | None
+
+
+@dataclass(frozen=True)
+class Step:
+    url: str
+    via: str
+
+
+@dataclass(frozen=True)
+class Story:
+    url: str
+    found: list[Step]
+    """From the start page to this URL."""
+    depth: int | None
+    outcome: str
+    reason: str
+    leads_to: str | None
+    left_out: str | None = None
+    labels: tuple[CategoryPath, ...] = ()
+    label_source: str | None = None
+    predicted: tuple[Guess, ...] = ()
+
+
+def status_of(store: Store) -> Status:
+    counts = store.tally(Entry, {}, ("outcome",))
+    waiting = [origin for (origin,) in store.tally(Entry, {"outcome": Outcome.QUEUED}, ("origin",))]
+    holder = current_holder(store)
+    return Status(
+        store=store.name,
+        crawling=str(holder) if holder else None,
+        directories=[directory.url for directory in store.find(Directory, {}, ("key",))],
+        listings=store.count(Listing, {}),
+        urls=sum(counts.values()),
+        outcomes={outcome.value: counts[outcome,] for outcome in Outcome if (outcome,) in counts},
+        deferred=_hindrances(store, waiting),
+        model=CURRENT_MODEL.read(store),
+    )
+
+
+def story_of(store: Store, typed: str) -> Story:
+    entry = find_entry(store, typed)
+    depth = None if entry.place else entry.depth
+    told = Story(entry.url, _way_to(store, entry), depth, entry.outcome, _reason(store, entry), entry.target or None)
+    page = store.one(Page, entry.key)
+    if page is None:
+        return told
+    left_out, gathered = Originals(store).sort_out([page])
+    labels = (labels_of(store, {page.key: page.site}) | gathered)[page.key]
+    prediction = store.one(Prediction, page.key)
+    return replace(
+        told,
+        left_out=left_out.get(page.key),
+        labels=labels.paths,
+        label_source=labels.source,
+        predicted=prediction.predicted if prediction else (),
+    )
+
+
+def find_entry(store: Store, typed: str) -> Entry:
+    """The scheme may be left out."""
+    typed = typed.strip()
+    urls = [resolve(each) for each in ([typed] if "://" in typed else [f"https://{typed}", f"http://{typed}"])]
+    for url in filter(None, urls):
+        if entry := store.one(Entry, url_key(url)):
+            return entry
+    if not urls[0]:
+        raise ShiwakeError("that is not a web address")
+    raise ShiwakeError(f"{urls[0]} has not been seen: no page within the crawl's depth links to it")
+
+
+def _way_to(store: Store, entry: Entry) -> list[Step]:
+    way = {entry.key: entry}
+    while len(way) < _MOST_STEPS and (before := store.one(Entry, entry.found_on)) and before.key not in way:
+        way[before.key] = entry = before
+    return [Step(each.url, each.via) for each in reversed(way.values())]
+
+
+def _reason(store: Store, entry: Entry) -> str:
+    if entry.outcome == Outcome.WAITING:
+        return "a link to another site, which waits until its listing's own site is done"
+    if entry.outcome == Outcome.QUEUED:
+        return _hindrances(store, [entry.origin]).get(entry.origin, entry.reason)
+    if entry.outcome == Outcome.DISALLOWED and (robots := store.one(RulesFile, f"{entry.origin}/robots.txt")):
+        return f"{entry.reason}: {line}" if (line := deciding_line(robots.text, entry.url)) else entry.reason
+    return entry.reason
+
+
+def _hindrances(store: Store, origins: list[str]) -> dict[str, str]:
+    outages, rests = store.get(Outage, origins), store.get(Rest, (split(origin).host for origin in origins))
+    found = {}
+    for origin in sorted(origins):
+        if (rest := rests.get(split(origin).host)) and rest.until > now():
+            found[origin] = f"resting until {timestamp(rest.until)}: {rest.reason}"
+        elif outage := outages.get(origin):
+            found[origin] = f"failing since {timestamp(outage.since)}: {outage.reason}"
+    return found

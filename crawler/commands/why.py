@@ -1,0 +1,36 @@
+import argparse
+
+from crawler.command import ShiwakeCommand
+from crawler.terminal import show
+
+
+class Command(ShiwakeCommand):
+    summary = "Tell how a URL was found, what happened to it, and which rule decided"
+    arguments = "URL [--json] [options]"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("url", metavar="URL")
+        parser.add_argument("--json", action="store_true", help="print one line of JSON")
+
+    def execute(self, opts: argparse.Namespace) -> None:
+        from crawler.accounting import story_of
+        from pipelines.category_paths import show_path
+        from pipelines.formats.jsonl import write_jsonl
+
+        with self.store() as (store, _):
+            story = story_of(store, opts.url)
+        if opts.json:
+            write_jsonl("-", [story])
+            return
+        show("Found" + ("" if story.depth is None else f" at depth {story.depth}") + ":")
+        for step in story.found:
+            show(f"  {step.via:<12} {step.url}")
+        show(f"Outcome: {story.outcome}" + (f" ({story.reason})" if story.reason else ""))
+        if story.leads_to:
+            show(f"Leads to: {story.leads_to}")
+        if story.left_out:
+            show(f"Left out of the default export: {story.left_out}")
+        for path in story.labels:
+            show(f"Label: {show_path(path)} ({story.label_source})")
+        for guess in story.predicted:
+            show(f"Predicted: {show_path(guess.path)} ({guess.score:.2f})")

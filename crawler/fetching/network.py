@@ -1,0 +1,97 @@
+"""The only way out: the address guard, then the gate, then HTTP."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import Settings
+
+from crawler.fetching.client import Client
+from crawler.fetching.failures import NotNow, OutOfBounds
+from crawler.fetching.resolver import VETTED, Resolver
+from crawler.frontier.gate import Gate
+from crawler.manners.addresses import Reach, reach_of
+from crawler.manners.block_list import BLOCKED, BlockList
+from crawler.manners.identity import contact_needed, user_agent
+from pipelines.urls import split
+
+PER_ADDRESS = 4
+_GRACE_SECONDS = 2.0
+
+
+class Network:
+    """A request's meta gives its `reach`; without one, it may go to public addresses only."""
+
+    def __init__(self, gate: Gate, blocked: BlockList, contact: str, holds_lease: Callable[[], bool]) -> None:
+        self._gate, self._blocked, self._contact, self._holds_lease = gate, blocked, contact, holds_lease
+        self._resolver = Resolver()
+        self._addresses: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._deadlines: set[asyncio.Timeout] = set()
+        self._stopping = False
+
+    def open(self, settings: Settings) -> None:
+        self._client = Client(settings, self._resolver, user_agent(self._contact))
+
+    async def vet(self, url: str, reach: Reach) -> list[str]:
+        """The addresses of the URL's host, if all may be reached. A proxy could pick any of them."""
+        host = split(url).host
+        if host in self._blocked:
+            raise OutOfBounds(BLOCKED)
+        addresses = await self._resolver.addresses(host)
+        for address in addresses:
+            if (found := reach_of(address)) == Reach.NEVER:
+                raise OutOfBounds(f"{address} is a link-local or reserved address")
+            if found > reach:
+                raise OutOfBounds(
+                    f"{address} is a {found.name.lower()} address, and the crawl's reach is {reach.name.lower()}"
+                )
+        if not self._contact and Reach.PUBLIC in map(reach_of, addresses):
+            raise contact_needed(host)
+        return addresses
+
+    async def send(self, request: Request) -> Response:
+        async with self.until_stopped():
+            addresses = await self.vet(request.url, request.meta.get("reach", Reach.PUBLIC))
+            VETTED.set((split(request.url).host, addresses))
+            crowd = self._addresses.setdefault(addresses[0], asyncio.Semaphore(PER_ADDRESS))
+            async with self._gate.turn(request) as turn, crowd:
+                # After a long freeze another crawl may have taken over.
+                while not self._stopping and not self._holds_lease():
+                    await asyncio.sleep(0.1)
+                if self._stopping:
+                    raise _stopped()
+                return await turn.take(self._client.fetch)
+
+    @asynccontextmanager
+    async def until_stopped(self) -> AsyncIterator[None]:
+        """Cuts its block short with NotNow, a moment after `stop`."""
+        if self._stopping:
+            raise _stopped()
+        deadline = asyncio.timeout(None)
+        try:
+            async with deadline:
+                self._deadlines.add(deadline)
+                yield
+        except TimeoutError:
+            if deadline.expired():
+                raise _stopped() from None
+            raise
+        finally:
+            self._deadlines.discard(deadline)
+
+    def stop(self) -> None:
+        """Send nothing more, and give the requests under way a moment to finish."""
+        if not self._stopping:
+            self._stopping = True
+            for deadline in self._deadlines:
+                deadline.reschedule(asyncio.get_running_loop().time() + _GRACE_SECONDS)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def _stopped() -> NotNow:
+    return NotNow("the crawl is stopping")

@@ -1,0 +1,55 @@
+"""Endless address spaces: repeating paths, calendars and pagination that never runs out."""
+
+import hashlib
+from collections import Counter
+
+from crawler.directory.reading import Onward, Reading
+from pipelines.options import Options
+from pipelines.stores.tables import Entry
+from pipelines.urls import split, url_key
+
+TRAP = "looks endless: "
+MOST_URL_LENGTH = 2000
+FAR_FROM_LISTINGS, _BARREN_LEVELS, _BARREN_PAGES = 4, 8, 3
+BARREN_RUNS = tuple(range(FAR_FROM_LISTINGS, _BARREN_LEVELS + 2))
+_MOST_LEVELS, _MOST_REPEATS = 20, 3
+
+
+def refuse_shape(url: str) -> str:
+    if len(url) > MOST_URL_LENGTH:
+        return f"longer than {MOST_URL_LENGTH} characters"
+    if url.count("/") > _MOST_REPEATS + 3:
+        names = Counter(name for name in split(url).path.split("/") if name and not name.isdigit())
+        if max(names.values(), default=0) > _MOST_REPEATS:
+            return f"{TRAP}its path repeats itself"
+    return ""
+
+
+def listings_fingerprint(reading: Reading) -> str:
+    keys = sorted(url_key(listing.url) for listing in reading.listings)
+    return hashlib.blake2b("\n".join(keys).encode(), digest_size=8).hexdigest() if keys else ""
+
+
+def barren_run(entry: Entry, reading: Reading, new_listings: int) -> int:
+    """How many category pages in a row, ending with this one, have shown no listing that the one before did not."""
+    return 0 if new_listings and listings_fingerprint(reading) != entry.listings_above else entry.barren + 1
+
+
+def refuse_subcategory(onward: Onward, barren: int, wasted: int, options: Options) -> str:
+    """`wasted` counts the directory's pages that were far from any listing."""
+    if len(onward.place.path) > _MOST_LEVELS:
+        return f"{TRAP}more than {_MOST_LEVELS} levels of categories"
+    if barren > _BARREN_LEVELS:
+        return f"{TRAP}{barren} levels of categories with no new listing"
+    if barren >= FAR_FROM_LISTINGS and wasted >= options.max_barren_pages:
+        return f"{TRAP}too many category pages far from any listing (SHIWAKE_MAX_BARREN_PAGES)"
+    return refuse_shape(onward.url)
+
+
+def refuse_next_page(onward: Onward, barren_pages: int, pages: int, options: Options) -> str:
+    """`pages` counts those of the category so far, and `barren_pages` those in a row with nothing new."""
+    if pages >= options.max_category_pages:
+        return f"{TRAP}more than {options.max_category_pages} pages in one category (SHIWAKE_MAX_CATEGORY_PAGES)"
+    if barren_pages >= _BARREN_PAGES:
+        return f"{TRAP}{barren_pages} pages in a row with nothing new"
+    return refuse_shape(onward.url)

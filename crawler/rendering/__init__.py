@@ -1,0 +1,1 @@
+"""Running the scripts of pages that are empty without them."""

@@ -1,0 +1,118 @@
+"""With real Chromium."""
+
+import shutil
+
+import psutil
+import pytest
+
+from crawler.rendering.browser import launch_options
+from crawler.rendering.relay import MOST_REQUESTS
+from tests.support.shiwake import are_gone, finish, wait_until
+from tests.support.web import Reply, page, redirect
+
+needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="needs a browser: no chromium on PATH")
+
+
+def shell(script):
+    return f'<!doctype html><title>App</title><div id="root"></div><script>{script}</script>'
+
+
+def script(source):
+    return Reply(source, type="text/javascript")
+
+
+@needs_browser
+def test_a_shell_is_rendered_as_one_polite_visit(web, shiwake):
+    cdn = web.site("cdn", {"/robots.txt": "User-agent: *\nDisallow: /no", "/moved.js": redirect("/lib.js")})
+    cdn["/lib.js"], cdn["/sly.js"] = script("window.word = '緑茶'"), redirect("/no.js")
+    app = web.site("app", {"/robots.txt": "User-agent: *\nDisallow: /private", "*": Reply("matcha", wait=0.05)})
+    html = f"""<meta charset="shift_jis"><title>茶</title><div id="root"></div>
+        <img src="/a.png"><video src="/a.mp4"></video>
+        <link rel="stylesheet" href="/a.css"><script src="{cdn.url("/moved.js")}"></script>
+        <script src="{cdn.url("/sly.js")}"></script><script>
+        new WebSocket("ws://127.0.0.1:{web.port}/socket"); window.open("{cdn.url("/popup")}");
+        new Worker(URL.createObjectURL(new Blob(["new WebSocket('ws://127.0.0.1:{web.port}/worker')"])));
+        fetch("/post", {{method: "POST"}}); navigator.sendBeacon("/beacon"); fetch("/private");
+        Promise.all([1, 2, 3].map(n => fetch("/data" + n).then(reply => reply.text()))).then(texts =>
+            root.innerHTML = `${{word}}と ${{texts[0]}} <a href="/next">next</a>`)</script>"""
+    app["/"], app["/next"] = Reply(html.encode("cp932"), type="text/html"), page("an ordinary page")
+    shiwake.crawl(web.directory({"A": [app.url()]}), DOWNLOAD_DELAY=0.3)
+    assert shiwake.export()[app.url()]["text"] == "緑茶と matcha next"
+    assert sorted(app.pages) == ["/", "/data1", "/data2", "/data3", "/next"]
+    assert sorted(cdn.paths) == ["/lib.js", "/moved.js", "/robots.txt", "/sly.js"] and cdn.paths[0] == "/robots.txt"
+    assert min(app.rests() + cdn.rests()) >= 0 and app.rests()[-1] >= 0.3
+    assert {hit.host for hit in web.hits} == {"directory.localhost", app.host, cdn.host}
+    assert shiwake.entry(app.url()).reason == "rendered in a browser"
+
+
+@needs_browser
+def test_renders_are_bounded_and_fall_back(web, shiwake):
+    blocked = web.site("blocked", {"*": "x"})
+    greedy = web.site("greedy", {"*": "x"})
+    greedy["/"] = shell(f"fetch('{blocked.url()}'); for (let n = 0; n < 99; n++) fetch('/' + n); root.append('done')")
+    hung = web.site("hung", {"/": shell("while (true);") + "static words"})
+    hidden = web.site("hidden", {"/": shell("document.head.innerHTML = '<meta name=robots content=noindex>'")})
+    moved = web.site("moved", {"/": shell("location = '/new'"), "/new": page("the new place")})
+    shiwake.run("block", blocked.host)
+    shiwake.crawl(
+        web.directory({"A": [each.url() for each in (hung, greedy, hidden, moved)]}), SHIWAKE_RENDER_SECONDS=8
+    )
+    texts = {url: row["text"] for url, row in shiwake.export().items()}
+    assert texts == {greedy.url(): "done", hung.url(): "static words", moved.url("/new"): "the new place"}
+    assert 1 < len(greedy.pages) <= MOST_REQUESTS + 1 and blocked.paths == [] and web.repeats() == 0
+    assert shiwake.entry(hung.url()).reason == "not rendered: it took over 8 s"
+
+
+@needs_browser
+def test_a_profile_has_a_directory_rendered(web, shiwake):
+    a = web.site("a")
+    listing = f'<ul><li><a href="{a.url()}">A site</a> - Good.</ul>'
+    directory = web.site("directory", {"/": page("Welcome. " * 99) + f"<script>document.write(`{listing}`)</script>"})
+    (shiwake.folder / "js.toml").write_text("render = true")
+    arguments = ("preview", directory.url(), "-a", "profile=js.toml")
+    assert a.url() in shiwake.run(*arguments, DOWNLOAD_DELAY=0).stdout
+    assert "no listings" in shiwake.refuses(*arguments, DOWNLOAD_DELAY=0, SHIWAKE_RENDER="off")
+
+
+@needs_browser
+def test_a_crashed_browser_is_replaced_and_none_outlives_its_crawl(web, shiwake):
+    def browser():
+        return [each for each in psutil.Process(crawl.pid).children(recursive=True) if "chrom" in each.name()]
+
+    app = web.site("app", {"*": Reply("x", wait=600)})
+    app["/"], app["/2"] = shell("fetch('/hang1')") + '<a href="/2">static</a>', shell("fetch('/hang2')")
+    crawl = shiwake.start_crawl(web.directory({"A": [app.url()]}), DOWNLOAD_TIMEOUT=5)
+    wait_until(lambda: "/hang1" in app.paths)
+    browser()[0].kill()
+    wait_until(lambda: "/hang2" in app.paths)
+    helpers = psutil.Process(crawl.pid).children(recursive=True)
+    assert browser()
+    crawl.kill()
+    wait_until(lambda: are_gone(helpers))
+    assert shiwake.export()[app.url()]["text"] == "static"
+    assert shiwake.entry(app.url()).reason.startswith("not rendered")
+
+
+def test_the_browser_starts_only_on_need(web, shiwake):
+    a = web.site(
+        "a", {"/": page("Plenty of words. " * 20, "/slow") + "<script>1</script>", "/slow": Reply("x", wait=1)}
+    )
+    crawl = shiwake.start_crawl(web.directory({"A": [a.url()]}))
+    wait_until(lambda: "/slow" in a.paths)
+    assert all("python" in each.name() for each in psutil.Process(crawl.pid).children(recursive=True))
+    finish(crawl)
+
+
+def test_without_a_browser_pages_stay_static_and_one_line_says_so(web, shiwake):
+    shiwake.env |= {"PATH": str(shiwake.folder), "PLAYWRIGHT_BROWSERS_PATH": str(shiwake.folder)}
+    sites = [web.site(name, {"/": shell("root.append('rendered')") + name}) for name in "ab"]
+    said = shiwake.crawl(web.directory({"A": [site.url() for site in sites]})).stderr
+    assert said.count("playwright install chromium") == 1
+    assert [row["text"] for row in shiwake.export().values()] == ["a", "b"]
+    assert "no browser" in shiwake.entry(sites[1].url()).reason
+
+
+@pytest.mark.parametrize("user", [0, 1000])
+def test_the_sandbox_is_on_except_for_root(monkeypatch, user):
+    monkeypatch.setattr("os.geteuid", lambda: user)
+    assert launch_options("")["chromium_sandbox"] == bool(user)
