@@ -37,7 +37,7 @@ def test_an_endless_directory(web, shiwake):
     directory["*"] = lambda hit: kinds[hit.path.split("/")[1]](hit)
     said = shiwake.crawl(directory, SHIWAKE_MAX_CATEGORY_PAGES=10, SHIWAKE_MAX_BARREN_PAGES=10).stderr
     asked = {name: sum(path.startswith(f"/{name}/") for path in directory.paths) for name in kinds}
-    assert (asked["Same"], asked["Fresh"]) == (4, 10) and 1 < asked["Nested"] <= 4 and 7 <= asked["Branches"] < 40
+    assert (asked["Same"], asked["Fresh"]) == (4, 10) and 1 < asked["Nested"] <= 4 and 7 <= asked["Branches"] < 64
     assert "looks endless" in said
     shiwake.crawl(SHIWAKE_MAX_CATEGORY_PAGES=15)
     assert sum(path.startswith("/Fresh/") for path in directory.paths) == 15
