@@ -26,7 +26,7 @@ from pipelines.remembered import analysis_fingerprint, check_analysis, options_f
 from pipelines.stores.contract import MissingStore, Store
 from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry
+from pipelines.stores.tables import Directory, Entry, Outcome
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ def read_and_fetch(
         if named and session.unconfirmed:
             directories.forget_if_empty(store, named)
         raise session.error
+    session.tally.queued = store.count(Entry, {"outcome": Outcome.QUEUED})
     for directory in store.find(Directory, {}):
         if directories.is_read(store, directory):
             must_list = directory == named or directory in unread

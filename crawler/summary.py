@@ -33,7 +33,8 @@ def summary_lines(tally: Tally) -> Iterator[str]:
     if tally.queued and tally.ending != FINISHED:
         yield f"{counted(tally.queued, 'URL')} left in the queue; `shiwake crawl directory` goes on from here."
     elif tally.queued:
-        yield f"Deferred {counted(tally.queued, 'URL')} on {counted(len(tally.deferred), 'host')} to the next run:"
+        urls, hosts = counted(tally.queued, "URL"), counted(len(tally.deferred), "host")
+        yield f"Deferred {urls} on {hosts} to the next run (SHIWAKE_MAX_WAIT):"
         yield from first_few([
             f"{origin}: {reason}" + (f"; due in {duration(due - now())}" if due > now() else "")
             for origin, (due, reason) in sorted(tally.deferred.items())

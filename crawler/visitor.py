@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from crawler.category_job import profile_of, read_response
 from crawler.fetching.failures import BrokenReply, FetchError, NoAnswer, NotNow, OutOfBounds, Unsuitable
+from crawler.fetching.handler import header_pairs
 from crawler.fetching.redirects import REDIRECTS, redirect_target
 from crawler.frontier.offers import place_of
 from crawler.frontier.outages import Trouble
@@ -15,6 +16,7 @@ from crawler.frontier.visits import CategoryRead, Ended, Postponed, Redirected, 
 from crawler.manners.addresses import Reach
 from crawler.manners.block_list import BLOCKED
 from crawler.manners.pace import SLOW_DOWN
+from crawler.rendering.renderer import ScriptsNotNow
 from pipelines.clock import now, timestamp
 from pipelines.records import FetchedPage
 from pipelines.stages import OptedOut
@@ -67,6 +69,8 @@ class Visitor:
                 return visit
             says = parsed.render if (parsed := profile_of(profile)) else None
             page = await session.renderer.improve(_fetched_page(entry, response), response.meta, says)
+        except NotNow as error:
+            return self.after_error(entry, error)
         finally:
             session.dispatcher.turn_over(entry.origin)
         if not entry.place:
@@ -87,7 +91,7 @@ class Visitor:
         match error:
             case NotNow(until=until):
                 outages.hold(entry.origin, max(until, now()))
-                return Postponed(entry, reason)
+                return Postponed(entry, reason, _TRIES if isinstance(error, ScriptsNotNow) else None)
             case Abandoned():
                 return Postponed(entry, reason)
             case NoAnswer():
@@ -140,11 +144,6 @@ def _fetched_page(entry: Entry, response: Response) -> FetchedPage:
         depth=entry.depth,
         fetched_at=timestamp(),
         status=response.status,
-        headers=tuple(
-            (name.decode("latin-1"), value.decode("latin-1"))
-            for name, values in response.headers.items()
-            for value in values
-            if name.lower() != b"set-cookie"
-        ),
+        headers=header_pairs(response),
         body=response.body,
     )

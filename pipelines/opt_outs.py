@@ -11,6 +11,7 @@ Pairs = Iterable[tuple[str, str]]
 # These take a value after a colon, and so look like an agent's name.
 _WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _AGENT = re.compile(r"\s*([a-z*][\w*./-]*)\s*:(.*)", re.S)
+_SETTING = re.compile(rf"(?:{'|'.join(_WITH_VALUE)})\s*:\s*\S*")
 _PREFERENCE = re.compile(r"([\w-]+)\s*=\s*\"?(yes|no|y|n)\b")
 # The narrowest that is stated decides; the last three are from earlier drafts of Content-Usage.
 _TRAINING_KEYS = ("ai-train", "train-ai", "tdm", "bots", "all")
@@ -59,5 +60,5 @@ def _directives(value: str) -> Iterator[str]:
     for part in re.split("[,;]", value):
         if (named := _AGENT.fullmatch(part)) and named[1] not in _WITH_VALUE:
             for_us, part = named[1].partition("/")[0] in (PRODUCT, "*", "robots"), named[2]
-        if for_us and ":" not in part:
-            yield from part.split()
+        if for_us:
+            yield from _SETTING.sub(" ", part).split()

@@ -5,6 +5,7 @@ import base64
 import os
 import ssl
 from collections.abc import Collection
+from contextlib import suppress
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -19,7 +20,7 @@ _CONNECT_SECONDS = 10
 # Long enough to span the usual rest, short enough not to sit on a small server's few connections.
 _KEEP_ALIVE_SECONDS = 3
 _MOST_HEADER_BYTES = 32 * 1024
-_UNWANTED_BODY_BYTES = 16 * 1024
+_UNWANTED_BODY_BYTES, _UNWANTED_BODY_SECONDS = 16 * 1024, 0.5
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -62,7 +63,8 @@ class Client:
                     proxy=_proxy(request),
                 ) as reply,
             ):
-                body = await self._body(reply, request)
+                # The status and headers of a refusal count, whatever becomes of its body.
+                body = await (self._body(reply, request) if 200 <= reply.status < 300 else _discard_body(reply))
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError) as error:
             raise NoAnswer(_connection_fault(error)) from error
         except TimeoutError as error:
@@ -76,11 +78,7 @@ class Client:
 
     async def _body(self, reply: aiohttp.ClientResponse, request: Request) -> bytes:
         most, truncate = request.meta.get("download_maxsize", self._most_bytes), request.meta.get("truncate", False)
-        if not 200 <= reply.status < 300:
-            # Reading a short error page keeps the connection usable.
-            most, truncate = _UNWANTED_BODY_BYTES, True
-        else:
-            _check_type(reply, request.meta.get("content_types"))
+        _check_type(reply, request.meta.get("content_types"))
         too_large = Unsuitable(f"larger than {most} bytes (DOWNLOAD_MAXSIZE)")
         if not truncate and (reply.content_length or 0) > most:
             raise too_large
@@ -103,6 +101,13 @@ async def _never_repeat(request: aiohttp.ClientRequest, send: aiohttp.ClientHand
         raise
     except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
         raise BrokenReply("the connection closed before a reply") from error
+
+
+async def _discard_body(reply: aiohttp.ClientResponse) -> bytes:
+    """Reading a short error page keeps the connection usable."""
+    with suppress(aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, asyncio.IncompleteReadError):
+        await asyncio.wait_for(reply.content.readexactly(_UNWANTED_BODY_BYTES), _UNWANTED_BODY_SECONDS)
+    return b""
 
 
 def _proxy(request: Request) -> URL | None:

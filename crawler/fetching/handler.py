@@ -23,5 +23,15 @@ def gated_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
     return Request(url, meta={"verbatim_url": True, "download_slot": "gated", **meta}, dont_filter=True, **arguments)
 
 
+def header_pairs(response: Response) -> tuple[tuple[str, str], ...]:
+    """Without cookies, which stay in their jar."""
+    return tuple(
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+        if name.lower() != b"set-cookie"
+    )
+
+
 def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("latin-1").strip()

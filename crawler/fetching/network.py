@@ -23,7 +23,10 @@ _GRACE_SECONDS = 2.0
 
 
 class Network:
-    """A request's meta gives its `reach`; without one, it may go to public addresses only."""
+    """A request's meta gives its `reach`; without one, it may go to public addresses only.
+
+    Scrapy cannot cancel a download, so the meta may also give `is_wanted`, which is asked at the last moment.
+    """
 
     def __init__(self, gate: Gate, blocked: BlockList, contact: str, holds_lease: Callable[[], bool]) -> None:
         self._gate, self._blocked, self._contact, self._holds_lease = gate, blocked, contact, holds_lease
@@ -61,8 +64,10 @@ class Network:
                 # After a long freeze another crawl may have taken over.
                 while not self._stopping and not self._holds_lease():
                     await asyncio.sleep(0.1)
-                if self._stopping:
+                if self._stopping or not request.meta.get("is_wanted", lambda: True)():
                     raise _stopped()
+                if split(request.url).host in self._blocked:
+                    raise OutOfBounds(BLOCKED)
                 return await turn.take(self._client.fetch)
 
     @asynccontextmanager

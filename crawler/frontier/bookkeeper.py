@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from crawler.frontier.ledger import Ledger, Settlement
@@ -10,7 +11,7 @@ from crawler.frontier.visits import Visit
 from pipelines.stores.contract import Change
 
 T = TypeVar("T")
-_GATHER_SECONDS = 0.02
+_GATHER_SECONDS, _IDLE_SECONDS = 0.02, 0.5
 
 
 class Bookkeeper:
@@ -47,7 +48,9 @@ class Bookkeeper:
     async def run(self) -> None:
         while not self._closing or self._visits or self._changes:
             if not self._closing:
-                await self._work.wait()
+                # Even an empty batch has the ledger look at the block list.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._work.wait(), _IDLE_SECONDS)
                 await asyncio.sleep(_GATHER_SECONDS)
             self._work.clear()
             visits, changes, self._visits, self._changes = self._visits, self._changes, [], []

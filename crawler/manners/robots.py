@@ -10,7 +10,7 @@ from pipelines.opt_outs import PRODUCT
 MOST_BYTES = 512 * 1024
 
 _NOT_ASCII = re.compile(rb"[^\t\r\n\x20-\x7e]")
-_AGENT = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:[ \t]*(\*(?![\w-])|[\w-]*)[^\r\n]*", re.I)
+_AGENT = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[ \t]*:([^\r\n#]*)", re.I)
 _RULE = re.compile(r"\s*(?:dis)?allow", re.I)
 _BOM = re.compile(rb"^\xef(?:\xbb\xbf?)?")
 
@@ -25,8 +25,8 @@ def robots_text(body: bytes) -> str:
 
 def _exact_agent(line: re.Match[str]) -> str:
     """Protego would take a group for `shi` as ours; the standard matches the whole product token."""
-    name = line[1].lower()
-    return f"User-agent: {name if name in ('*', PRODUCT) else 'another'}"
+    names = [re.split(r"[^\w*-]", name.strip())[0] for name in line[1].lower().split(",")]
+    return f"User-agent: {next((name for name in (PRODUCT, '*') if name in names), 'another')}"
 
 
 class Rules:

@@ -60,11 +60,13 @@ class ReservationFiles(RulesFiles[Reservations]):
         # Many sites send every unknown address to their front page; only a move of the file itself is followed.
         while url and url.endswith(".json") and len(origins) <= MOST_REDIRECTS:
             here = split(url_key(url)).origin
-            origins.append(here if url.endswith(self.path) else origin)
+            origins.append(here if url == split(url).origin + self.path else origin)
             try:
                 if not (await self._robots.of(here, reach)).rules.allows(url):
                     break
                 response = await self.ask(url, origin, reach)
+                if response.status >= 500:
+                    response = await self.ask(url, origin, reach)
             except (BrokenReply, NoAnswer, OutOfBounds) as error:
                 if here == origin and isinstance(error, NoAnswer):
                     raise

@@ -7,15 +7,15 @@ from contextlib import suppress
 
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawler.fetching.failures import FetchError
+from crawler.fetching.handler import header_pairs
 from pipelines.clock import now
 from pipelines.records import RENDERED_TYPE
 from pipelines.urls import resolve
 
-Fetch = Callable[[str, dict[str, str]], Awaitable[Response]]
+Fetch = Callable[[str, dict[str, str], bool], Awaitable[Response]]
+"""Given the URL, the headers and whether it is a script."""
 
 MOST_REQUESTS = 40
 _QUIET_SECONDS = 0.5
@@ -51,7 +51,7 @@ class Relay:
         self._requests = 0
         self._fetching: set[asyncio.Future[Response]] = set()
         self._last_activity = now()
-        self._closed = False
+        self.closed = False
         self.forwarded: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         """Where a script tried to take the page."""
 
@@ -67,7 +67,7 @@ class Relay:
             await asyncio.sleep(0.05)
 
     async def close(self) -> None:
-        self._closed = True
+        self.closed = True
         for fetching in self._fetching:
             fetching.cancel()
         await asyncio.gather(*self._fetching, return_exceptions=True)
@@ -85,8 +85,7 @@ class Relay:
                 and request.method == "GET"
                 and (response := await self._get(route))
             ):
-                headers = {str(name): value for name, value in response.headers.to_unicode_dict().items()}
-                headers.pop("Set-Cookie", None)
+                headers = dict(header_pairs(response))
                 await route.fulfill(status=response.status, headers=headers, body=response.body)
             else:
                 await route.abort()
@@ -107,19 +106,19 @@ class Relay:
         if url and is_script and (cached := self._scripts.get((url, self._reach))):
             self._last_activity = now()
             return cached
-        if not url or self._closed or self._requests >= MOST_REQUESTS:
+        if not url or self.closed or self._requests >= MOST_REQUESTS:
             return None
         self._requests += 1
         given = route.request.headers.items()
         headers = {
             name: value for name, value in given if name not in _OUR_HEADERS and not name.startswith(("sec-", "proxy-"))
         }
-        fetching = asyncio.ensure_future(self._fetch(url, headers))
+        fetching = asyncio.ensure_future(self._fetch(url, headers, is_script))
         self._fetching.add(fetching)
         await asyncio.wait([fetching])
         self._fetching.discard(fetching)
         self._last_activity = now()
-        if fetching.cancelled() or isinstance(fetching.exception(), FetchError | IgnoreRequest):
+        if fetching.cancelled() or fetching.exception():
             return None
         if is_script and fetching.result().status in (200, 404):
             self._scripts.put((url, self._reach), fetching.result())

@@ -6,25 +6,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from scrapy.http import Response
-
-from classifiers.errors import ShiwakeError
-from crawler.fetching.failures import OutOfBounds
-from crawler.fetching.handler import gated_request
-from crawler.fetching.redirects import REDIRECTS, redirect_target
-from crawler.frontier.traps import refuse_shape
+from crawler.fetching.failures import NotNow
 from crawler.manners.identity import user_agent
-from crawler.rendering.shells import might_be_shell, wants_rendering
+from crawler.rendering.requests import ScriptRequests
+from crawler.rendering.shells import is_blank, might_be_shell, wants_rendering
 from crawler.terminal import say
+from pipelines.clock import now
 from pipelines.records import FetchedPage
 from pipelines.text.decoding import decode
-from pipelines.urls import split
 
 if TYPE_CHECKING:
     from crawler.rendering.browser import Browser
     from crawler.session import Session
 
-_AT_ONCE, _MOST_REDIRECTS = 2, 3
+_AT_ONCE, _MORE_VISITS = 2, 2
+
+
+class ScriptsNotNow(NotNow):
+    pass
 
 
 class Renderer:
@@ -44,7 +43,7 @@ class Renderer:
             or not (wanted or might_be_shell(page.body))
         ):
             return page
-        if not await self._session.workers.run(wants_rendering, page, bool(wanted)):
+        if not await self._session.workers.run(wants_rendering, page, bool(wanted), bool(meta["entry"].place)):
             return page
         async with self._session.network.until_stopped(), self._room:
             return await self._render(page, meta)
@@ -64,7 +63,8 @@ class Renderer:
             self._browser = Browser(self._session.crawler, options.browser, user_agent(options.contact))
             self._scripts = ScriptCache()
         document = decode(page.body, page.header("content-type"))
-        relay = Relay(document, lambda url, headers: self._fetch(url, headers, meta), self._scripts, meta["reach"])
+        requests = ScriptRequests(self._session, meta, lambda: not relay.closed)
+        relay: Relay = Relay(document, requests.fetch, self._scripts, meta["reach"])
         try:
             await self._browser.ready()
             result = await self._browser.render(page.url, relay, options.render_seconds)
@@ -77,28 +77,15 @@ class Renderer:
         rendered = result.encode(errors="replace")
         if len(rendered) > self._session.settings.getint("DOWNLOAD_MAXSIZE"):
             return replace(page, rendering="not rendered: the result was larger than DOWNLOAD_MAXSIZE")
-        return replace(page, rendered=rendered, rendering="rendered in a browser")
+        page = replace(page, rendered=rendered, rendering="rendered in a browser")
+        return await self._without(page, requests.missed, meta["entry"].attempts) if requests.missed else page
 
-    async def _fetch(self, url: str, headers: dict[str, str], meta: Mapping[str, Any]) -> Response:
-        """A script's request. Each hop passes the guard, robots.txt and the gate."""
-        session, reach = self._session, meta["reach"]
-        try:
-            for _ in range(_MOST_REDIRECTS + 1):
-                await session.network.vet(url, reach)
-                if refuse_shape(url) or not await session.permission.robots_allow(url, reach):
-                    break
-                request = gated_request(url, {"reach": reach, "visit": meta["visit"]}, headers=headers)
-                response = await session.download(request)
-                if response.status not in REDIRECTS:
-                    return response
-                if not (target := redirect_target(response)):
-                    break
-                if split(target).origin != split(url).origin:
-                    headers = {}
-                url = target
-        except ShiwakeError as error:
-            session.fail(error)
-        raise OutOfBounds("not allowed")
+    async def _without(self, page: FetchedPage, missed: NotNow, attempts: int) -> FetchedPage:
+        """A page that stayed blank because a host could not be asked just now gets another visit."""
+        is_soon = missed.until < now() + self._session.options.max_wait
+        if attempts < _MORE_VISITS and is_soon and await self._session.workers.run(is_blank, page):
+            raise ScriptsNotNow(str(missed), missed.until)
+        return replace(page, rendering=f"{page.rendering}, but {missed}")
 
     def _do_without(self, cause: str) -> str:
         if not self._missing:

@@ -22,11 +22,11 @@ def might_be_shell(body: bytes) -> bool:
     return len(list(islice(_ANCHOR.finditer(body), 3))) < 3 or bool(_EMPTY_MOUNT.search(body))
 
 
-def wants_rendering(page: FetchedPage, forced: bool) -> bool:
+def wants_rendering(page: FetchedPage, forced: bool, is_category: bool) -> bool:
     """A worker's job. A page that opts out is not worth its server's trouble."""
     content = extract(page.body, page.url, page.header("content-type"), {})
     wishes = wishes_of(page.headers, content.meta)
-    if wishes.no_mining:
+    if wishes.no_mining or (wishes.no_index and not is_category):
         return False
     if forced:
         return True
@@ -37,3 +37,9 @@ def wants_rendering(page: FetchedPage, forced: bool) -> bool:
     # A splash page with a picture and a way in is complete as it is.
     has_way_in = bool(content.links) and bool(content.images or any(link.kind == "frame" for link in content.links))
     return len(content.text) < _NEXT_TO_NO_TEXT and not has_way_in
+
+
+def is_blank(page: FetchedPage) -> bool:
+    """A worker's job."""
+    body, content_type = page.source
+    return len(extract(body, page.url, content_type, {}).text) < _NEXT_TO_NO_TEXT

@@ -25,6 +25,7 @@ def store_bytes(shiwake):
         ("googlebot: nofollow, Shiwake: noindex", True, False),
         ("max-image-preview:none, max-snippet: 20", False, False),
         ("unavailable_after: Friday, 25-Jun-2030 15:00:00 PST, noai", True, False),
+        ("max-snippet:-1 noindex", True, False),
         ("noimageai, noarchive", False, False),
     ],
 )

@@ -68,3 +68,12 @@ def test_dead_hosts_block_nothing_and_are_given_up_after_a_week(web, shiwake):
         store.write([Outage(dead[0].rstrip("/"), time.time() - 8 * 86400, 15, "cannot connect")])
     assert "Deferred 300 URLs" in shiwake.crawl().stderr
     assert shiwake.entry(dead[0]).outcome == "failed"
+
+
+def test_a_refusal_counts_even_if_its_body_breaks_off(web, shiwake):
+    async def refuse(writer):
+        writer.write(b"HTTP/1.1 429 -\r\nRetry-After: 3600\r\nContent-Length: 99\r\n\r\nhalf")
+
+    a = web.site("a", {"/": Reply(raw=refuse)})
+    assert "it answered 429" in shiwake.crawl(web.directory({"A": [a.url()]})).stderr
+    assert a.pages == ["/"]

@@ -8,7 +8,7 @@ import pytest
 from crawler.rendering.browser import launch_options
 from crawler.rendering.relay import MOST_REQUESTS
 from tests.support.shiwake import are_gone, finish, wait_until
-from tests.support.web import Reply, page, redirect
+from tests.support.web import Reply, in_turn, page, redirect
 
 needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="needs a browser: no chromium on PATH")
 
@@ -116,3 +116,19 @@ def test_without_a_browser_pages_stay_static_and_one_line_says_so(web, shiwake):
 def test_the_sandbox_is_on_except_for_root(monkeypatch, user):
     monkeypatch.setattr("os.geteuid", lambda: user)
     assert launch_options("")["chromium_sandbox"] == bool(user)
+
+
+@needs_browser
+def test_a_render_keeps_to_opt_outs_pauses_and_its_time(web, shiwake):
+    data = web.site("data", {"/ok": Reply("welcome", headers={"X-Note": "caf\xe9"})})
+    data["/noai"] = Reply("xyzzy", headers={"X-Robots-Tag": "noai"})
+    data["/"] = shell("for (const path of ['/ok', '/noai']) fetch(path).then(r => r.text()).then(t => root.append(t))")
+    hidden = web.site("hidden", {"/": "<meta name=robots content=noindex>" + shell("document.head.remove()")})
+    busy = web.site("busy", {"/": '<div id="root"></div><script src="/a.js"></script>'})
+    busy["/a.js"] = in_turn(Reply(status=429, headers={"Retry-After": 1}), script("root.append('at last')"))
+    slow = web.site(
+        "slow", {"*": Reply("1", wait=1), "/": shell("") + "".join(f"<script src=/{n}></script>" for n in range(30))}
+    )
+    shiwake.crawl(web.directory({"A": [each.url() for each in (data, hidden, busy, slow)]}), SHIWAKE_RENDER_SECONDS=6)
+    assert {url: row["text"] for url, row in shiwake.export().items()} == {data.url(): "welcome", busy.url(): "at last"}
+    assert shiwake.entry(hidden.url()).outcome == "opted out" and len(slow.pages) < 10

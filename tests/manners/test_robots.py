@@ -14,6 +14,7 @@ NO_X = "User-agent: *\nDisallow: /x\n"
         b"\xef\xbb\xbf" + NO_X.encode(),
         "# 日本語… Disallow: /ok\r\nUser-agent: * # 全部\r\n".encode("cp932") + b"# \x85Allow: /x\rDisallow: /x",
         b"User-agent: *\nDisallow: /\n\nUser-agent: Shiwake\nDisallow: /x",
+        b"User-agent: otherbot, shiwake/1.0 # both\nDisallow: /x",
         b"User-agent: shi\nUser-agent: shiwake-other\nDisallow: /\n\n" + NO_X.encode(),
         (NO_X + "#" * MOST_BYTES)[: MOST_BYTES - 12].encode() + b"\nDisallow: /",
     ],
