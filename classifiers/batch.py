@@ -12,8 +12,6 @@ from classifiers.arrays import Indices, Sparse, row_sizes, runs, scale_rows, uni
 from classifiers.counting import Counts
 from classifiers.vocabulary import Vocabulary
 
-LINKED_WEIGHT = 1.0
-FURTHER_WEIGHT = 0.5
 # A text of this many terms has half the say of a very long one, so a splash page leans on its links.
 HALF_SAY_TERMS = 50
 
@@ -76,7 +74,7 @@ class Batch:
 
     def _parts(self, rows: Indices) -> list[tuple[Sparse, float]]:
         source = self._source
-        context = [(source.linked, LINKED_WEIGHT), (source.further, FURTHER_WEIGHT)]
+        context = zip((source.linked, source.further), source.link_weights, strict=True)
         parts = [(source.own, 1.0), *(context if len(self.with_links) else [])]
         return [(counts[rows], weight) for counts, weight in parts]
 

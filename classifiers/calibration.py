@@ -21,7 +21,7 @@ class Evidence:
     known_terms: Floats
     """For each page. Infinite when the plugin reads text, and so needs none."""
     category_sizes: Indices
-    """How many examples of each category the plugin saw."""
+    """How many examples of each category the plugin saw. A name counts as one, if it `knows_names`."""
 
     @classmethod
     def gather(cls, plugin: Classifier[Any], pages: Batch, category_sizes: Indices) -> Self:
@@ -30,7 +30,7 @@ class Evidence:
         known = row_sizes(pages.vectors).astype(np.float32)
         if plugin.reads_text:
             known[[bool(title or text) for title, text in zip(pages.titles, pages.texts, strict=True)]] = np.inf
-        return cls(views, known, category_sizes)
+        return cls(views, known, category_sizes + plugin.knows_names)
 
 
 class Blend(msgspec.Struct, frozen=True):

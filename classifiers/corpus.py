@@ -12,6 +12,7 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
+from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.tree import most_specific
 
 MAX_VOCABULARY = 300_000
@@ -29,9 +30,9 @@ class Corpus:
     """The row of each example's page."""
 
     @classmethod
-    def read(cls, examples: Iterable[Example], keep_text: bool) -> Self:
+    def read(cls, examples: Iterable[Example], keep_text: bool, policy: Policy = DEFAULT_POLICY) -> Self:
         numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        builder = CountsBuilder(lambda terms: map(numbers.__getitem__, terms), keep_text)
+        builder = CountsBuilder(lambda terms: map(numbers.__getitem__, terms), keep_text, policy)
         paths: list[list[CategoryPath]] = []
         sites, page_rows = [], []
         for example in examples:
@@ -46,7 +47,7 @@ class Corpus:
         seen = list(numbers)
         counts = builder.build(len(kept), renumber)
         terms = [seen[number] for number in kept]
-        return cls(terms, counts, paths, _number_sites(sites, paths), np.array(page_rows))
+        return cls(terms, counts, paths, _number_sites(sites, paths), np.array(page_rows, np.int32))
 
     def folds(self, total: int) -> Indices:
         """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""

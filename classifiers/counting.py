@@ -12,6 +12,7 @@ from scipy import sparse
 
 from classifiers.arrays import Indices, Sparse
 from classifiers.documents import Document, Terms
+from classifiers.policy import DEFAULT_POLICY, Policy
 
 TermNumbers = Callable[[Sequence[str]], Iterable[int]]
 """Gives each term's column; 0 for a term to leave out."""
@@ -35,6 +36,7 @@ class Counts:
     urls: Sequence[str]
     titles: Sequence[str]
     texts: Sequence[str]
+    link_weights: tuple[float, float]
 
     def presence(self, rows: Indices) -> Indices:
         """In how many of these rows each column is used."""
@@ -93,7 +95,8 @@ class _RowBuilder:
 
 
 class CountsBuilder:
-    def __init__(self, numbers: TermNumbers, keep_text: bool) -> None:
+    def __init__(self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY) -> None:
+        self._link_weights = policy.linked_weight, policy.further_weight
         self._matrices = [_RowBuilder(numbers) for _ in range(4)]
         self._keep_text = keep_text
         self._urls: list[str] = []
@@ -103,8 +106,9 @@ class CountsBuilder:
     def add(self, document: Document) -> None:
         own, linked, further, fragments = self._matrices
         own.add(document.terms)
-        linked.add_pooled(document.linked)
-        further.add_pooled(document.further)
+        # Pages with no weight are left out, so that their terms do not reach the vocabulary either.
+        linked.add_pooled(document.linked if self._link_weights[0] else ())
+        further.add_pooled(document.further if self._link_weights[1] else ())
         fragments.add(title_fragments(document.title))
         self._urls.append(document.url)
         self._titles.append(document.title)
@@ -117,4 +121,4 @@ class CountsBuilder:
     def build(self, width: int, renumber: Indices | None = None) -> Counts:
         """This uses the builder up. `renumber` gives each column a new number, or 0 to drop it."""
         own, linked, further, fragments = (rows.build(width, renumber) for rows in self._matrices)
-        return Counts(own, linked, further, fragments, self._urls, self._titles, self._texts)
+        return Counts(own, linked, further, fragments, self._urls, self._titles, self._texts, self._link_weights)

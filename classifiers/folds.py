@@ -66,7 +66,7 @@ def _trials(corpus: Corpus, model: Model, rows: Indices, pages: Batch) -> list[T
     evidence = Evidence.gather(model.plugin, pages.take(sample), model.category_sizes)
     truth = model.tree.mark_categories([corpus.paths[row] for row in rows[sample]]).toarray()
     # The final model has seen every category, so one that this fold lacks says nothing about it.
-    truth *= model.category_sizes > 0
+    truth *= evidence.category_sizes > 0
     usable = truth.any(axis=1) & (evidence.known_terms > 0)
     evidence = replace(evidence, views=evidence.views[:, usable], known_terms=evidence.known_terms[usable])
     return [Trial(evidence, truth[usable])] if usable.any() else []

@@ -1,13 +1,13 @@
 """A trained plugin with all that the host keeps around it. Crawl workers import this, so it stays light."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Indices, pack, runs, unpack
+from classifiers.arrays import Floats, Indices, pack, runs, unpack
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration, Evidence
 from classifiers.counting import CountsBuilder
@@ -16,6 +16,7 @@ from classifiers.documents import CategoryPath, Document, Guess
 from classifiers.envelope import DAMAGED, seal, unseal
 from classifiers.errors import ShiwakeError
 from classifiers.plugin import Classifier
+from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
@@ -32,6 +33,8 @@ class _Saved(msgspec.Struct, frozen=True):
     terms: list[str]
     rarity: bytes
     calibration: Calibration
+    policy: Policy
+    analysis: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,15 +45,23 @@ class Model:
     category_sizes: Indices
     vocabulary: Vocabulary
     calibration: Calibration
+    policy: Policy = DEFAULT_POLICY
+    analysis: str = ""
+    """An opaque fingerprint of the tokenizer and tag weights that made the examples' terms."""
 
     @property
     def categories(self) -> tuple[CategoryPath, ...]:
-        """The paths that held examples, sorted. A prediction may also be an ancestor of one."""
+        """The paths that held examples or were named, sorted. A prediction may also be an ancestor of one."""
         return self.tree.categories
 
     def predict(self, documents: Sequence[Document]) -> list[list[Guess]]:
         """Each document's accepted categories, best first; none if the model knows none of its terms."""
         return self.label(self._read(documents))
+
+    def probabilities(self, documents: Sequence[Document]) -> Floats:
+        """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
+        rows = [self._weigh(pages)[1] for pages in self._split(self._read(documents))]
+        return np.concatenate([np.zeros((0, len(self.tree.nodes)), np.float32), *rows])
 
     def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
         """The terms that speak most for a node of the tree, strongest first, on the plugin's own scale."""
@@ -62,19 +73,27 @@ class Model:
 
     def label(self, pages: Batch) -> list[list[Guess]]:
         """`predict`, for pages already counted with this model's vocabulary."""
-        pieces = runs(len(pages), max(1, CELLS_AT_ONCE // len(self.tree.nodes)))
-        return [guesses for run in pieces if len(run) for guesses in self._label_run(pages.take(run))]
+        return [guesses for run in self._split(pages) for guesses in self._label_run(run)]
+
+    def _split(self, pages: Batch) -> Iterator[Batch]:
+        length = max(1, CELLS_AT_ONCE // len(self.tree.nodes))
+        return (pages.take(run) for run in runs(len(pages), length) if len(run))
+
+    def _weigh(self, pages: Batch) -> tuple[Evidence, Floats]:
+        evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
+        probabilities = self.calibration.probabilities(evidence, pages.with_links, self.tree)
+        probabilities[evidence.known_terms == 0] = 0
+        return evidence, probabilities
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
-        evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
+        evidence, probabilities = self._weigh(pages)
         decisions = self.plugin.decide(pages)
         if decisions is None:
-            probabilities = self.calibration.probabilities(evidence, pages.with_links, self.tree)
             decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)
         return [each if known else [] for each, known in zip(decisions, evidence.known_terms, strict=True)]
 
     def _read(self, documents: Sequence[Document]) -> Batch:
-        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text)
+        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)
         for document in documents:
             builder.add(document)
         return Batch(builder.build(len(self.vocabulary)), np.arange(len(documents)), self.vocabulary)
@@ -88,6 +107,8 @@ class Model:
             terms=list(self.vocabulary.terms),
             rarity=pack(self.vocabulary.rarity),
             calibration=self.calibration,
+            policy=self.policy,
+            analysis=self.analysis,
         )
         return seal(msgspec.msgpack.encode(saved))
 
@@ -101,4 +122,4 @@ class Model:
             plugin = find_classifier(saved.classifier).from_bytes(saved.plugin, tree)
         except (ValueError, msgspec.DecodeError) as error:
             raise ShiwakeError(DAMAGED) from error
-        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration)
+        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration, saved.policy, saved.analysis)

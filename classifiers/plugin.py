@@ -43,6 +43,9 @@ class Classifier(ABC, Generic[OptionsT]):
     reads_text: ClassVar[bool] = False
     """Whether to fill `Batch.texts`, which costs memory. Such a plugin is also asked about pages whose
     terms are all unknown."""
+    knows_names: ClassVar[bool] = False
+    """Whether it can score a category from its name alone. The tree may then have categories with no
+    examples, and the training set may be empty."""
     view_weights: ClassVar[tuple[float, ...]] = (1.0,)
     """For each view that `score` gives, roughly the positive factor that turns it into log-odds.
     Calibration starts from these, and stays there when nothing can be held out."""

@@ -21,3 +21,6 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     min_precision: float = 0.0
     none_of_these: bool = True
     url_rules: tuple[UrlRule, ...] = ()
+
+
+DEFAULT_POLICY = Policy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
 from classifiers.corpus import Corpus
-from classifiers.documents import Example, Guess
+from classifiers.documents import CategoryPath, Example, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.model import Model
 from classifiers.plugin import TrainingSet
+from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier, read_options
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
@@ -33,18 +34,23 @@ def train(
     classifier: str = "linear",
     options: Mapping[str, object] | None = None,
     quick: bool = False,
+    *,
+    policy: Policy = DEFAULT_POLICY,
+    categories: Iterable[CategoryPath] = (),
+    analysis: str = "",
 ) -> Training:
     """Reads `examples` once. One with no category teaches nothing, and still gets its held-out prediction.
 
-    `quick` calibrates on one fold rather than five, which takes about a third of the time.
+    `quick` calibrates on one fold rather than five, which takes about a third of the time. `categories` join the
+    tree for a plugin that `knows_names`. The model keeps `policy` and `analysis`.
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
-    corpus = Corpus.read(examples, plugin.reads_text)
+    corpus = Corpus.read(examples, plugin.reads_text, policy)
     labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
-    if not len(labelled):
+    tree = Tree(chain(*corpus.paths, categories if plugin.knows_names else ()))
+    if not tree.categories:
         raise ShiwakeError("There are no labelled pages to train on. Crawl a directory, or import some.")
-    tree = Tree(path for paths in corpus.paths for path in paths)
     unfitted = Calibration.unfitted(plugin.view_weights)
 
     def fit(rows: Indices) -> Model:
@@ -52,7 +58,8 @@ def train(
         paths = [corpus.paths[row] for row in rows]
         lesson = TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows])
         sizes = np.bincount(tree.mark_categories(paths).indices, minlength=len(tree.categories))
-        return Model(classifier, plugin.train(lesson, plugin_options), tree, sizes, vocabulary, unfitted)
+        trained = plugin.train(lesson, plugin_options)
+        return Model(classifier, trained, tree, sizes, vocabulary, unfitted, policy, analysis)
 
     model = fit(labelled)
     folds = list(islice(hold_out_sites(corpus, labelled, fit), 1 if quick else None))

@@ -30,6 +30,15 @@ def test_no_known_terms_means_no_guess():
     assert MODEL.predict([]) == []
 
 
+def test_probabilities_cover_every_node_and_agree_with_the_guess():
+    documents = [page(words_about(JAZZ)), page()]
+    jazz, empty = (dict(zip(MODEL.tree.nodes, row, strict=True)) for row in MODEL.probabilities(documents))
+    assert jazz[JAZZ] == MODEL.predict(documents)[0][0].score
+    assert jazz[("Arts",)] + jazz[("Sports",)] == pytest.approx(1)
+    assert not any(empty.values())
+    assert MODEL.probabilities([]).shape == (0, 6)
+
+
 def test_a_page_that_fits_any_child_stops_at_the_parent():
     model = train(
         Example(page(words_about((top,), seed=number), f"{top}{number}"), ((top, str(number % 6)),))

@@ -33,6 +33,10 @@ class ByName(Classifier[Options]):
         return cls(tree)
 
 
+class Named(ByName):
+    knows_names = True
+
+
 class Counter(ByName):
     """Decides for itself, and gives the page's total count as its score."""
 
@@ -45,6 +49,18 @@ def test_a_plugin_by_dotted_path_reads_titles_and_needs_no_terms():
     model = Model.from_bytes(train(examples, f"{__name__}.ByName").model.to_bytes())
     assert paths_of(model.predict([page(title="All that Jazz"), page()])) == [[JAZZ], []]
     assert model.explain(page(title="Jazz"), JAZZ) == []
+
+
+@pytest.mark.parametrize("examples", [[], directory()])
+def test_a_plugin_that_knows_names_needs_no_examples_of_a_category(examples):
+    training = train(examples, f"{__name__}.Named", categories=[JAZZ, ("Food",)])
+    model = Model.from_bytes(training.model.to_bytes())
+    assert len(training.held_out) == len(examples)
+    assert paths_of(model.predict([page(title="Food"), page(title="Jazz")])) == [[("Food",)], [JAZZ]]
+
+
+def test_other_plugins_ignore_bare_names():
+    assert train(directory(), categories=[("Food",)]).model.categories == LEAVES
 
 
 def test_a_plugin_may_decide_for_itself_from_counts_with_link_context():
