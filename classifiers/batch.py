@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Indices, Sparse, row_sizes, runs, scale_rows, unit_rows
+from classifiers.arrays import Floats, Indices, Sparse, row_sizes, row_sums, runs, scale_rows, unit_rows, with_values
 from classifiers.counting import Counts
 from classifiers.vocabulary import Vocabulary
 
@@ -46,6 +46,13 @@ class Batch:
     def texts(self) -> Sequence[str]:
         """The start of each page's text, for a plugin that `reads_text`."""
         return [self._source.texts[row] for row in self._rows]
+
+    @property
+    def coverage(self) -> Floats:
+        """The share of each page's own terms that the model knows; 1 for a page with none."""
+        own = self._source.own[self._rows]
+        known = row_sums(with_values(own, np.sign(self.vocabulary.rarity[own.indices])))
+        return np.asarray((1 + known) / (1 + self._source.term_counts[self._rows]))
 
     @cached_property
     def with_links(self) -> Indices:

@@ -1,36 +1,16 @@
 """From a plugin's scores to the probability of each node of the tree."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Floats, Indices, row_sizes
-from classifiers.batch import Batch
-from classifiers.plugin import Classifier
+from classifiers.arrays import Floats, Indices
+from classifiers.evidence import Evidence
+from classifiers.novelty import Floors
 from classifiers.tree import Tree
 
 RULED_OUT = -1e4
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    views: Floats
-    """The plugin's scores, by view, page and category."""
-    known_terms: Floats
-    """For each page. Infinite when the plugin reads text, and so needs none."""
-    category_sizes: Indices
-    """How many examples of each category the plugin saw. A name counts as one, if it `knows_names`."""
-
-    @classmethod
-    def gather(cls, plugin: Classifier[Any], pages: Batch, category_sizes: Indices) -> Self:
-        shape = len(plugin.view_weights), len(pages), len(category_sizes)
-        views = np.asarray(plugin.score(pages), np.float32).reshape(shape)
-        known = row_sizes(pages.vectors).astype(np.float32)
-        if plugin.reads_text:
-            known[[bool(title or text) for title, text in zip(pages.titles, pages.texts, strict=True)]] = np.inf
-        return cls(views, known, category_sizes + plugin.knows_names)
 
 
 class Blend(msgspec.Struct, frozen=True):
@@ -45,8 +25,7 @@ class Blend(msgspec.Struct, frozen=True):
         return 1 / (1 + self.half_trust_terms / np.maximum(evidence.known_terms, 1))[:, None]
 
     def scores(self, evidence: Evidence) -> Floats:
-        total = np.einsum("v,vpc->pc", np.array(self.view_weights, np.float32), evidence.views)
-        return np.asarray(total * self.trust(evidence))
+        return np.asarray(evidence.total(self.view_weights) * self.trust(evidence))
 
     def shares(self, evidence: Evidence) -> Floats:
         sizes = evidence.category_sizes
@@ -73,18 +52,22 @@ class Calibration(msgspec.Struct, frozen=True):
     with_links: Blend
     stretch: Stretch | None = None
     """Only for a directory that files some pages in several categories."""
+    floors: Floors | None = None
+    """For "none of these"; only where enough pages of other sites were held out."""
 
     @classmethod
     def unfitted(cls, view_weights: tuple[float, ...]) -> Self:
         return cls(Blend(view_weights), Blend(view_weights))
 
-    def probabilities(self, evidence: Evidence, with_links: Indices, tree: Tree) -> Floats:
-        """A row for each page and a column for each node."""
+    def shares(self, evidence: Evidence, with_links: Indices, tree: Tree) -> Floats:
+        """A row for each page and a column for each node. A row's top-level nodes add up to one."""
         shares = self.alone.shares(evidence)
         if len(with_links):
             shares[with_links] = self.with_links.shares(evidence)[with_links]
-        summed = np.minimum(shares @ tree.category_lineages, 1)
-        return self.stretch.apply(summed) if self.stretch else np.asarray(summed)
+        return np.asarray(np.minimum(shares @ tree.category_lineages, 1))
+
+    def probabilities(self, shares: Floats) -> Floats:
+        return self.stretch.apply(shares) if self.stretch else shares
 
 
 def log_odds(shares: Floats) -> Floats:

@@ -11,7 +11,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifiers.arrays import Floats
-from classifiers.calibration import Blend, Evidence, Stretch, log_odds
+from classifiers.calibration import Blend, Stretch, log_odds
+from classifiers.evidence import Evidence
 from classifiers.tree import Tree
 
 

@@ -28,6 +28,8 @@ class Corpus:
     sites: Indices
     page_rows: Indices
     """The row of each example's page."""
+    one_site: bool
+    """Whether every label is on one site. Each address then counts as a site, so that some can be held out."""
 
     @classmethod
     def read(cls, examples: Iterable[Example], keep_text: bool, policy: Policy = DEFAULT_POLICY) -> Self:
@@ -47,7 +49,9 @@ class Corpus:
         seen = list(numbers)
         counts = builder.build(len(kept), renumber)
         terms = [seen[number] for number in kept]
-        return cls(terms, counts, paths, _number_sites(sites, paths), np.array(page_rows, np.int32))
+        one_site = len({site for site, each in zip(sites, paths, strict=True) if each}) == 1
+        groups = _number_sites(counts.urls if one_site else sites, paths)
+        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site)
 
     def folds(self, total: int) -> Indices:
         """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""

@@ -36,6 +36,8 @@ class Counts:
     urls: Sequence[str]
     titles: Sequence[str]
     texts: Sequence[str]
+    term_counts: Indices
+    """How many distinct terms each document has, known or not."""
     link_weights: tuple[float, float]
 
     def presence(self, rows: Indices) -> Indices:
@@ -99,6 +101,7 @@ class CountsBuilder:
         self._link_weights = policy.linked_weight, policy.further_weight
         self._matrices = [_RowBuilder(numbers) for _ in range(4)]
         self._keep_text = keep_text
+        self._term_counts = array("i")
         self._urls: list[str] = []
         self._titles: list[str] = []
         self._texts: list[str] = []
@@ -110,6 +113,7 @@ class CountsBuilder:
         linked.add_pooled(document.linked if self._link_weights[0] else ())
         further.add_pooled(document.further if self._link_weights[1] else ())
         fragments.add(title_fragments(document.title))
+        self._term_counts.append(len(document.terms.terms))
         self._urls.append(document.url)
         self._titles.append(document.title)
         self._texts.append(document.text[:MAX_TEXT_LENGTH] if self._keep_text else "")
@@ -121,4 +125,7 @@ class CountsBuilder:
     def build(self, width: int, renumber: Indices | None = None) -> Counts:
         """This uses the builder up. `renumber` gives each column a new number, or 0 to drop it."""
         own, linked, further, fragments = (rows.build(width, renumber) for rows in self._matrices)
-        return Counts(own, linked, further, fragments, self._urls, self._titles, self._texts, self._link_weights)
+        term_counts = np.array(self._term_counts)
+        return Counts(
+            own, linked, further, fragments, self._urls, self._titles, self._texts, term_counts, self._link_weights
+        )

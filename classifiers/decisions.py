@@ -1,9 +1,11 @@
 """From probabilities to accepted categories: as deep as pays, by expected hierarchical F1."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from classifiers.arrays import Floats
-from classifiers.documents import Guess
+from classifiers.documents import CategoryPath, Guess
 from classifiers.tree import Tree, most_specific
 
 
@@ -19,7 +21,18 @@ def decide(probabilities: Floats, tree: Tree, several: bool) -> list[list[Guess]
     decisions = []
     for best, row in zip(best_nodes, probabilities, strict=True):
         nodes = [best, *np.flatnonzero(row > 0.5)] if several else [best]
-        paths = most_specific(tree.nodes[node] for node in nodes)
-        guesses = [Guess(path, float(row[tree.node_numbers[path]])) for path in paths]
-        decisions.append(sorted(guesses, key=lambda guess: -guess.score))
+        decisions.append(ranked((tree.nodes[node] for node in nodes), row, tree))
     return decisions
+
+
+def ranked(paths: Iterable[CategoryPath], probabilities: Floats, tree: Tree) -> list[Guess]:
+    """The most specific of one page's paths, best first."""
+    guesses = [Guess(path, float(probabilities[tree.node_numbers[path]])) for path in most_specific(paths)]
+    return sorted(guesses, key=lambda guess: -guess.score)
+
+
+def back_off(path: CategoryPath, probabilities: Floats, tree: Tree, minimum: float) -> CategoryPath:
+    """The deepest node on the way to `path` that is likely enough for one page, or else the root."""
+    while path and float(probabilities[tree.node_numbers[path]]) < minimum:
+        path = path[:-1]
+    return path

@@ -7,11 +7,13 @@ import numpy as np
 
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
-from classifiers.calibration import Calibration, Evidence
+from classifiers.calibration import Calibration
 from classifiers.calibration_fit import Trial, fit_blend, fit_stretch
 from classifiers.corpus import Corpus
 from classifiers.documents import Guess
+from classifiers.evidence import Evidence
 from classifiers.model import Model
+from classifiers.novelty import Floors
 
 FOLDS = 5
 # A calibration has under ten parameters, so a sample is plenty.
@@ -47,7 +49,9 @@ def calibrate(corpus: Corpus, folds: Sequence[Fold], model: Model) -> Calibratio
     alone = fit_blend(alone_trials, model.calibration.alone, scales)
     with_links = fit_blend(link_trials, alone, scales)
     blended = [(alone, trial) for trial in alone_trials] + [(with_links, trial) for trial in link_trials]
-    return Calibration(alone, with_links, fit_stretch(blended, model.tree))
+    # One site's pages are so alike that floors fitted to them would turn every other site away.
+    kinds = [] if corpus.one_site else [[trial.evidence for trial in kind] for kind in (alone_trials, link_trials)]
+    return Calibration(alone, with_links, fit_stretch(blended, model.tree), Floors.fit(kinds, alone.view_weights))
 
 
 def predict_held_out(corpus: Corpus, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
@@ -68,5 +72,4 @@ def _trials(corpus: Corpus, model: Model, rows: Indices, pages: Batch) -> list[T
     # The final model has seen every category, so one that this fold lacks says nothing about it.
     truth *= evidence.category_sizes > 0
     usable = truth.any(axis=1) & (evidence.known_terms > 0)
-    evidence = replace(evidence, views=evidence.views[:, usable], known_terms=evidence.known_terms[usable])
-    return [Trial(evidence, truth[usable])] if usable.any() else []
+    return [Trial(evidence.only(usable), truth[usable])] if usable.any() else []

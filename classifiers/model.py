@@ -9,16 +9,18 @@ import numpy as np
 
 from classifiers.arrays import Floats, Indices, pack, runs, unpack
 from classifiers.batch import Batch
-from classifiers.calibration import Calibration, Evidence
+from classifiers.calibration import Calibration
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
 from classifiers.envelope import DAMAGED, seal, unseal
 from classifiers.errors import ShiwakeError
+from classifiers.evidence import Evidence
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier
 from classifiers.tree import Tree
+from classifiers.verdicts import Verdict
 from classifiers.vocabulary import Vocabulary
 
 # Pages times nodes scored at once: few enough to stay in the processor's cache.
@@ -55,12 +57,13 @@ class Model:
         return self.tree.categories
 
     def predict(self, documents: Sequence[Document]) -> list[list[Guess]]:
-        """Each document's accepted categories, best first; none if the model knows none of its terms."""
+        """Each document's accepted categories, best first; none for an empty, foreign or doubtful page."""
         return self.label(self._read(documents))
 
     def probabilities(self, documents: Sequence[Document]) -> Floats:
         """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
-        rows = [self._weigh(pages)[1] for pages in self._split(self._read(documents))]
+        weighed = map(self._weigh, self._split(self._read(documents)))
+        rows = [self.calibration.probabilities(shares) * (each.known_terms > 0)[:, None] for each, shares in weighed]
         return np.concatenate([np.zeros((0, len(self.tree.nodes)), np.float32), *rows])
 
     def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
@@ -81,16 +84,19 @@ class Model:
 
     def _weigh(self, pages: Batch) -> tuple[Evidence, Floats]:
         evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
-        probabilities = self.calibration.probabilities(evidence, pages.with_links, self.tree)
-        probabilities[evidence.known_terms == 0] = 0
-        return evidence, probabilities
+        return evidence, self.calibration.shares(evidence, pages.with_links, self.tree)
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
-        evidence, probabilities = self._weigh(pages)
+        evidence, shares = self._weigh(pages)
+        probabilities = self.calibration.probabilities(shares)
         decisions = self.plugin.decide(pages)
         if decisions is None:
             decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)
-        return [each if known else [] for each, known in zip(decisions, evidence.known_terms, strict=True)]
+        placed = evidence.known_terms > 0
+        if self.policy.none_of_these and self.calibration.floors:
+            placed &= ~self.calibration.floors.foreign(evidence)
+        verdicts = zip(pages.urls, decisions, shares, probabilities, placed, strict=True)
+        return [Verdict(*parts).under(self.policy, self.tree) for parts in verdicts]
 
     def _read(self, documents: Sequence[Document]) -> Batch:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)

@@ -35,7 +35,8 @@ class TrainingSet:
     pages: Batch
     paths: Sequence[Sequence[CategoryPath]]
     sites: Indices
-    """A number for each site. A plugin that holds examples out must keep a site's together."""
+    """A number for each site, or for each page if there is only one site.
+    A plugin that holds examples out must keep a site's together."""
 
 
 class Classifier(ABC, Generic[OptionsT]):

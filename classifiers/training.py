@@ -18,6 +18,7 @@ from classifiers.plugin import TrainingSet
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier, read_options
 from classifiers.tree import Tree
+from classifiers.url_rules import check_rules
 from classifiers.vocabulary import Vocabulary
 
 
@@ -25,8 +26,8 @@ from classifiers.vocabulary import Vocabulary
 class Training:
     model: Model
     held_out: list[list[Guess]]
-    """For each example, the prediction of a model that did not train on its site; no guesses where there
-    is no other site. The whole list is empty after quick training."""
+    """For each example, the prediction of a model that did not train on its site, or on its page where
+    there is only one site. The whole list is empty after quick training."""
 
 
 def train(
@@ -41,8 +42,10 @@ def train(
 ) -> Training:
     """Reads `examples` once. One with no category teaches nothing, and still gets its held-out prediction.
 
-    `quick` calibrates on one fold rather than five, which takes about a third of the time. `categories` join the
-    tree for a plugin that `knows_names`. The model keeps `policy` and `analysis`.
+    `quick` calibrates on one fold rather than five, which takes about a third of the time. It is meant for
+    a tree that is still growing, so it lets a URL rule name a category that is not there yet.
+
+    `categories` join the tree for a plugin that `knows_names`. The model keeps `policy` and `analysis`.
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
@@ -51,6 +54,8 @@ def train(
     tree = Tree(chain(*corpus.paths, categories if plugin.knows_names else ()))
     if not tree.categories:
         raise ShiwakeError("There are no labelled pages to train on. Crawl a directory, or import some.")
+    if not quick:
+        check_rules(policy.url_rules, tree)
     unfitted = Calibration.unfitted(plugin.view_weights)
 
     def fit(rows: Indices) -> Model:

@@ -1,5 +1,6 @@
 """The category tree. A node is its full path, so Arts/Other and Sports/Other have nothing in common."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -35,6 +36,10 @@ class Tree:
         self.depths = np.array([len(node) for node in self.nodes], np.float32)
         self.node_lineages = self.mark_nodes([[node] for node in self.nodes])
         self.category_lineages = self.mark_nodes([[path] for path in self.categories])
+
+    def branch(self, node: CategoryPath) -> slice:
+        """The run of `nodes` that holds this one and all below it."""
+        return slice(bisect_left(self.nodes, node), bisect_right(self.nodes, node, key=lambda path: path[: len(node)]))
 
     def mark_nodes(self, rows: Sequence[Iterable[CategoryPath]]) -> Sparse:
         """A row for each set of paths, with 1 under every node on the way to any of them."""

@@ -7,6 +7,7 @@ import pytest
 from classifiers import corpus
 from classifiers.documents import Example, Terms
 from classifiers.errors import ShiwakeError
+from classifiers.model import Model
 from classifiers.training import train
 from tests.classifiers.samples import (
     JAZZ,
@@ -90,10 +91,30 @@ def test_one_page_for_each_category():
     assert paths_of(model.predict([page(topic(path)) for path in LEAVES])) == [[path] for path in LEAVES]
 
 
-def test_one_site_leaves_nothing_to_hold_out():
+def test_one_site_is_held_out_by_page():
     training = train(replace(each, document=replace(each.document, site="one")) for each in directory())
-    assert training.held_out == [[]] * 40
+    assert paths_of(training.held_out) == [list(example.paths) for example in directory()]
     assert paths_of(training.model.predict([page(words_about(JUDO))])) == [[JUDO]]
+
+
+def test_on_one_site_a_page_never_helps_to_predict_itself():
+    misfiled = Example(page([*words_about(JAZZ), *topic(("Logo",))]), (JUDO,))
+    examples = [replace(each, document=replace(each.document, site="one")) for each in directory() + [misfiled] * 10]
+    assert paths_of(train(examples).held_out[-10:]) == [[JAZZ]] * 10
+
+
+def test_a_single_page_leaves_nothing_to_hold_out():
+    training = train(listings(JAZZ, count=1))
+    assert training.held_out == [[]]
+    assert paths_of(training.model.predict([page(words_about(JAZZ))])) == [[JAZZ]]
+
+
+def test_a_model_keeps_its_own_tree_when_the_directory_changes():
+    saved, moved = train(directory()).model.to_bytes(), ("Music", "Jazz")
+    changed = [replace(each, paths=(moved,)) for each in listings(JAZZ)] + listings(JUDO)
+    models = Model.from_bytes(saved), train(changed).model
+    assert [paths_of(model.predict([page(words_about(JAZZ))])) for model in models] == [[[JAZZ]], [[moved]]]
+    assert models[1].categories == (moved, JUDO)
 
 
 def test_only_empty_pages_give_a_model_that_knows_nothing():

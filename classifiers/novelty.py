@@ -1,0 +1,49 @@
+"""Telling a page that belongs to none of the categories. Probabilities cannot, since they add up to one."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from classifiers.arrays import Flags, Floats
+from classifiers.evidence import Evidence
+
+# The share of held-out pages whose best score is under the floor.
+LOST_SHARE = 0.01
+# With fewer, even the lowest score seen would turn away more than one page in thirty.
+MIN_PAGES = 30
+# Of the typical page's lead.
+LEAD_SHARE = 2 / 3
+
+
+class Floors(msgspec.Struct, frozen=True):
+    """A page is foreign only if it is under all three. The first does the work, and the others spare pages."""
+
+    view_weights: tuple[float, ...]
+    best_score: float
+    lead: float
+    """Of the best score over the mean. It spares the pages of a plugin whose scores all fall with length."""
+    coverage: float
+    """It spares a dull page in familiar words, such as a listed site's contact page."""
+
+    @classmethod
+    def fit(cls, kinds: Sequence[Sequence[Evidence]], view_weights: tuple[float, ...]) -> Self | None:
+        """The lowest floors that any kind of held-out page needs; None if there are too few pages to say."""
+        floors = []
+        for kind in kinds:
+            if sum(len(evidence.coverage) for evidence in kind) >= MIN_PAGES:
+                best, lead, coverage = np.hstack([_signs(evidence, view_weights) for evidence in kind])
+                lowest = np.quantile(best, LOST_SHARE, method="lower")
+                floors.append([lowest, LEAD_SHARE * np.median(lead), np.median(coverage)])
+        return cls(view_weights, *np.min(floors, axis=0).tolist()) if floors else None
+
+    def foreign(self, evidence: Evidence) -> Flags:
+        best, lead, coverage = _signs(evidence, self.view_weights)
+        return np.asarray((best < self.best_score) & (lead < self.lead) & (coverage < self.coverage))
+
+
+def _signs(evidence: Evidence, view_weights: tuple[float, ...]) -> Floats:
+    scores = evidence.total(view_weights)[:, evidence.category_sizes > 0]
+    best = scores.max(axis=1)
+    return np.stack([best, best - scores.mean(axis=1), evidence.coverage])
