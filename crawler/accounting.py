@@ -1,5 +1,6 @@
 """What a store says about its crawl: the counts, and the story of one URL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from classifiers.documents import CategoryPath, Guess
@@ -7,11 +8,24 @@ from classifiers.errors import ShiwakeError
 from crawler.frontier.lease import current_holder
 from crawler.manners.robots import deciding_line
 from pipelines.clock import now, timestamp
+from pipelines.documents import documents_of
 from pipelines.duplicates import Originals
+from pipelines.labeller import Labeller, Verdict
 from pipelines.labels import labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard
-from pipelines.stores.tables import Directory, Entry, Listing, Outage, Outcome, Page, Prediction, Rest, RulesFile
+from pipelines.stores.tables import (
+    UNKNOWN_DEPTH,
+    Directory,
+    Entry,
+    Listing,
+    Outage,
+    Outcome,
+    Page,
+    Prediction,
+    Rest,
+    RulesFile,
+)
 from pipelines.urls import resolve, split, url_key
 
 _MOST_STEPS = 60
@@ -48,7 +62,7 @@ class Story:
     left_out: str | None = None
     labels: tuple[CategoryPath, ...] = ()
     label_source: str | None = None
-    predicted: tuple[Guess, ...] = ()
+    predicted: Sequence[Verdict] = ()
 
 
 def status_of(store: Store) -> Status:
@@ -69,7 +83,7 @@ def status_of(store: Store) -> Status:
 
 def story_of(store: Store, typed: str) -> Story:
     entry = find_entry(store, typed)
-    depth = None if entry.place else entry.depth
+    depth = None if entry.place or entry.depth == UNKNOWN_DEPTH else entry.depth
     told = Story(entry.url, _way_to(store, entry), depth, entry.outcome, _reason(store, entry), entry.target or None)
     page = store.one(Page, entry.key)
     if page is None:
@@ -82,7 +96,7 @@ def story_of(store: Store, typed: str) -> Story:
         left_out=left_out.get(page.key),
         labels=labels.paths,
         label_source=labels.source,
-        predicted=prediction.predicted if prediction else (),
+        predicted=_explained(store, page, prediction.predicted) if prediction else (),
     )
 
 
@@ -96,6 +110,13 @@ def find_entry(store: Store, typed: str) -> Entry:
     if not urls[0]:
         raise ShiwakeError("that is not a web address")
     raise ShiwakeError(f"{urls[0]} has not been seen: no page within the crawl's depth links to it")
+
+
+def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list[Verdict]:
+    try:
+        return Labeller(store).explain(documents_of(store, [page])[0], guesses) if guesses else []
+    except ShiwakeError:  # The model that predicted is gone or out of date.
+        return [Verdict(guess.path, round(guess.score, 4), ()) for guess in guesses]
 
 
 def _way_to(store: Store, entry: Entry) -> list[Step]:

@@ -9,7 +9,6 @@ from scrapy.settings import Settings
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from classifiers.registry import find_classifier, read_options
 from crawler.engine import run_session
 from crawler.frontier import directories
 from crawler.frontier.lease import Lease, leased
@@ -22,9 +21,10 @@ from crawler.summary import progress_line, summary_lines
 from crawler.tally import INTERRUPTED, Tally
 from crawler.terminal import counted, say
 from pipelines.options import Options
+from pipelines.policies import check_training_settings
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for, remember
 from pipelines.stores.contract import MissingStore, Store
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Directory, Entry, Outcome
 
@@ -44,10 +44,12 @@ def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tal
     with _open(Options(**given).store, start) as store:
         options = options_for(store, given)
         check_analysis(store, options)
-        read_options(find_classifier(options.classifier), options.classifier_options)
+        check_training_settings(options)
         with leased(options.store) as lease:
             named = _enrol(store, start, options.contact)
             remember(store, given)
+            if settings.getdict("ITEM_PIPELINES"):
+                store.write([EDITED_BY_PIPELINES.row(True)])
             directories.retry_unreadable(store)
             tally = read_and_fetch(settings, store, options, named, lease)
         for line in summary_lines(tally):

@@ -1,37 +1,51 @@
 """Training and labelling, with progress and a word on the result."""
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from classifiers.documents import CategoryPath
 from crawler.terminal import counted, live, say
-from pipelines.documents import has_examples
+from pipelines.category_paths import show_path
+from pipelines.documents import example_keys
 from pipelines.options import Options
 from pipelines.stores.contract import Store
 from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.tables import Digest
 
+if TYPE_CHECKING:
+    from pipelines.labeller import Verdict
 
-def train(store: Store, options: Options) -> None:
+
+def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> None:
     from pipelines.learning import train_model
 
     with live(lambda: "Training..."):
-        card = train_model(store, options)
-    pages, categories = (
+        card = train_model(store, options, categories=categories)
+    pages, tree = (
         counted(card.examples, "listed page"),
         counted(card.categories, "category", "categories"),
     )
-    say(f"Trained the {card.classifier} model on {pages} in {categories}.")
+    say(f"Trained the {card.classifier} model on {pages} in {tree}.")
 
 
-def label(store: Store) -> None:
+def label(store: Store, options: Options) -> None:
     from pipelines.learning import label_pages
 
     done, total = 0, store.count(Digest, {})
     with live(lambda: f"Labelling: {done:,} of {total:,} pages"):
-        for batch in label_pages(store):
+        for batch in label_pages(store, options):
             done += batch
     say(f"Labelled {counted(done, 'page')}.")
 
 
 def train_and_label(store: Store, options: Options) -> None:
-    if has_examples(store):
+    if example_keys(store):
         train(store, options)
-        label(store)
+        label(store, options)
         store.write([LABELS_STALE.row(False)])
+
+
+def verdict_line(verdict: "Verdict") -> str:
+    return f"{show_path(verdict.path)} ({verdict.score:.2f})" + (
+        f": {', '.join(verdict.terms)}" if verdict.terms else ""
+    )

@@ -32,6 +32,7 @@ from crawler.visitor import Visitor
 from pipelines.clock import now
 from pipelines.corpus import Record
 from pipelines.records import LabelledPage
+from pipelines.remembered import ANALYSIS
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.tables import Directory, Entry, Outage, Outcome, Rest
@@ -90,7 +91,9 @@ class Session:
         size = 1 if categories_only else self.options.workers or max(1, min((os.cpu_count() or 2) - 1, 4))
         self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds)
         listed = store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
-        self._trainer = BackgroundTrainer(self.options, CURRENT_MODEL.read(store), listed)
+        model = CURRENT_MODEL.read(store)
+        usable = model if model and model.analysis == ANALYSIS.read(store) else None
+        self._trainer = BackgroundTrainer(self.options, usable, listed)
 
         self._spider: DirectorySpider | None = None
         self._unreported: set[str] = set()

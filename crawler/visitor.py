@@ -14,9 +14,9 @@ from crawler.frontier.outages import Trouble
 from crawler.frontier.ranks import next_turn
 from crawler.frontier.visits import CategoryRead, Ended, Postponed, Redirected, Visit
 from crawler.manners.addresses import Reach
-from crawler.manners.block_list import BLOCKED
 from crawler.manners.pace import SLOW_DOWN
 from crawler.rendering.renderer import ScriptsNotNow
+from pipelines.block_list import BLOCKED
 from pipelines.clock import now, timestamp
 from pipelines.records import FetchedPage
 from pipelines.stages import OptedOut

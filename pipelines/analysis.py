@@ -43,7 +43,7 @@ def analyse(
     options: bytes, url: str, content_type: str, body: bytes, headers: Pairs, known: bytes, last: Step, model: str
 ) -> bytes:
     """Take a page from what is `known` through step `last`."""
-    analyser, findings = _analyser(options), msgspec.msgpack.decode(known, type=Findings)
+    analyser, findings = analyser_for(options), msgspec.msgpack.decode(known, type=Findings)
     content, opt_out = (findings.content, "") if findings.content else analyser.strip(body, url, content_type, headers)
     if opt_out:
         return msgspec.msgpack.encode(Findings(Content("", "", (), content.links), opt_out=opt_out))
@@ -72,7 +72,7 @@ class Analyser:
 
 
 @lru_cache(maxsize=1)
-def _analyser(options: bytes) -> Analyser:
+def analyser_for(options: bytes) -> Analyser:
     return Analyser(msgspec.msgpack.decode(options, type=Options))
 
 

@@ -11,7 +11,7 @@ from pipelines.category_paths import is_under, parse_path, show_path
 from pipelines.duplicates import Originals
 from pipelines.labels import Labels, labels_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Entry, Listing, Page, PageVector, Prediction
+from pipelines.stores.tables import UNKNOWN_DEPTH, Entry, Inheritance, Listing, Page, PageVector, Prediction, Review
 
 Record = dict[str, Any]
 
@@ -68,7 +68,7 @@ def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction
         "text": page.text,
         "language": page.language,
         "fetched_at": page.fetched_at,
-        "depth": depth,
+        "depth": None if depth == UNKNOWN_DEPTH else depth,
         "labels": [list(path) for path in labels.paths],
         "label_source": labels.source,
         "predicted": [{"path": list(guess.path), "score": round(guess.score, 4)} for guess in guesses],
@@ -81,6 +81,8 @@ def find_categories(store: Store, names: Sequence[str]) -> list[CategoryPath]:
     if not names:
         return []
     leaves = {listing.path for listings in store.batches(Listing, 5000) for listing in listings}
+    leaves |= {path for rows in store.batches(Review, 5000) for row in rows for path in row.paths}
+    leaves |= {path for rows in store.batches(Inheritance, 5000) for row in rows for path in row.paths}
     tree = {path[:end] for path in leaves for end in range(len(path) + 1)}
     found = []
     for name in names:

@@ -5,9 +5,10 @@ from itertools import chain, islice
 
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
+from pipelines.parallel import batched
 from pipelines.sites import site_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector
+from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector, Review
 from pipelines.text.content import Span
 
 _MOST_NEIGHBOURS = 50
@@ -16,7 +17,7 @@ _MOST_REDIRECTS = 10
 _BATCH = 100
 
 
-def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
+def documents_of(store: Store, pages: Sequence[Page], tag_weights: bool = True) -> list[Document]:
     """Only pages of its own site give a page context, so that no site's text crosses a split."""
     web = _Neighbourhood(store)
     sites = {page.key: page.site for page in pages}
@@ -27,7 +28,9 @@ def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
     web.learn({near: sites[key] for key, nears in linked.items() for near in nears})
     further = {key: web.step(linked[key], site, {key, *linked[key]}) for key, site in sites.items()}
     vectors = store.get(PageVector, chain(sites, *linked.values(), *further.values()))
-    terms = {key: Terms(vector.terms, vector.weights) for key, vector in vectors.items()}
+    terms = {
+        key: Terms(vector.terms, vector.weights if tag_weights else vector.counts) for key, vector in vectors.items()
+    }
     return [
         Document(
             page.url,
@@ -37,32 +40,30 @@ def documents_of(store: Store, pages: Sequence[Page]) -> list[Document]:
             terms.get(page.key, Terms((), ())),
             [terms[key] for key in linked[page.key] if key in terms],
             [terms[key] for key in further[page.key] if key in terms],
+            language=page.language,
         )
         for page in pages
     ]
 
 
-def examples_of(store: Store, analyser: Analyser) -> Iterator[tuple[str, Example]]:
-    """Each stored page that a directory lists, with its key, in order of key."""
-    keys = _listed_keys(store)
-    for start in range(0, len(keys), _BATCH):
-        pages = store.find(Page, {"key": keys[start : start + _BATCH]}, ("key",))
-        listings: dict[str, list[Listing]] = {page.key: [] for page in pages}
-        for listing in store.find(Listing, {"page": list(listings)}, ("key",)):
+def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> Iterator[tuple[str, Example]]:
+    """Each stored page that a directory lists or a person has reviewed, with its key, in order of key."""
+    for keys in batched(example_keys(store), _BATCH):
+        pages, reviews = store.find(Page, {"key": keys}, ("key",)), store.get(Review, keys)
+        listings: dict[str, list[Listing]] = {key: [] for key in keys}
+        for listing in store.find(Listing, {"page": keys}, ("key",)):
             listings[listing.page].append(listing)
-        for page, document in zip(pages, documents_of(store, pages), strict=True):
-            if mine := listings[page.key]:
-                blurb = analyser.tokenizer.vector(Span(f"{each.title}\n{each.description}\n") for each in mine)
-                description = Terms(blurb.terms, blurb.weights) if blurb.terms else None
-                yield page.key, Example(document, tuple(sorted({each.path for each in mine})), description)
+        for page, document in zip(pages, documents_of(store, pages, tag_weights), strict=True):
+            mine = listings[page.key]
+            paths = reviews[page.key].paths if page.key in reviews else tuple(sorted({each.path for each in mine}))
+            blurb = analyser.tokenizer.vector(Span(f"{each.title}\n{each.description}\n") for each in mine)
+            if paths:
+                yield page.key, Example(document, paths, Terms(blurb.terms, blurb.weights) if blurb.terms else None)
 
 
-def has_examples(store: Store) -> bool:
-    return bool(_listed_keys(store))
-
-
-def _listed_keys(store: Store) -> list[str]:
-    return sorted(store.get(Digest, (key for (key,) in store.tally(Listing, {}, ("page",)))))
+def example_keys(store: Store) -> list[str]:
+    labelled = chain(store.tally(Listing, {}, ("page",)), store.tally(Review, {}, ("key",)))
+    return sorted(store.get(Digest, (key for (key,) in labelled)))
 
 
 class _Neighbourhood:

@@ -1,15 +1,18 @@
 """The labels of pages, worked out from the listings each time, so that they cannot fall out of step."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
+
 from classifiers.documents import CategoryPath
 from pipelines.sites import registered_domain, user_folder
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Listing
+from pipelines.stores.tables import Inheritance, Listing, Review
 from pipelines.urls import split
 
 Source = Literal["reviewed", "listed", "inherited"]
@@ -26,15 +29,21 @@ class Labels:
 
 def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
     """The best labels of each page. `sites` gives the site of each page, by key."""
-    listed = _grouped(store.find(Listing, {"page": list(sites)}), "page")
-    scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in listed}
-    by_scope = _grouped(store.find(Listing, {"scope": {s for each in scopes.values() for s in each}}), "scope")
-    return {
-        key: Labels(_paths(listed[key]), "listed")
-        if key in listed
-        else _inherited(site, (by_scope[scope] for scope in scopes[key] if scope in by_scope))
-        for key, site in sites.items()
+    labels = {
+        key: Labels(row.paths, "inherited" if row.paths else None) for key, row in store.get(Inheritance, sites).items()
     }
+    for key, listings in _grouped(store.find(Listing, {"page": list(sites)}), "page").items():
+        labels[key] = Labels(_paths(listings), "listed")
+    labels |= {key: Labels(row.paths, "reviewed") for key, row in store.get(Review, sites).items()}
+    scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in labels}
+    by_scope = _grouped(store.find(Listing, {"scope": {s for each in scopes.values() for s in each}}), "scope")
+    for key, enclosing in scopes.items():
+        labels[key] = _inherited(sites[key], (by_scope[scope] for scope in enclosing if scope in by_scope))
+    return labels
+
+
+def listing_key(*parts: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(parts), digest_size=12).hexdigest()
 
 
 def scope_of(key: str, *, front_pages_only: bool = False) -> str:

@@ -1,27 +1,33 @@
-"""Training on a store's listed pages, and labelling its pages with the result."""
+"""Training on a store's labelled pages, and labelling its pages with the result."""
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from classifiers.documents import Example, Guess
-from classifiers.errors import ShiwakeError
-from classifiers.model import Model
+from classifiers.documents import CategoryPath, Example
 from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
-from pipelines.documents import documents_of, examples_of
+from pipelines.documents import documents_of, example_keys, examples_of
+from pipelines.labeller import Labeller
 from pipelines.options import Options
-from pipelines.remembered import analysis_fingerprint
+from pipelines.policies import policy_of as policy_of
+from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.stores.contract import Store
-from pipelines.stores.models import ModelCard, load_model, save_model
-from pipelines.stores.tables import Page, Prediction
+from pipelines.stores.models import ModelCard, save_model
+from pipelines.stores.tables import Digest, Listing, Page, Prediction
 
 
-def train_model(store: Store, options: Options, *, provisional: bool = False) -> ModelCard:
-    """Train on every listed page and make the result the store's model."""
+def train_model(
+    store: Store, options: Options, *, provisional: bool = False, categories: Iterable[CategoryPath] = ()
+) -> ModelCard:
+    """Train on every listed or reviewed page and make the result the store's model.
+
+    A plugin that can work from names also learns the `categories`, and those whose pages are not stored.
+    """
+    check_analysis(store, options)
     keys: list[str] = []
 
     def examples() -> Iterator[Example]:
@@ -29,11 +35,19 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
             keys.append(key)
             yield example
 
-    training = train(examples(), options.classifier, options.classifier_options, quick=provisional)
+    training = train(
+        examples(),
+        options.classifier,
+        options.classifier_options,
+        quick=provisional,
+        policy=policy_of(options),
+        categories={*categories, *(each.path for rows in store.batches(Listing, 5000) for each in rows)},
+        analysis=analysis_fingerprint(options),
+    )
     card = ModelCard(
         id=f"{time.time_ns() // 10**6:012x}{secrets.token_hex(2)}",
         classifier=options.classifier,
-        analysis=analysis_fingerprint(options),
+        analysis=training.model.analysis,
         examples=len(keys),
         categories=len(training.model.categories),
         provisional=provisional,
@@ -44,24 +58,24 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
     return card
 
 
-def label_pages(store: Store) -> Iterator[int]:
+def label_pages(store: Store, options: Options) -> Iterator[int]:
     """Predict every stored page anew, yielding the size of each batch as it is done."""
-    saved = load_model(store, "model", "held out")
-    if not saved:
-        raise ShiwakeError(f"{store.name} has no model yet; run `shiwake train`")
-    card, (model_bytes, held_out_bytes) = saved
-    model = Model.from_bytes(model_bytes)
-    # A page that the model trained on would only get its own label back.
-    held_out = msgspec.msgpack.decode(held_out_bytes, type=dict[str, list[Guess]])
+    labeller = Labeller(store, options)
+    card, held_out = labeller.card, labeller.held_out
+    # Listed since the training, on a site that it saw: no model has been kept that did not see that site.
+    late = set(example_keys(store)) - held_out.keys()
+    seen_sites = {row.site for row in store.get(Digest, held_out if late else ()).values()}
     for pages in store.batches(Page):
         unseen = [page for page in pages if page.key not in held_out]
-        guesses = dict(zip((page.key for page in unseen), model.predict(documents_of(store, unseen)), strict=True))
+        guesses = dict(
+            zip((page.key for page in unseen), labeller.model.predict(documents_of(store, unseen)), strict=True)
+        )
         store.write(
             Prediction(
                 page.key,
                 tuple((guesses if page.key in guesses else held_out)[page.key]),
                 card.id,
-                card.provisional,
+                card.provisional or (page.key in late and page.site in seen_sites),
             )
             for page in pages
         )

@@ -62,6 +62,10 @@ class Options(msgspec.Struct, frozen=True):
     stop_words: str = ""
 
     classifier: str = "linear"
+    link_weights: tuple[Annotated[float, Meta(ge=0, le=100)], ...] = (1.0, 0.5)
+    min_precision: Annotated[float, Meta(ge=0, lt=1)] = 0
+    none_of_these: bool = True
+    url_rules: str = ""
     classifier_options: dict[str, Any] = msgspec.field(default_factory=dict)
 
 

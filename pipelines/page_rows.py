@@ -2,14 +2,15 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pipelines.records import LabelledPage
 from pipelines.sites import site_of
-from pipelines.stores.contract import Row
+from pipelines.stores.contract import Delete, Row
 from pipelines.stores.tables import (
     PAGE_TABLES,
     Digest,
+    Inheritance,
     PackedLink,
     Page,
     PageLinks,
@@ -19,8 +20,8 @@ from pipelines.stores.tables import (
 )
 
 
-def page_rows(page: LabelledPage) -> list[Row]:
-    key, content, vector, site = page.key, page.content, page.vector, site_of(page.url)
+def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
+    key, content, vector, site = page.key, page.content, page.vector, site or site_of(page.url)
     text = content.text
     return [
         RawResponse(
@@ -41,6 +42,11 @@ def page_rows(page: LabelledPage) -> list[Row]:
 def in_writing_order(rows: Iterable[Row]) -> list[Row]:
     """Table by table, for bulk writes, and with `Page` last, so that a page exists only once it is whole."""
     return sorted(rows, key=lambda row: PAGE_TABLES.index(type(row)))
+
+
+def deletions(keys: Collection[str]) -> list[Delete]:
+    """With `Page` first, so that a page that is half deleted does not exist."""
+    return [*(Delete(table, {"key": keys}) for table in reversed(PAGE_TABLES)), Delete(Inheritance, {"key": keys})]
 
 
 def text_digest(title: str, text: str) -> str:

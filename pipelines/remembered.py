@@ -1,6 +1,8 @@
 """The settings that shape a corpus stay with its store, so that a bare command goes on as the last one did."""
 
 import hashlib
+import json
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,38 +22,43 @@ LINK_OPTIONS = (
     "max_category_pages", "max_barren_pages",
 )  # fmt: skip
 ANALYSIS_OPTIONS = ("tag_weights", "analyzer", "user_dictionary", "stop_words")
-REMEMBERED = (
-    *LINK_OPTIONS,
-    *ANALYSIS_OPTIONS,
-    "content_types",
-    "render",
-    "contact",
-    "classifier",
-    "classifier_options",
-)
-_FILE_OPTIONS = ("user_dictionary", "stop_words")
+TRAINING_OPTIONS = ("classifier", "classifier_options", "link_weights", "min_precision", "none_of_these", "url_rules")
+REMEMBERED = (*LINK_OPTIONS, *ANALYSIS_OPTIONS, *TRAINING_OPTIONS, "content_types", "render", "contact")
+_FILE_OPTIONS = ("user_dictionary", "stop_words", "url_rules")
 
 _SETTINGS = Fact("settings", dict)
 ANALYSIS = Fact("analysis", str)
+UNFINISHED = "being rebuilt"
 
 
 def options_for(store: Store, given: Mapping[str, Any]) -> Options:
     return Options(**_merged(store, given))
 
 
-def remember(store: Store, given: Mapping[str, Any]) -> None:
+def remember(store: Store, given: Mapping[str, Any], analysis: str = "") -> None:
     kept = {name: value for name, value in _merged(store, given).items() if name in REMEMBERED}
-    store.write([_SETTINGS.row(kept), ANALYSIS.row(analysis_fingerprint(options_for(store, given)))])
+    store.write([_SETTINGS.row(kept), ANALYSIS.row(analysis or analysis_fingerprint(options_for(store, given)))])
 
 
 def check_analysis(store: Store, options: Options) -> None:
     """Vectors made in two ways cannot be compared, so a store holds only one kind."""
-    fingerprint = analysis_fingerprint(options)
-    if ANALYSIS.read(store) not in (None, fingerprint) and store.has(PageVector, {}):
-        before = options_for(store, {})
-        changed = [setting_name(name) for name in ANALYSIS_OPTIONS if getattr(before, name) != getattr(options, name)]
-        what = f"another {' and '.join(changed)}" if changed else "another tokenizer, dictionary or stop-word list"
-        raise ShiwakeError(f"the pages in {store.name} were analysed with {what}; change it back, or use a new store")
+    stored = ANALYSIS.read(store)
+    if stored in (None, analysis_fingerprint(options)) or not store.has(PageVector, {}):
+        return
+    if stored == UNFINISHED:
+        raise ShiwakeError(f"a rebuild of {store.name} has not finished; run `shiwake rebuild`")
+    before = options_for(store, {})
+    changed = {
+        name: getattr(options, name) for name in ANALYSIS_OPTIONS if getattr(before, name) != getattr(options, name)
+    }
+    typed = (
+        f"{setting_name(name)}={json.dumps(value) if isinstance(value, dict) else value}"
+        for name, value in changed.items()
+    )
+    command = "shiwake rebuild" + "".join(f" -s {shlex.quote(each)}" for each in typed)
+    raise ShiwakeError(
+        f"the pages in {store.name} were analysed with another tokenizer or other tag weights; run `{command}`"
+    )
 
 
 def analysis_fingerprint(options: Options) -> str:

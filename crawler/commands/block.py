@@ -15,7 +15,7 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.labelling import train_and_label
-        from crawler.manners.block_list import block, host_name, unblock
+        from pipelines.block_list import block, host_name, unblock
         from pipelines.stores.models import CURRENT_MODEL
         from pipelines.stores.tables import Blocked
 

@@ -9,5 +9,5 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.labelling import label
 
-        with self.store() as (store, _):
-            label(store)
+        with self.store() as (store, options):
+            label(store, options)

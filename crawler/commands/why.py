@@ -14,6 +14,7 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.accounting import story_of
+        from crawler.labelling import verdict_line
         from pipelines.category_paths import show_path
         from pipelines.formats.jsonl import write_jsonl
 
@@ -32,5 +33,5 @@ class Command(ShiwakeCommand):
             show(f"Left out of the default export: {story.left_out}")
         for path in story.labels:
             show(f"Label: {show_path(path)} ({story.label_source})")
-        for guess in story.predicted:
-            show(f"Predicted: {show_path(guess.path)} ({guess.score:.2f})")
+        for verdict in story.predicted:
+            show(f"Predicted: {verdict_line(verdict)}")

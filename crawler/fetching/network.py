@@ -14,8 +14,8 @@ from crawler.fetching.failures import NotNow, OutOfBounds
 from crawler.fetching.resolver import VETTED, Resolver
 from crawler.frontier.gate import Gate
 from crawler.manners.addresses import Reach, reach_of
-from crawler.manners.block_list import BLOCKED, BlockList
 from crawler.manners.identity import contact_needed, user_agent
+from pipelines.block_list import BLOCKED, BlockList
 from pipelines.urls import split
 
 PER_ADDRESS = 4

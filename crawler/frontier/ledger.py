@@ -13,7 +13,7 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.listings import ListingBatch
 from crawler.frontier.ranks import next_turn
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Redirected, Visit
-from crawler.manners.block_list import BLOCKED, BlockList, purge
+from pipelines.block_list import BLOCKED, BlockList, purge
 from pipelines.corpus import Record, export_record
 from pipelines.labels import labels_of
 from pipelines.page_rows import in_writing_order, page_rows

@@ -1,16 +1,14 @@
 """From what a category page shows to rows of listings."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from crawler.directory.reading import Reading
 from crawler.frontier.claims import Claims
-from pipelines.labels import scope_of
+from pipelines.labels import listing_key, scope_of
 from pipelines.sites import site_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Directory, Listing
@@ -33,10 +31,10 @@ class ListingBatch:
 
     def add(self, directory: Directory, found_on: str, reading: Reading) -> Filed:
         path = (*directory.under, *reading.path) or (reading.name,)
-        category = _digest(directory.key, directory.edition, path)
+        category = listing_key(directory.key, directory.edition, path)
         if category not in self._filed:
             self._filed[category] = self._store.count(Listing, {"category": category})
-        shown = {_digest(category, url_key(each.url)): each for each in reading.listings}
+        shown = {listing_key(category, url_key(each.url)): each for each in reading.listings}
         known = self._store.get(Listing, shown) | self._new
         # Those that an earlier, unfinished visit to this very page filed are new too.
         new = sum(key not in known or known[key].found_on == found_on for key in shown)
@@ -66,7 +64,3 @@ def pointed_at(listing: Listing, page: str, home: str, directory_origins: Collec
     # A news site's article says nothing about the others in its folder.
     scope = scope_of(home, front_pages_only=split(home).origin in directory_origins)
     return replace(listing, page=page, home=home, site=site_of(home), scope=scope)
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.blake2b(msgspec.json.encode(parts), digest_size=12).hexdigest()

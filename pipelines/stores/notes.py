@@ -27,3 +27,5 @@ class Fact(Generic[T]):
 FORMAT = Fact("format", int)
 LABELS_STALE = Fact("labels_stale", bool)
 """Pages or listings have changed since the last training and relabelling."""
+EDITED_BY_PIPELINES = Fact("edited_by_pipelines", bool)
+"""A crawl has run with a user's own pipelines, so stored text may differ from the stored responses."""

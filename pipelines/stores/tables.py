@@ -58,6 +58,22 @@ class Listing(Row, frozen=True):
     position: int = 0
 
 
+class Review(Row, frozen=True):
+    """The categories that a person gave a page. Nothing but another review changes them."""
+
+    TABLE = "reviews"
+
+    paths: tuple[CategoryPath, ...]
+
+
+class Inheritance(Row, frozen=True):
+    """What an imported page inherited where it came from, since its listing may not have come with it."""
+
+    TABLE = "inheritances"
+
+    paths: tuple[CategoryPath, ...]
+
+
 class Outcome(StrEnum):
     QUEUED = "queued"
     WAITING = "waiting"
@@ -75,7 +91,9 @@ class Outcome(StrEnum):
     ERROR = "error"
 
 
-Via = Literal["start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect"]
+Via = Literal["start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect", "import"]
+UNKNOWN_DEPTH = 100
+"""Of an imported page that no listed page leads to."""
 
 
 class Entry(Row, frozen=True):
@@ -235,4 +253,17 @@ class Chunk(Row, frozen=True):
 
 
 PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Digest, Page)
-TABLES: tuple[type[Row], ...] = (Note, Directory, Listing, Entry, Rest, Outage, RulesFile, Blocked, Chunk, *PAGE_TABLES)
+TABLES: tuple[type[Row], ...] = (
+    Note,
+    Directory,
+    Listing,
+    Review,
+    Inheritance,
+    Entry,
+    Rest,
+    Outage,
+    RulesFile,
+    Blocked,
+    Chunk,
+    *PAGE_TABLES,
+)

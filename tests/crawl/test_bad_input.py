@@ -54,5 +54,7 @@ def test_settings_come_from_the_environment_unless_typed(shiwake):
 
 def test_a_store_keeps_to_one_tokenizer(web, shiwake):
     shiwake.crawl(web.directory({"A": [web.site("a", {"/": page("a teapot")}).url()]}))
-    assert "SHIWAKE_ANALYZER" in shiwake.refuses("crawl", "directory", SHIWAKE_ANALYZER="janome")
+    assert "shiwake rebuild -s SHIWAKE_ANALYZER=janome" in shiwake.refuses(
+        "crawl", "directory", SHIWAKE_ANALYZER="janome"
+    )
     shiwake.crawl()

@@ -1,5 +1,6 @@
 """A small directory of sites on four topics, for tests that need a model."""
 
+import json
 import random
 
 from tests.support.web import page
@@ -27,3 +28,17 @@ def sample_directory(web, sites_each=4):
             pages = {"/": page(prose(category, chance), "/more.html"), "/more.html": page(prose(category, chance))}
             tree.setdefault(category, []).append(web.site(f"s{kind}-{number}", pages).url())
     return web.directory(tree)
+
+
+def sample_rows(sites_each=6):
+    chance = random.Random(2)
+    return [
+        {"url": f"http://s{kind}-{number}.test/", "html": page(prose(category, chance)), "labels": category}
+        for kind, category in enumerate(WORDS)
+        for number in range(sites_each)
+    ]
+
+
+def write_rows(shiwake, rows):
+    (shiwake.folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return "rows.jsonl"

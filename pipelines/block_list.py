@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from classifiers.errors import ShiwakeError
+from pipelines.page_rows import deletions
 from pipelines.sites import is_ip_address, is_public_suffix
 from pipelines.stores.contract import Delete, Store, Update
 from pipelines.stores.models import delete_model
 from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.tables import PAGE_TABLES, Blocked, Entry, Listing, Outage, Outcome, RulesFile
+from pipelines.stores.tables import Blocked, Entry, Listing, Outage, Outcome, RulesFile
 from pipelines.urls import resolve, split
 
 BLOCKED = "its host is on the block list"
@@ -72,7 +73,7 @@ def purge(store: Store, blocked: BlockList) -> int:
             deleted += len(keys)
             # The model holds the words of the pages that it learnt from.
             delete_model(store)
-            store.write([LABELS_STALE.row(True), *(Delete(table, {"key": keys}) for table in reversed(PAGE_TABLES))])
+            store.write([LABELS_STALE.row(True), *deletions(keys)])
         if outcome == Outcome.READ:
             found_here = {listing.key for listing in store.find(Listing, {"found_on": keys})}
             delete_model(store)

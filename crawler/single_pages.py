@@ -1,0 +1,67 @@
+"""Fetching a few given URLs with all of a crawl's manners, into a throw-away store."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+from scrapy.settings import Settings
+
+from crawler.engine import run_session
+from crawler.frontier.lease import leased
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.ranks import LISTED
+from crawler.manners.addresses import Reach
+from crawler.scrapy_settings import check_scrapy_settings
+from crawler.session import Session
+from crawler.summary import progress_line
+from crawler.tally import INTERRUPTED
+from pipelines.options import Options
+from pipelines.stores.contract import Store
+from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.tables import Blocked, Directory, Entry, Outage, Outcome, Page, Rest, RulesFile
+from pipelines.urls import split, url_key
+
+_MOST_HOPS = 40
+
+
+@contextmanager
+def fetched(
+    settings: Settings, store: Store, options: Options, urls: Mapping[str, Reach], depth: int
+) -> Iterator[Store]:
+    """Takes the real store's lease, and shares what it knows of hosts. Runs Scrapy, so once in a process."""
+    check_scrapy_settings(settings)
+    with open_store(IN_MEMORY, create=True) as scratch:
+        with leased(options.store) as lease:
+            origins = {split(url_key(url)).origin for url in urls}
+            scratch.write(
+                [*store.find(Blocked, {}), *store.find(Rest, {}), *store.find(RulesFile, {"origin": origins})]
+            )
+            for url, reach in urls.items():
+                key, source = url_key(url), f"reach {reach.name}"
+                entry = Entry(key, url, split(key).origin, "start", source, listing=key, rank=LISTED)
+                scratch.write([Directory(source, "", reach=reach), entry])
+            passing = replace(
+                options, store=IN_MEMORY, depth=depth, allowed_domains=(), max_wait=min(options.max_wait, 20)
+            )
+            session = Session(settings, scratch, LinkRules(passing, ()), lease)
+            run_session(session, progress_line)
+            store.write([*scratch.find(Rest, {}), *scratch.find(RulesFile, {})])
+        if session.error:
+            raise session.error
+        if session.tally.ending == INTERRUPTED:
+            raise KeyboardInterrupt
+        yield scratch
+
+
+def page_at(store: Store, url: str) -> Page | str:
+    """The page that the URL leads to, or why there is none."""
+    entry = store.one(Entry, url_key(url))
+    for _ in range(_MOST_HOPS):
+        if entry and entry.outcome == Outcome.REDIRECTED:
+            entry = store.one(Entry, entry.target)
+    if not entry:
+        return "not seen"
+    if entry.outcome == Outcome.QUEUED:
+        trouble = store.one(Outage, entry.origin) or store.one(Rest, split(entry.origin).host)
+        return trouble.reason if trouble else entry.reason or "not fetched"
+    return store.one(Page, entry.key) or f"{entry.outcome}: {entry.reason}"

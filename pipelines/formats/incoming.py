@@ -1,0 +1,72 @@
+"""What a reader gives for each record of a file, and opening such files."""
+
+import gzip
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from pipelines.labels import Source
+
+
+@dataclass(frozen=True, slots=True)
+class IncomingPage:
+    """None is for what the file does not say."""
+
+    where: str
+    url: str
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+    title: str = ""
+    site: str | None = None
+    language: str | None = None
+    fetched_at: str | None = None
+    depth: int | None = None
+    labels: tuple[CategoryPath, ...] | None = None
+    source: Source = "listed"
+
+    @property
+    def content_type(self) -> str:
+        return next((value for name, value in reversed(self.headers) if name.lower() == "content-type"), "")
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    where: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}"
+
+
+@contextmanager
+def open_input(name: str) -> Iterator[IO[bytes]]:
+    """`-` is standard input; a name that ends in `.gz` or `.xz` is decompressed."""
+    path = Path(name).expanduser()
+    opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
+    try:
+        if name == "-":
+            yield sys.stdin.buffer
+        else:
+            with opener(path, "rb") as file:  # type: ignore[operator]
+                yield cast(IO[bytes], file)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise ShiwakeError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def text_lines(name: str) -> Iterator[tuple[str, str]]:
+    """Each line of a small UTF-8 file that is not blank or a comment, with where it is."""
+    with open_input(name) as file:
+        try:
+            lines = file.read().decode("utf-8-sig").splitlines()
+        except UnicodeDecodeError:
+            raise ShiwakeError(f"{name} is not UTF-8; save it as that") from None
+    for number, line in enumerate(lines, 1):
+        if line.strip(" \t\u3000,;") and not line.lstrip().startswith("#"):
+            yield f"{name}, line {number}", line.strip()

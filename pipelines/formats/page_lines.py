@@ -1,0 +1,135 @@
+"""Reading pages from JSON Lines, in the shape that `export` writes."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import IO, Any
+
+from classifiers.documents import CategoryPath
+from pipelines.category_paths import parse_path
+from pipelines.clock import timestamp
+from pipelines.formats.incoming import IncomingPage, Problem
+from pipelines.labels import SOURCES
+from pipelines.text.spans import one_line
+from pipelines.urls import resolve
+
+MOST_PAGE_BYTES = 5 * 2**20
+_MOST_LINE_BYTES = 32 * 2**20
+_MOST_LEVELS, _MOST_LABELS, _MOST_NAME = 30, 1000, 2000
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+
+
+def read_page_lines(file: IO[bytes], name: str) -> Iterator[IncomingPage | Problem]:
+    number = 0
+    while line := file.readline(_MOST_LINE_BYTES):
+        number += 1
+        where = f"{name}, line {number}"
+        if number == 1 and (fault := _not_json_lines(line)):
+            yield Problem(name, fault)
+            return
+        if len(line) == _MOST_LINE_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = file.readline(2**20)
+            yield Problem(where, f"longer than {_MOST_LINE_BYTES // 2**20} MiB")
+        elif line.strip(b" \t\r\n\x1a\xef\xbb\xbf"):
+            try:
+                yield _page(where, json.loads(line.decode("utf-8-sig")))
+            except UnicodeDecodeError:
+                yield Problem(where, "not UTF-8")
+            except json.JSONDecodeError as error:
+                yield Problem(where, f"not JSON ({error.msg}, at column {error.colno})")
+            except (ValueError, RecursionError) as error:
+                yield Problem(where, str(error))
+
+
+def _not_json_lines(first: bytes) -> str:
+    if first.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return "it is UTF-16; save it as UTF-8"
+    start = first.removeprefix(b"\xef\xbb\xbf").strip()
+    if start == b"{" or re.match(rb"\[\s*(\{|$)", start):
+        return "it is one JSON document, not an object on each line; `jq -c` converts it"
+    return ""
+
+
+def _page(where: str, given: object) -> IncomingPage:
+    if not isinstance(given, dict):
+        raise ValueError("not a JSON object")
+    # NaN is how pandas leaves a field out.
+    row = {name.strip().lower(): None if value != value else value for name, value in given.items()}
+    if not (url := resolve(_text(row, "url").strip())):
+        raise ValueError('"url" must be a whole http(s) address' if row.get("url") else 'no "url"')
+    if row.get("html") is None and row.get("text") is None:
+        raise ValueError('no "html" or "text"')
+    kind, text = ("html", _text(row, "html")) if row.get("html") else ("plain", _text(row, "text"))
+    if len(body := text.encode(errors="replace")) > MOST_PAGE_BYTES:
+        raise ValueError(f"the page is larger than {MOST_PAGE_BYTES // 2**20} MiB")
+    source = _text(row, "label_source").strip().lower()
+    if source not in ("", *SOURCES):
+        raise ValueError(f'"label_source" must be one of {", ".join(SOURCES)}')
+    labels = None if row.get("labels") is None else _labels(row["labels"])
+    if labels == () and not source and "label_source" in row:
+        source = "inherited"  # An export says that this page inherits nothing.
+    return IncomingPage(
+        where,
+        url,
+        (("Content-Type", f"text/{kind}; charset=utf-8"),),
+        body,
+        title=_text(row, "title"),
+        site=_name(_text(row, "site")) or None,
+        language=_name(_text(row, "language")).lower().replace("_", "-").partition("-")[0] or None,
+        fetched_at=_moment(row.get("fetched_at")),
+        depth=_depth(row.get("depth")),
+        labels=labels,
+        source=next((each for each in SOURCES if each == source), "listed"),
+    )
+
+
+def _text(row: dict[str, Any], name: str) -> str:
+    value = row.get(name)
+    if isinstance(value, list | dict | bool):
+        raise ValueError(f'"{name}" must be a string')
+    return "" if value is None else str(value)
+
+
+def _name(text: str) -> str:
+    if len(text) > _MOST_NAME:
+        raise ValueError(f"a name is longer than {_MOST_NAME} characters")
+    return one_line(text)
+
+
+def _labels(value: object) -> tuple[CategoryPath, ...]:
+    if isinstance(value, str) and not value.lstrip().startswith("["):
+        value = [list(path)] if (path := parse_path(value)) else []
+    elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], str) and "/" not in value[0]:
+        value = [value]
+    if not isinstance(value, list) or not all(isinstance(path, list) for path in value):
+        raise ValueError('"labels" must be a list of paths, such as [["Arts", "Music"]] for one category')
+    if len(value) > _MOST_LABELS or any(len(path) > _MOST_LEVELS for path in value):
+        raise ValueError(f"more than {_MOST_LABELS} labels, or {_MOST_LEVELS} levels in one")
+    if not all(type(name) in (str, int) for path in value for name in path):
+        raise ValueError("a category's name must be a string")
+    paths = (tuple(filter(None, (_name(str(name)) for name in path))) for path in value)
+    return tuple(sorted(set(filter(None, paths))))
+
+
+def _depth(value: object) -> int | None:
+    if value is None or value == "":
+        return None
+    if not re.fullmatch(r"\d\d?(\.0)?", str(value).strip(), re.ASCII):
+        raise ValueError('"depth" must be a small whole number')
+    return int(float(str(value)))
+
+
+def _moment(value: object) -> str | None:
+    if value is None or value == "":
+        return None
+    try:
+        if isinstance(value, int | float):
+            # pandas writes milliseconds.
+            return timestamp(value / 1000 if value > 10**11 else value)
+        text = _DATE.sub(lambda date: "{}-{:0>2}-{:0>2}".format(*date.groups()), str(value).strip().upper(), 1)
+        moment = datetime.fromisoformat(text)
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError, OSError):
+        raise ValueError(f'"fetched_at" is {str(value)[:40]!r}; write it as 2026-01-31T09:00:00Z') from None

@@ -1,0 +1,101 @@
+"""Putting pages from files into a store. Importing the same again changes nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from pipelines.block_list import BlockList
+from pipelines.clock import timestamp
+from pipelines.formats.incoming import IncomingPage, Problem
+from pipelines.imported_labels import LabelBatch, settle_depths
+from pipelines.offline_analysis import rows_of
+from pipelines.options import Options
+from pipelines.page_rows import deletions, in_writing_order
+from pipelines.parallel import batched, map_batches
+from pipelines.stores.contract import Change, Row, Store
+from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.tables import UNKNOWN_DEPTH, Entry, Outcome, Page, RawResponse
+from pipelines.urls import split, url_key
+from pipelines.workers import JobError
+
+Result = list[Row] | str | JobError
+_BATCH = 50
+
+
+class PageImport:
+    def __init__(self, store: Store, options: Options, report: Callable[[Problem], None]) -> None:
+        self._store, self._options, self._report = store, options, report
+        (blocked := BlockList()).reload(store)
+        self._blocked = blocked
+        self._seen: dict[str, int] = {}
+        self._labelled: set[str] = set()
+        self.counts: Counter[str] = Counter()
+
+    def run(self, pages: Iterable[IncomingPage]) -> None:
+        for batch in map_batches(rows_of, self._options, batched(self._unblocked(pages), _BATCH)):
+            self._write(batch)
+        if self._seen:
+            settle_depths(self._store)
+
+    def _unblocked(self, pages: Iterable[IncomingPage]) -> Iterator[IncomingPage]:
+        for page in pages:
+            if split(page.url).host in self._blocked:
+                self.counts["blocked"] += 1
+            else:
+                yield page
+
+    def _write(self, batch: list[tuple[IncomingPage, Result]]) -> None:
+        store, keys = self._store, [url_key(page.url) for page, _ in batch]
+        entries, pages, responses = store.get(Entry, keys), store.get(Page, keys), store.get(RawResponse, keys)
+        labels = LabelBatch(store, keys, self._labelled)
+        rows: list[Row] = []
+        others: list[Change] = []
+        for key, (given, result) in zip(keys, batch, strict=True):
+            before = entries.get(key)
+            entry = before or Entry(key, given.url, split(key).origin, "import", depth=UNKNOWN_DEPTH)
+            if isinstance(result, JobError):
+                self._report(Problem(given.where, str(result)))
+            elif entry.place:
+                self._report(Problem(given.where, "that URL is one of a directory's category pages"))
+            elif isinstance(result, str) or entry.outcome == Outcome.OPTED_OUT:
+                self.counts["opted out"] += 1
+                if isinstance(result, str):
+                    entries[key] = replace(entry, outcome=Outcome.OPTED_OUT, reason=result)
+                    others += [*(deletions([key]) if key in pages else ()), entries[key]]
+            else:
+                page = next(row for row in result if isinstance(row, Page))
+                labels.add(key, given, page.site)
+                rows += self._changed_rows(given, page, result, pages.get(key), responses.get(key))
+                entries[key] = _stored(entry, given)
+                others += [entries[key]] if entries[key] != before else []
+        if changes := [*in_writing_order(rows), *labels.changes(), *others]:
+            store.write([LABELS_STALE.row(True), *changes])
+
+    def _changed_rows(
+        self, given: IncomingPage, page: Page, rows: list[Row], old: Page | None, old_response: RawResponse | None
+    ) -> list[Row]:
+        if page.key in self._seen:
+            # A URL may have a row for each of its labels.
+            if self._seen[page.key] != hash(given.body):
+                self._report(Problem(given.where, "this URL came earlier with other content, which is kept"))
+            return []
+        self._seen[page.key] = hash(given.body)
+        self.counts["labelled"] += bool(given.labels)
+        if old and _says_the_same(page, old, old_response in rows or given.content_type.startswith("text/plain")):
+            self.counts["unchanged"] += 1
+            return []
+        self.counts["changed" if old else "new"] += 1
+        return [replace(page, fetched_at=page.fetched_at or timestamp()) if row is page else row for row in rows]
+
+
+def _says_the_same(page: Page, old: Page, adds_no_markup: bool) -> bool:
+    """So that an export, read back into its own store, does not replace pages by their bare text."""
+    return adds_no_markup and replace(page, fetched_at=page.fetched_at or old.fetched_at, images=old.images) == old
+
+
+def _stored(entry: Entry, given: IncomingPage) -> Entry:
+    if entry.outcome != Outcome.STORED:
+        entry = replace(entry, outcome=Outcome.STORED, reason="imported", target="")
+    depth = 0 if given.depth is None and given.labels and given.source == "listed" else given.depth
+    return entry if depth is None else replace(entry, depth=min(depth, entry.depth))

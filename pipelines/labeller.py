@@ -1,0 +1,92 @@
+"""A store's model, ready to label text, files and stored pages, and to say why."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from classifiers.documents import CategoryPath, Document, Guess, Terms
+from classifiers.errors import ShiwakeError
+from classifiers.model import Model
+from pipelines.analysis import Analyser
+from pipelines.documents import documents_of
+from pipelines.formats.incoming import IncomingPage
+from pipelines.offline_analysis import content_of
+from pipelines.options import Options
+from pipelines.policies import policy_of
+from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
+from pipelines.sites import site_of
+from pipelines.stores.contract import Store
+from pipelines.stores.models import load_model
+from pipelines.stores.tables import Page
+
+NOWHERE = "http://nowhere.invalid/"
+_TERMS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Verdict:
+    path: CategoryPath
+    score: float
+    terms: tuple[str, ...]
+    """Those that speak most for the category, strongest first."""
+
+
+class Labeller:
+    def __init__(self, store: Store, options: Options | None = None) -> None:
+        """Refuses a model that does not fit the store's vectors or the settings."""
+        options = options or options_for(store, {})
+        saved = load_model(store, "model", "held out")
+        if not saved:
+            raise ShiwakeError(f"{store.name} has no model yet; run `shiwake train`")
+        check_analysis(store, options)
+        self.card, (model, held_out) = saved
+        self.model = Model.from_bytes(model)
+        if self.model.analysis != analysis_fingerprint(options):
+            raise ShiwakeError("the model was trained with another tokenizer or other tag weights; run `shiwake train`")
+        if (self.card.classifier, self.model.policy) != (options.classifier, policy_of(options)):
+            raise ShiwakeError("the model was trained with other settings or URL rules; run `shiwake train` with these")
+        self.held_out = msgspec.msgpack.decode(held_out, type=dict[str, list[Guess]])
+        """For the pages that it trained on, by key: the predictions of a model that did not see their site."""
+        self._analyser = Analyser(options)
+
+    def classify(self, text: str = "", *, html: str = "", title: str = "", url: str = NOWHERE) -> list[Verdict]:
+        kind, body = "html" if html else "plain", (html or text).encode(errors="replace")
+        return self.classify_page(
+            IncomingPage("", url, (("Content-Type", f"text/{kind}; charset=utf-8"),), body, title)
+        )
+
+    def classify_page(self, page: IncomingPage) -> list[Verdict]:
+        content, _ = content_of(page, self._analyser)
+        vector = self._analyser.tokenizer.vector(content.spans)
+        document = Document(
+            page.url, site_of(page.url), content.title, content.text, Terms(vector.terms, vector.weights)
+        )
+        return self.explain(document, self.model.predict([document])[0])
+
+    def classify_stored(self, store: Store, page: Page) -> list[Verdict]:
+        (document,) = documents_of(store, [page])
+        guesses = self.held_out[page.key] if page.key in self.held_out else self.model.predict([document])[0]
+        return self.explain(document, guesses)
+
+    def explain(self, document: Document, guesses: Sequence[Guess]) -> list[Verdict]:
+        spelling = self._spellings(f"{document.title} {document.text}")
+        return [
+            Verdict(
+                guess.path,
+                round(guess.score, 4),
+                tuple(spelling.get(term, term) for term in self._terms(document, guess)),
+            )
+            for guess in guesses
+        ]
+
+    def _terms(self, document: Document, guess: Guess) -> list[str]:
+        if guess.path not in self.model.tree.node_numbers:
+            return []
+        return [term for term, _ in self.model.explain(document, guess.path, _TERMS_SHOWN)]
+
+    def _spellings(self, text: str) -> dict[str, str]:
+        """English terms are stems. People would rather read a word that the page uses."""
+        words = sorted(set(re.findall(r"[a-z]{3,}", text[:100_000].lower())), key=lambda word: (-len(word), word))
+        return {term: word for word in words for term in self._analyser.tokenizer.terms(word)}
