@@ -25,6 +25,7 @@ class Document:
     """The pages one link away, where they are known."""
     further: Sequence[Terms] = ()
     """The pages two links away."""
+    language: str = "und"
 
 
 @dataclass(frozen=True, slots=True)
