@@ -1,0 +1,7 @@
+"""Cross-validation by site: examples in, frozen results out."""
+
+from classifiers.evaluation.crossing import evaluate
+from classifiers.evaluation.results import Evaluation
+from classifiers.evaluation.variants import Variant
+
+__all__ = ["Evaluation", "Variant", "evaluate"]
