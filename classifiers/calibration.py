@@ -38,11 +38,23 @@ class Blend(msgspec.Struct, frozen=True):
 class Stretch(msgspec.Struct, frozen=True):
     """A page that is surely in two categories gives each a share of a half. This maps shares to chances."""
 
-    slope: float
+    slopes: tuple[float, float]
     offset: float
 
-    def apply(self, shares: Floats) -> Floats:
-        return np.asarray(0.5 + 0.5 * np.tanh((self.slope * log_odds(shares) + self.offset) / 2))
+    @staticmethod
+    def signs(shares: Floats, tree: Tree) -> Floats:
+        """Each share's log-odds, and its log-ratio to all that the page's best leaf leaves over.
+
+        The second shows a runner-up that stands clear of the rest, however far ahead the winner is.
+        """
+        logs = np.log(np.maximum(shares, 1e-30))
+        best = shares[:, tree.leaves].max(axis=1, keepdims=True)
+        return np.stack([logs - np.log(np.maximum(1 - taken, 1e-6)) for taken in (shares, best)])
+
+    def apply(self, shares: Floats, tree: Tree) -> Floats:
+        odds, lead = self.signs(shares, tree)
+        logits = self.slopes[0] * odds + self.slopes[1] * lead + self.offset
+        return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 80))))
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -66,10 +78,5 @@ class Calibration(msgspec.Struct, frozen=True):
             shares[with_links] = self.with_links.shares(evidence)[with_links]
         return np.asarray(np.minimum(shares @ tree.category_lineages, 1))
 
-    def probabilities(self, shares: Floats) -> Floats:
-        return self.stretch.apply(shares) if self.stretch else shares
-
-
-def log_odds(shares: Floats) -> Floats:
-    bounded = np.clip(shares, 1e-6, 1 - 1e-6)
-    return np.asarray(np.log(bounded / (1 - bounded)))
+    def probabilities(self, shares: Floats, tree: Tree) -> Floats:
+        return self.stretch.apply(shares, tree) if self.stretch else shares

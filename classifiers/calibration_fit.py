@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifiers.arrays import Floats
-from classifiers.calibration import Blend, Stretch, log_odds
+from classifiers.calibration import Blend, Stretch
 from classifiers.evidence import Evidence
 from classifiers.tree import Tree
 
@@ -73,15 +73,16 @@ def fit_stretch(blended: Sequence[tuple[Blend, Trial]], tree: Tree) -> Stretch |
     shares = np.concatenate([blend.shares(trial.evidence) @ lineages for blend, trial in blended])
     truth = np.concatenate([trial.truth @ lineages > 0 for _, trial in blended])
     # The many hopeless nodes decide nothing, and would swamp the fit.
-    contenders = shares > 0.01
-    odds, right = log_odds(shares[contenders]).astype(float), truth[contenders]
+    contenders = shares > 1e-4
+    signs, right = Stretch.signs(shares, tree)[:, contenders].astype(float), truth[contenders]
+    start = np.array([1.0, 0.0])
 
     def loss(steps: Floats) -> tuple[float, Floats]:
-        logits = (1 + steps[0]) * odds + steps[1]
+        logits = (start + steps[:2]) @ signs + steps[2]
         excess = expit(logits) - right
         total = (np.logaddexp(0, logits) - right * logits).sum() + steps @ steps / 2
-        return float(total), steps + np.array([excess @ odds, excess.sum()])
+        return float(total), steps + np.append(signs @ excess, excess.sum())
 
-    # The slope stays positive, so that a child is never likelier than its parent.
-    steps = minimize(loss, np.zeros(2), jac=True, bounds=[(-0.9, None), (None, None)]).x
-    return Stretch(1 + float(steps[0]), float(steps[1]))
+    # The slopes stay positive, so that a child is never likelier than its parent.
+    steps = minimize(loss, np.zeros(3), jac=True, bounds=[(-0.9, None), (0, None), (None, None)]).x
+    return Stretch((1 + float(steps[0]), float(steps[1])), float(steps[2]))

@@ -62,9 +62,10 @@ class Model:
 
     def probabilities(self, documents: Sequence[Document]) -> Floats:
         """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
-        weighed = map(self._weigh, self._split(self._read(documents)))
-        rows = [self.calibration.probabilities(shares) * (each.known_terms > 0)[:, None] for each, shares in weighed]
-        return np.concatenate([np.zeros((0, len(self.tree.nodes)), np.float32), *rows])
+        rows: list[Floats] = [np.zeros((0, len(self.tree.nodes)), np.float32)]
+        for evidence, shares in map(self._weigh, self._split(self._read(documents))):
+            rows.append(self.calibration.probabilities(shares, self.tree) * (evidence.known_terms > 0)[:, None])
+        return np.concatenate(rows)
 
     def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
         """The terms that speak most for a node of the tree, strongest first, on the plugin's own scale."""
@@ -88,7 +89,7 @@ class Model:
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
         evidence, shares = self._weigh(pages)
-        probabilities = self.calibration.probabilities(shares)
+        probabilities = self.calibration.probabilities(shares, self.tree)
         decisions = self.plugin.decide(pages)
         if decisions is None:
             decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)

@@ -34,6 +34,7 @@ class Tree:
         self.node_numbers = {node: number for number, node in enumerate(self.nodes)}
         self.category_numbers = {path: number for number, path in enumerate(self.categories)}
         self.depths = np.array([len(node) for node in self.nodes], np.float32)
+        self.leaves = np.flatnonzero(np.diff(self.depths, append=0) <= 0)
         self.node_lineages = self.mark_nodes([[node] for node in self.nodes])
         self.category_lineages = self.mark_nodes([[path] for path in self.categories])
 
