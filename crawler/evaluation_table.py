@@ -11,6 +11,7 @@ from pipelines.formats.report.tables import Table
 
 _MOST_CATEGORIES = 40
 _MOST_CONFUSIONS = 10
+_MOST_LANGUAGES = 3
 
 
 def evaluation_lines(results: Sequence[Evaluation]) -> Iterator[str]:
@@ -19,7 +20,7 @@ def evaluation_lines(results: Sequence[Evaluation]) -> Iterator[str]:
     yield f"{pages} of {sites}, in {first.folds} folds by site. Shares are in percent; ± is a 95% margin."
     yield from _section("Overall", tables.overall(results))
     yield from _section("Precision / recall / F1, with paths cut at each depth", tables.depths(results))
-    yield from _section("By language", tables.languages(results))
+    yield from _section("Commonest languages", tables.languages(results, _MOST_LANGUAGES))
     depth = _depth_that_fits(first)
     cut = f", to depth {depth} (--json and --html have all)" if depth < len(first.depths) else ""
     yield from _section(f"By category: {first.name}{cut}", tables.categories(first, depth))

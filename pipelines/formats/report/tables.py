@@ -38,11 +38,11 @@ def depths(results: Sequence[Evaluation]) -> Table:
     return Table(["Variant", *(f"Depth {depth + 1}" for depth in range(cuts)), "Full depth"], rows)
 
 
-def languages(results: Sequence[Evaluation]) -> Table:
+def languages(results: Sequence[Evaluation], limit: int | None = None) -> Table:
     rows = [
         [result.name, language.code or "unknown", f"{language.summary.pages:,}", *_summary(language.summary)]
         for result in results
-        for language in result.languages
+        for language in result.languages[:limit]
     ]
     return Table(["Variant", "Language", "Pages", "Top level", "Coverage", "hP", "hR", "hF"], rows, names=2)
 
