@@ -1,6 +1,7 @@
 """What all commands share: checked settings, and errors as one line."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -60,6 +61,8 @@ class ShiwakeCommand(ScrapyCommand):
                 raise ShiwakeError(f"cannot make sense of {args[0]!r}; see --help")
             if opts.directory_profile:
                 raise ShiwakeError(f"name a profile with -a profile={opts.directory_profile}")
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="replace")  # A terminal may have no Japanese.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             self.execute(opts)
             sys.stdout.flush()
