@@ -13,6 +13,9 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Sparse: TypeAlias = sparse.csr_array
 
+# Few enough that the passing copies of a product stay in the processor's cache.
+ROWS_AT_ONCE = 8
+
 
 def pack(values: Floats) -> bytes:
     return values.astype("<f4").tobytes()
@@ -74,6 +77,20 @@ def strongest(matrix: Sparse, limit: int) -> Sparse:
             kept[start + np.argpartition(np.abs(matrix.data[start:stop]), -limit)[:-limit]] = False
     starts = np.concatenate([[0], np.minimum(row_sizes(matrix), limit).cumsum()]).astype(np.int32)
     return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
+
+
+def dense_product(left: Sparse, right: Sparse) -> Floats:
+    """(left @ right).toarray(), but faster: SciPy would first work out which cells of the result are filled."""
+    product = np.zeros((left.shape[0], right.shape[1]), np.float32)
+    for at in range(0, len(product), ROWS_AT_ONCE):
+        starts = left.indptr[at : at + ROWS_AT_ONCE + 1]
+        cells = slice(starts[0], starts[-1])
+        picked = right[left.indices[cells]]
+        picked.data *= np.repeat(left.data[cells], row_sizes(picked))
+        # The rows picked for one row of `left` become a single row, whose repeated columns `toarray` adds up.
+        parts = picked.data, picked.indices, picked.indptr[starts - starts[0]]
+        product[at : at + ROWS_AT_ONCE] = sparse.csr_array(parts, shape=(len(starts) - 1, right.shape[1])).toarray()
+    return product
 
 
 def runs(total: int, length: int) -> list[Indices]:

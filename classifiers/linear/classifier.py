@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, PackedSparse, Sparse, pack, row_sums, strongest, unit_rows, unpack
+from classifiers.arrays import Floats, PackedSparse, Sparse, dense_product, pack, row_sums, strongest, unit_rows, unpack
 from classifiers.batch import Batch
 from classifiers.documents import CategoryPath
 from classifiers.linear.profiles import bayes_weights
@@ -61,7 +61,7 @@ class Linear(Classifier[LinearOptions]):
 
     def score(self, pages: Batch) -> Floats:
         vectors = _features(pages)
-        products = (vectors @ self._weights).toarray()
+        products = dense_product(vectors, self._weights)
         ridge, centroid, bayes = np.split(products, np.cumsum([len(self._targets), len(self._bayes_costs)]), 1)
         ridge += self._intercepts
         bayes -= row_sums(vectors)[:, None] * self._bayes_costs
