@@ -6,7 +6,7 @@ import zlib
 from classifiers.errors import ShiwakeError
 
 SIGNATURE = b"shiwake model\n"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 DAMAGED = "The saved model is damaged. Run `shiwake train` to make a new one."
 
 _HEADER = struct.Struct(f"<{len(SIGNATURE)}sH")

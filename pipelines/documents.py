@@ -1,12 +1,13 @@
 """Stored pages as a classifier reads them: their own terms and those of the pages that they link to."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
 from pipelines.parallel import batched
-from pipelines.sites import site_of
+from pipelines.sites import site_groups, site_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector, Review
 from pipelines.text.content import Span
@@ -48,12 +49,15 @@ def documents_of(store: Store, pages: Sequence[Page], tag_weights: bool = True) 
 
 def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> Iterator[tuple[str, Example]]:
     """Each stored page that a directory lists or a person has reviewed, with its key, in order of key."""
-    for keys in batched(example_keys(store), _BATCH):
+    every_key = example_keys(store)
+    group_of = site_groups((row.site, row.digest) for row in store.get(Digest, every_key).values())
+    for keys in batched(every_key, _BATCH):
         pages, reviews = store.find(Page, {"key": keys}, ("key",)), store.get(Review, keys)
         listings: dict[str, list[Listing]] = {key: [] for key in keys}
         for listing in store.find(Listing, {"page": keys}, ("key",)):
             listings[listing.page].append(listing)
         for page, document in zip(pages, documents_of(store, pages, tag_weights), strict=True):
+            document = replace(document, site=group_of.get(document.site, document.site))
             mine = listings[page.key]
             paths = reviews[page.key].paths if page.key in reviews else tuple(sorted({each.path for each in mine}))
             blurb = analyser.tokenizer.vector(Span(f"{each.title}\n{each.description}\n") for each in mine)

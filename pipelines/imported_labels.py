@@ -26,6 +26,9 @@ class LabelBatch:
         self._after = dict(self._before)
 
     def add(self, key: str, page: IncomingPage, site: str) -> None:
+        for place, row in self._after.items():
+            if isinstance(row, Listing) and row.page == key:
+                self._after[place] = replace(row, site=site)
         if page.labels is None:
             return
         replaces = (mark := f"{page.source} {key}") not in self._labelled

@@ -58,7 +58,12 @@ class PageImport:
                 self._report(Problem(given.where, str(result)))
             elif entry.place:
                 self._report(Problem(given.where, "that URL is one of a directory's category pages"))
-            elif isinstance(result, str) or entry.outcome == Outcome.OPTED_OUT:
+            elif self._seen.get(key, hash(given.body)) != hash(given.body):
+                self._report(Problem(given.where, "this URL came earlier with other content, which is kept"))
+            # A file may be older than an opt-out that a crawl has seen, and bare text cannot show that one is lifted.
+            elif isinstance(result, str) or (
+                entry.outcome == Outcome.OPTED_OUT and (entry.via != "import" or "html" not in given.content_type)
+            ):
                 self.counts["opted out"] += 1
                 if isinstance(result, str):
                     entries[key] = replace(entry, outcome=Outcome.OPTED_OUT, reason=result)
@@ -77,8 +82,6 @@ class PageImport:
     ) -> list[Row]:
         if page.key in self._seen:
             # A URL may have a row for each of its labels.
-            if self._seen[page.key] != hash(given.body):
-                self._report(Problem(given.where, "this URL came earlier with other content, which is kept"))
             return []
         self._seen[page.key] = hash(given.body)
         self.counts["labelled"] += bool(given.labels)

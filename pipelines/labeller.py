@@ -14,6 +14,7 @@ from pipelines.documents import documents_of
 from pipelines.formats.incoming import IncomingPage
 from pipelines.offline_analysis import content_of
 from pipelines.options import Options
+from pipelines.page_rows import text_digest
 from pipelines.policies import policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
 from pipelines.sites import site_of
@@ -33,6 +34,14 @@ class Verdict:
     """Those that speak most for the category, strongest first."""
 
 
+class HeldOut(msgspec.Struct, frozen=True, array_like=True):
+    """What a model that did not see its site made of a page, as it then was."""
+
+    guesses: list[Guess]
+    digest: str
+    site: str
+
+
 class Labeller:
     def __init__(self, store: Store, options: Options | None = None) -> None:
         """Refuses a model that does not fit the store's vectors or the settings."""
@@ -47,8 +56,8 @@ class Labeller:
             raise ShiwakeError("the model was trained with another tokenizer or other tag weights; run `shiwake train`")
         if (self.card.classifier, self.model.policy) != (options.classifier, policy_of(options)):
             raise ShiwakeError("the model was trained with other settings or URL rules; run `shiwake train` with these")
-        self.held_out = msgspec.msgpack.decode(held_out, type=dict[str, list[Guess]])
-        """For the pages that it trained on, by key: the predictions of a model that did not see their site."""
+        self.held_out = msgspec.msgpack.decode(held_out, type=dict[str, HeldOut])
+        """For the pages that it trained on, by key."""
         self._analyser = Analyser(options)
 
     def classify(self, text: str = "", *, html: str = "", title: str = "", url: str = NOWHERE) -> list[Verdict]:
@@ -67,8 +76,12 @@ class Labeller:
 
     def classify_stored(self, store: Store, page: Page) -> list[Verdict]:
         (document,) = documents_of(store, [page])
-        guesses = self.held_out[page.key] if page.key in self.held_out else self.model.predict([document])[0]
-        return self.explain(document, guesses)
+        guesses = self.held_out_for(page)
+        return self.explain(document, self.model.predict([document])[0] if guesses is None else guesses)
+
+    def held_out_for(self, page: Page) -> list[Guess] | None:
+        held = self.held_out.get(page.key)
+        return held.guesses if held and held.digest == text_digest(page.title, page.text) else None
 
     def explain(self, document: Document, guesses: Sequence[Guess]) -> list[Verdict]:
         spelling = self._spellings(f"{document.title} {document.text}")

@@ -11,13 +11,14 @@ from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
 from pipelines.documents import documents_of, example_keys, examples_of
-from pipelines.labeller import Labeller
+from pipelines.labeller import HeldOut, Labeller
 from pipelines.options import Options
+from pipelines.page_rows import text_digest
 from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.stores.contract import Store
 from pipelines.stores.models import ModelCard, save_model
-from pipelines.stores.tables import Digest, Listing, Page, Prediction
+from pipelines.stores.tables import Listing, Page, Prediction
 
 
 def train_model(
@@ -28,11 +29,11 @@ def train_model(
     A plugin that can work from names also learns the `categories`, and those whose pages are not stored.
     """
     check_analysis(store, options)
-    keys: list[str] = []
+    keys: dict[str, tuple[str, str]] = {}
 
     def examples() -> Iterator[Example]:
         for key, example in examples_of(store, Analyser(options)):
-            keys.append(key)
+            keys[key] = text_digest(example.document.title, example.document.text), example.document.site
             yield example
 
     training = train(
@@ -53,7 +54,8 @@ def train_model(
         provisional=provisional,
         trained_at=timestamp(),
     )
-    held_out = msgspec.msgpack.encode(dict(zip(keys, training.held_out, strict=False)))
+    pairs = zip(keys.items(), training.held_out, strict=False)
+    held_out = msgspec.msgpack.encode({key: HeldOut(guesses, *page) for (key, page), guesses in pairs})
     save_model(store, card, {"model": training.model.to_bytes(), "held out": held_out})
     return card
 
@@ -61,22 +63,15 @@ def train_model(
 def label_pages(store: Store, options: Options) -> Iterator[int]:
     """Predict every stored page anew, yielding the size of each batch as it is done."""
     labeller = Labeller(store, options)
-    card, held_out = labeller.card, labeller.held_out
-    # Listed since the training, on a site that it saw: no model has been kept that did not see that site.
-    late = set(example_keys(store)) - held_out.keys()
-    seen_sites = {row.site for row in store.get(Digest, held_out if late else ()).values()}
+    card, examples = labeller.card, set(example_keys(store))
+    seen_sites = {each.site for each in labeller.held_out.values()}
     for pages in store.batches(Page):
-        unseen = [page for page in pages if page.key not in held_out]
-        guesses = dict(
-            zip((page.key for page in unseen), labeller.model.predict(documents_of(store, unseen)), strict=True)
-        )
-        store.write(
-            Prediction(
-                page.key,
-                tuple((guesses if page.key in guesses else held_out)[page.key]),
-                card.id,
-                card.provisional or (page.key in late and page.site in seen_sites),
-            )
-            for page in pages
-        )
+        held = {page.key: guesses for page in pages if (guesses := labeller.held_out_for(page)) is not None}
+        others = [page for page in pages if page.key not in held]
+        rows = [Prediction(key, tuple(guesses), card.id, card.provisional) for key, guesses in held.items()]
+        for page, guesses in zip(others, labeller.model.predict(documents_of(store, others)), strict=True):
+            # Listed or changed since the training: no model has been kept that did not see its site.
+            is_late = page.key in labeller.held_out or (page.key in examples and page.site in seen_sites)
+            rows.append(Prediction(page.key, tuple(guesses), card.id, card.provisional or is_late))
+        store.write(rows)
         yield len(pages)

@@ -1,5 +1,6 @@
 """Listed pages that a model which never saw their site would file elsewhere."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
@@ -9,7 +10,7 @@ from pipelines.labeller import Labeller
 from pipelines.labels import labels_of
 from pipelines.parallel import batched
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Page
+from pipelines.stores.tables import Digest, Listing, Page
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,29 @@ def misfiled_pages(store: Store, labeller: Labeller, min_score: float, limit: in
     """The surest first. A prediction above or below one of the page's categories is no disagreement."""
     if labeller.card.provisional:
         raise ShiwakeError("the model is a provisional one from a crawl that was stopped; run `shiwake train`")
-    sure = [key for key, guesses in labeller.held_out.items() if guesses and guesses[0].score >= min_score]
+    sites: dict[CategoryPath, set[str]] = defaultdict(set)
+    for listings in store.batches(Listing, 5000):
+        for listing in listings:
+            if held := labeller.held_out.get(listing.page):
+                sites[listing.path].add(held.site)
+    # The model cannot have agreed with a category that it lacks, or that only this page's site is in.
+    needed = min(2, len(set().union(*sites.values())))
+    fair = {path for path in labeller.model.categories if len(sites[path]) >= needed}
+
+    scores = {key: held.guesses[0].score for key, held in labeller.held_out.items() if held.guesses}
     found: list[Misfiled] = []
-    for keys in batched(sorted(sure, key=lambda key: (-labeller.held_out[key][0].score, key)), 500):
+    for keys in batched(sorted((key for key in scores if scores[key] >= min_score), key=lambda key: -scores[key]), 500):
         labels = labels_of(store, {key: row.site for key, row in store.get(Digest, keys).items()})
         for key in keys:
-            guesses = labeller.held_out[key]
-            if key not in labels or labels[key].source != "listed" or len(found) >= limit:
+            if key not in labels or labels[key].source != "listed" or not fair.issuperset(labels[key].paths):
                 continue
-            agrees = any(is_under(a, b.path) or is_under(b.path, a) for a in labels[key].paths for b in guesses)
-            if not agrees and (page := store.one(Page, key)):
+            guesses = labeller.held_out[key].guesses
+            if any(is_under(a, b.path) or is_under(b.path, a) for a in labels[key].paths for b in guesses):
+                continue
+            if (page := store.one(Page, key)) and labeller.held_out_for(page):
                 found.append(
-                    Misfiled(
-                        page.url, page.title, labels[key].paths, Guess(guesses[0].path, round(guesses[0].score, 4))
-                    )
+                    Misfiled(page.url, page.title, labels[key].paths, Guess(guesses[0].path, round(scores[key], 4)))
                 )
+            if len(found) >= limit:
+                return found
     return found

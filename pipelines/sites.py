@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,24 @@ _TWO_FOLDERS = re.compile(r"/[^/]+/[^/]+")
 def site_of(url: str) -> str:
     """For example `example.co.jp` or `provider.ne.jp/~taro`."""
     return registered_domain(split(url).host) + user_folder(url)
+
+
+def site_groups(pages: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """From pairs of a site and a mark of a page's text: one name for all the sites that mirror each other."""
+    leader: dict[str, str] = {}
+    first_with: dict[str, str] = {}
+
+    def head(site: str) -> str:
+        while leader.setdefault(site, site) != site:
+            leader[site] = leader[leader[site]]
+            site = leader[site]
+        return site
+
+    for site, mark in pages:
+        if mark:
+            first, second = sorted((head(site), head(first_with.setdefault(mark, site))))
+            leader[second] = first
+    return {site: head(site) for site in leader}
 
 
 def user_folder(url: str) -> str:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import IO, Any
 
 from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
 from pipelines.category_paths import parse_path
 from pipelines.clock import timestamp
 from pipelines.formats.incoming import IncomingPage, Problem
@@ -39,7 +40,7 @@ def read_page_lines(file: IO[bytes], name: str) -> Iterator[IncomingPage | Probl
                 yield Problem(where, "not UTF-8")
             except json.JSONDecodeError as error:
                 yield Problem(where, f"not JSON ({error.msg}, at column {error.colno})")
-            except (ValueError, RecursionError) as error:
+            except (ValueError, RecursionError, ShiwakeError) as error:
                 yield Problem(where, str(error))
 
 
@@ -101,8 +102,9 @@ def _name(text: str) -> str:
 def _labels(value: object) -> tuple[CategoryPath, ...]:
     if isinstance(value, str) and not value.lstrip().startswith("["):
         value = [list(path)] if (path := parse_path(value)) else []
-    elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], str) and "/" not in value[0]:
-        value = [value]
+    elif isinstance(value, list) and all(isinstance(each, str) and (len(value) == 1 or "/" in each) for each in value):
+        # Several bare names could be one path or several, and are refused below.
+        value = [list(parse_path(each)) for each in value]
     if not isinstance(value, list) or not all(isinstance(path, list) for path in value):
         raise ValueError('"labels" must be a list of paths, such as [["Arts", "Music"]] for one category')
     if len(value) > _MOST_LABELS or any(len(path) > _MOST_LEVELS for path in value):

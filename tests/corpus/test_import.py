@@ -30,6 +30,7 @@ def line(**changes):
         line().replace(b'"url"', b'"URL"'),
         line(labels="Food / Tea", title=float("nan"), fold=3),
         line(labels=[[" Food", "Tea", ""], ["Food", "Tea"]], label_source="Listed"),
+        line(labels=["Food/Tea"]),
         line(fetched_at="2026/1/31 18:00+09:00"),
         line(fetched_at=1769850000000),
     ],

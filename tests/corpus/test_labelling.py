@@ -115,3 +115,15 @@ def test_the_documented_python(trained, monkeypatch, capsys):
     exec(re.search("```python\n(.*?)```", MANUAL, re.S)[1], names := {})
     assert "('Science', 'Stars')" in capsys.readouterr().out
     assert (names["labelled"], len(names["suspects"])) == (26, 1)
+
+
+def test_changes_since_the_training_accuse_nobody(trained):
+    changed = {"url": "http://s0-0.test/", "html": page(WORDS["Science/Stars"] + " again")}
+    renamed = {"url": MISFILED, "html": page(WORDS["Science/Stars"]), "labels": "Drink/Tea"}
+    trained.run("import", write_rows(trained, [changed, renamed]))
+    trained.run("label")
+    row = trained.export()[changed["url"]]
+    assert (row["predicted"][0]["path"], row["provisional"]) == (["Science", "Stars"], True)
+    assert trained.run("misfiled").stdout == ""
+    trained.run("train")
+    assert MISFILED not in trained.run("misfiled").stdout

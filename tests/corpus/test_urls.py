@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.sites import site_of
+from pipelines.sites import site_groups, site_of
 from pipelines.urls import resolve, split, url_key
 
 
@@ -80,3 +80,8 @@ def test_any_link_is_refused_or_has_a_key_and_a_site(href):
 )
 def test_site(url, site):
     assert site_of(url) == site
+
+
+def test_mirrors_count_as_one_site():
+    groups = site_groups([("c", "x"), ("b", "x"), ("b", "y"), ("a", "y"), ("d", "z"), ("e", ""), ("d", "")])
+    assert groups == {"a": "a", "b": "a", "c": "a", "d": "d"}
