@@ -63,4 +63,4 @@ class ListingBatch:
 def pointed_at(listing: Listing, page: str, home: str, directory_origins: Collection[str]) -> Listing:
     # A news site's article says nothing about the others in its folder.
     scope = scope_of(home, front_pages_only=split(home).origin in directory_origins)
-    return replace(listing, page=page, home=home, site=site_of(home), scope=scope)
+    return replace(listing, start=url_key(listing.url), page=page, home=home, site=site_of(home), scope=scope)

@@ -37,7 +37,7 @@ class Listing(Row, frozen=True):
     """A directory's editors filed a URL under a category."""
 
     TABLE = "listings"
-    INDEXES = (("page",), ("home",), ("scope",), ("directory", "edition"), ("category",))
+    INDEXES = (("page",), ("start",), ("home",), ("scope",), ("directory", "edition"), ("category",))
 
     url: str
     path: CategoryPath
@@ -56,6 +56,18 @@ class Listing(Row, frozen=True):
     """The directory, edition and path as one value."""
     found_on: str = ""
     position: int = 0
+    start: str = ""
+    """The key of the URL as listed."""
+
+
+class ListingSource(Row, frozen=True):
+    """A file that listings were imported from. Its key is their `directory`."""
+
+    TABLE = "sources"
+
+    name: str
+    kind: str
+    attribution: str = ""
 
 
 class Review(Row, frozen=True):
@@ -123,6 +135,8 @@ class Entry(Row, frozen=True):
     """Where it redirects to or, for a stored page that only forwards to another site, where that is."""
     hops: int = 0
     attempts: int = 0
+    topic_changed: bool = False
+    """A listed page now has next to nothing in common with what it said before."""
     category: str = ""
     """This and the rest are for category pages, to tell an endless directory from a large one."""
     barren: int = 0
@@ -187,6 +201,20 @@ class Digest(Row, frozen=True):
 
     digest: str
     site: str
+    junk: str = ""
+    """Why the page is of no use, such as `parked`; empty for a sound one."""
+    sketch: bytes = b""
+    """A MinHash of its text, to find near-duplicates by."""
+
+
+class Duplicate(Row, frozen=True):
+    """A page that says the same, or nearly, as a better one."""
+
+    TABLE = "duplicates"
+    INDEXES = (("original",),)
+
+    original: str
+    exact: bool
 
 
 class RawResponse(Row, frozen=True):
@@ -257,6 +285,8 @@ TABLES: tuple[type[Row], ...] = (
     Note,
     Directory,
     Listing,
+    ListingSource,
+    Duplicate,
     Review,
     Inheritance,
     Entry,
