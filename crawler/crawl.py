@@ -26,7 +26,7 @@ from pipelines.remembered import analysis_fingerprint, check_analysis, options_f
 from pipelines.stores.contract import MissingStore, Store
 from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry, Outcome
+from pipelines.stores.tables import Directory, Entry, ListingSource, Outcome
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _enrol(store: Store, start: Start, contact: str) -> Directory | None:
     if start.url:
         return directories.enrol(store, start.url, start.under, start.profile, contact)
     known = store.find(Directory, {})
-    if not known:
+    if not known and not (start == Start() and store.has(ListingSource, {})):
         raise ShiwakeError(f"{store.name} holds no directory to continue; {directories.HOW_TO_START}")
     if start == Start():
         return None

@@ -7,7 +7,7 @@ from pipelines.page_rows import deletions
 from pipelines.sites import is_ip_address, is_public_suffix
 from pipelines.stores.contract import Delete, Store, Update
 from pipelines.stores.models import delete_model
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import Blocked, Entry, Listing, Outage, Outcome, RulesFile
 from pipelines.urls import resolve, split
 
@@ -73,11 +73,11 @@ def purge(store: Store, blocked: BlockList) -> int:
             deleted += len(keys)
             # The model holds the words of the pages that it learnt from.
             delete_model(store)
-            store.write([LABELS_STALE.row(True), *deletions(keys)])
+            store.write([*corpus_changed(), *deletions(keys)])
         if outcome == Outcome.READ:
             found_here = {listing.key for listing in store.find(Listing, {"found_on": keys})}
             delete_model(store)
-            store.write([LABELS_STALE.row(True), Delete(Listing, {"key": found_here})])
+            store.write([*corpus_changed(), Delete(Listing, {"key": found_here})])
         store.write([
             Delete(RulesFile, {"origin": origin}),
             Delete(Outage, {"key": origin}),

@@ -16,7 +16,7 @@ from crawler.manners.addresses import Reach, reach_of
 from crawler.manners.identity import contact_needed
 from pipelines.category_paths import show_path
 from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import Directory, Entry, Listing, Outcome
 from pipelines.urls import resolve, split, url_key
 
@@ -125,7 +125,7 @@ def conclude(store: Store, directory: Directory) -> bool:
             read = {entry.key for entry in store.find(Entry, {"listing": directory.key, "outcome": Outcome.READ})}
             lapsed = [listing for listing in lapsed if listing.found_on in read]
         if lapsed:
-            store.write([LABELS_STALE.row(True), *(Delete(Listing, {"key": listing.key}) for listing in lapsed)])
+            store.write([*corpus_changed(), *(Delete(Listing, {"key": listing.key}) for listing in lapsed)])
     return True
 
 

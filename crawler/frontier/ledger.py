@@ -19,7 +19,7 @@ from pipelines.labels import labels_of
 from pipelines.page_rows import in_writing_order, page_rows
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import Directory, Entry, Outcome, Page, Prediction
 from pipelines.urls import split, url_key
 
@@ -112,7 +112,7 @@ class _Batch:
     def finish(self) -> list[Change]:
         self.claims.offer([*self._offers, *self.claims.onward(self._stored)])
         listings = self.listings.rows(self._moved, self.claims, self._rules.directory_origins)
-        stale = [LABELS_STALE.row(True)] if listings or self._stored else []
+        stale = [*corpus_changed()] if listings or self._stored else []
         return [*stale, *in_writing_order(self._page_rows), *listings, *self.claims.rows()]
 
     def records(self) -> dict[str, Record]:

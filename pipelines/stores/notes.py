@@ -1,5 +1,6 @@
 """Typed access to the facts that a store keeps about itself."""
 
+import secrets
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -29,3 +30,10 @@ LABELS_STALE = Fact("labels_stale", bool)
 """Pages or listings have changed since the last training and relabelling."""
 EDITED_BY_PIPELINES = Fact("edited_by_pipelines", bool)
 """A crawl has run with a user's own pipelines, so stored text may differ from the stored responses."""
+REVISION = Fact("revision", str)
+"""Takes a new value whenever pages or listings change."""
+
+
+def corpus_changed() -> list[Note]:
+    """To be written with any change to pages or listings."""
+    return [LABELS_STALE.row(True), REVISION.row(secrets.token_hex(8))]

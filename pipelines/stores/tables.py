@@ -135,6 +135,14 @@ class Entry(Row, frozen=True):
     """Where it redirects to or, for a stored page that only forwards to another site, where that is."""
     hops: int = 0
     attempts: int = 0
+    due: float = 0.0
+    """When to visit it again, in seconds since 1970; 0 for never. The fields down to `topic_changed` serve re-crawls."""
+    interval: float = 0.0
+    revisit: bool = False
+    """It is in the queue again, and keeps its outcome until the visit gives another."""
+    etag: str = ""
+    last_modified: str = ""
+    misses: int = 0
     topic_changed: bool = False
     """A listed page now has next to nothing in common with what it said before."""
     category: str = ""
