@@ -63,6 +63,10 @@ class Story:
     labels: tuple[CategoryPath, ...] = ()
     label_source: str | None = None
     predicted: Sequence[Verdict] = ()
+    duplicate_of: str | None = None
+    topic_changed: bool = False
+    due: str | None = None
+    """When it is to be crawled again."""
 
 
 def status_of(store: Store) -> Status:
@@ -85,15 +89,19 @@ def story_of(store: Store, typed: str) -> Story:
     entry = find_entry(store, typed)
     depth = None if entry.place or entry.depth == UNKNOWN_DEPTH else entry.depth
     told = Story(entry.url, _way_to(store, entry), depth, entry.outcome, _reason(store, entry), entry.target or None)
+    told = replace(told, topic_changed=entry.topic_changed, due=timestamp(entry.due) if entry.due else None)
     page = store.one(Page, entry.key)
     if page is None:
         return told
-    left_out, gathered = Originals(store).sort_out([page])
+    originals = Originals(store)
+    left_out, gathered = originals.sort_out([page])
+    original = store.one(Page, originals.original_keys([page.key]).get(page.key, ""))
     labels = (labels_of(store, {page.key: page.site}) | gathered)[page.key]
     prediction = store.one(Prediction, page.key)
     return replace(
         told,
         left_out=left_out.get(page.key),
+        duplicate_of=original.url if original else None,
         labels=labels.paths,
         label_source=labels.source,
         predicted=_explained(store, page, prediction.predicted) if prediction else (),

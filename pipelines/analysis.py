@@ -37,6 +37,8 @@ class Findings:
     predicted: tuple[Guess, ...] = ()
     model: str = ""
     opt_out: str = ""
+    junk: str = ""
+    sketch: bytes = b""
 
 
 def analyse(
@@ -53,7 +55,19 @@ def analyse(
         document = Document(url, site_of(url), content.title, content.text, Terms(vector.terms, vector.weights))
         if loaded := _model(analyser.options.store, model):
             predicted = tuple(loaded.predict([document])[0])
-    return msgspec.msgpack.encode(Findings(content, vector, predicted, model))
+    # In the last step, so that it is of the text that a user's pipelines have left.
+    junk, sketch = screen(content, url) if last == Step.CLASSIFY else ("", b"")
+    return msgspec.msgpack.encode(Findings(content, vector, predicted, model, junk=junk, sketch=sketch))
+
+
+def screen(content: Content, url: str) -> tuple[str, bytes]:
+    """Why the page is junk, if it is, and its sketch."""
+    # Only workers need to pay for the patterns and NumPy.
+    from pipelines.junk.detection import junk_reason
+    from pipelines.junk.sketches import sketch_of
+
+    text = content.text
+    return junk_reason(content.title, text, url), sketch_of(text)
 
 
 class Analyser:

@@ -6,10 +6,12 @@ from itertools import chain, islice
 
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
+from pipelines.duplicates import Originals, unusable
+from pipelines.junk.upkeep import refresh_duplicates
 from pipelines.parallel import batched
 from pipelines.sites import site_groups, site_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, PageLinks, PageVector, Review
+from pipelines.stores.tables import Digest, Duplicate, Entry, Listing, Outcome, Page, PageLinks, PageVector, Review
 from pipelines.text.content import Span
 
 _MOST_NEIGHBOURS = 50
@@ -48,24 +50,51 @@ def documents_of(store: Store, pages: Sequence[Page], tag_weights: bool = True) 
 
 
 def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> Iterator[tuple[str, Example]]:
-    """Each stored page that a directory lists or a person has reviewed, with its key, in order of key."""
-    every_key = example_keys(store)
-    group_of = site_groups((row.site, row.digest) for row in store.get(Digest, every_key).values())
-    for keys in batched(every_key, _BATCH):
+    """Each stored page that a directory lists or a person has reviewed, with its key, in order of key.
+
+    Junk and duplicates come without paths, so that they are predicted from other sites and never learnt.
+    """
+    originals = Originals(store)
+    group_of = site_groups(_shared_texts(store))
+    for keys in batched(_labelled_keys(store), _BATCH):
         pages, reviews = store.find(Page, {"key": keys}, ("key",)), store.get(Review, keys)
+        left_out, gathered = originals.sort_out(pages)
         listings: dict[str, list[Listing]] = {key: [] for key in keys}
         for listing in store.find(Listing, {"page": keys}, ("key",)):
             listings[listing.page].append(listing)
         for page, document in zip(pages, documents_of(store, pages, tag_weights), strict=True):
             document = replace(document, site=group_of.get(document.site, document.site))
+            # An empty page, such as a frameset, still teaches through its title and links.
+            if left_out.get(page.key, "empty") != "empty":
+                yield page.key, Example(document, ())
+                continue
             mine = listings[page.key]
             paths = reviews[page.key].paths if page.key in reviews else tuple(sorted({each.path for each in mine}))
+            paths = gathered[page.key].paths if page.key in gathered else paths
             blurb = analyser.tokenizer.vector(Span(f"{each.title}\n{each.description}\n") for each in mine)
             if paths:
                 yield page.key, Example(document, paths, Terms(blurb.terms, blurb.weights) if blurb.terms else None)
 
 
 def example_keys(store: Store) -> list[str]:
+    """The listed and reviewed pages; none where there is nothing to learn from any of them."""
+    refresh_duplicates(store)
+    keys = _labelled_keys(store)
+    batches = (store.get(Digest, batch).values() for batch in batched(keys, _BATCH))
+    return keys if any(len(unusable(store, rows)) < len(rows) for rows in batches) else []
+
+
+def _shared_texts(store: Store) -> Iterator[tuple[str, str]]:
+    """The sites on both sides of each duplicate that crosses sites, with its original's key."""
+    for copies in store.batches(Duplicate, 2000):
+        rows = store.get(Digest, chain.from_iterable((copy.key, copy.original) for copy in copies))
+        for copy in copies:
+            sites = {rows[key].site for key in (copy.key, copy.original) if key in rows}
+            if len(sites) > 1:
+                yield from ((site, copy.original) for site in sites)
+
+
+def _labelled_keys(store: Store) -> list[str]:
     labelled = chain(store.tally(Listing, {}, ("page",)), store.tally(Review, {}, ("key",)))
     return sorted(store.get(Digest, (key for (key,) in labelled)))
 
@@ -90,12 +119,13 @@ class _Neighbourhood:
         return list(islice(fresh, _MOST_NEIGHBOURS))
 
     def _pages_at(self, keys: set[str]) -> dict[str, tuple[str, str]]:
-        """The key and site of the stored page that each key leads to."""
+        """The key and site of the stored page that each key leads to, unless that is junk or a duplicate."""
         leads_to = {key: key for key in keys}
         found: dict[str, tuple[str, str]] = {}
         for _ in range(_MOST_REDIRECTS):
             stored = self._store.get(Digest, leads_to.values())
-            found |= {key: (end, stored[end].site) for key, end in leads_to.items() if end in stored}
+            sound = stored.keys() - unusable(self._store, stored.values()).keys()
+            found |= {key: (end, stored[end].site) for key, end in leads_to.items() if end in sound}
             entries = self._store.get(Entry, set(leads_to.values()) - stored.keys())
             leads_to = {
                 key: entries[end].target

@@ -1,50 +1,56 @@
-"""Of pages with the same title and text, the best labelled and shallowest stands for the rest."""
+"""Which pages are left out. Of those that say the same, the best labelled and shallowest stands for the rest."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Collection, Iterable
 
-from pipelines.labels import SOURCES, Labels, labels_of
-from pipelines.page_rows import text_digest
+from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.labels import Labels, labels_of
+from pipelines.parallel import batched
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Entry, Page
+from pipelines.stores.tables import Digest, Duplicate, Page, Review
 
 
 class Originals:
+    """Making one brings the store's table of duplicates up to date, so make one for a whole job."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._original = lru_cache(maxsize=10_000)(self._choose)
+        refresh_duplicates(store)
 
     def sort_out(self, pages: Iterable[Page]) -> tuple[dict[str, str], dict[str, Labels]]:
         """By key: why pages are left out by default, and the labels of those that stand for others."""
-        digests = {page.key: text_digest(page.title, page.text) for page in pages}
-        copies = self._store.tally(Digest, {"digest": set(digests.values()) - {""}}, ("digest",))
-        left_out, gathered = {}, {}
-        for key, digest in digests.items():
-            if not digest:
-                left_out[key] = "empty"
-            elif copies.get((digest,), 0) > 1:
-                original, labels = self._original(digest)
-                if key == original:
-                    gathered[key] = labels
-                else:
-                    left_out[key] = "duplicate"
-        return left_out, gathered
+        by_key = {page.key: page for page in pages}
+        left_out = {key: "empty" for key, page in by_key.items() if not page.text.strip()}
+        left_out |= unusable(self._store, self._store.get(Digest, by_key).values())
+        return left_out, self._gathered({key: page.site for key, page in by_key.items() if key not in left_out})
 
-    def _choose(self, digest: str) -> tuple[str, Labels]:
-        sites = {row.key: row.site for row in self._store.find(Digest, {"digest": digest})}
-        labels, entries = labels_of(self._store, sites), self._store.get(Entry, sites)
+    def original_keys(self, keys: Iterable[str]) -> dict[str, str]:
+        """For those that are duplicates of either kind, the key of the page that stands for them."""
+        return {key: row.original for key, row in self._store.get(Duplicate, keys).items()}
 
-        def merit(key: str) -> tuple[int, int, int, str]:
-            return (
-                (*SOURCES, None).index(labels[key].source),
-                entries[key].depth if key in entries else 0,
-                len(key),
-                key,
-            )
+    def original_sites(self, keys: Iterable[str]) -> dict[str, str]:
+        """For those that are duplicates of either kind, the site of the page that stands for them."""
+        originals = self.original_keys(keys)
+        rows = self._store.get(Digest, originals.values())
+        return {key: rows[original].site for key, original in originals.items() if original in rows}
 
-        best = min(sites, key=merit)
-        if labels[best].source != "listed":
-            return best, labels[best]
+    def _gathered(self, sites: dict[str, str]) -> dict[str, Labels]:
+        copies = self._store.find(Duplicate, {"original": list(sites)})
+        labels = labels_of(self._store, {copy.original: sites[copy.original] for copy in copies})
         # One page under two addresses keeps both its listings. Across sites, the same text is more often boilerplate.
-        twins = [labels[key] for key in sites if sites[key] == sites[best] and labels[key].source == "listed"]
-        return best, Labels(tuple(sorted({path for twin in twins for path in twin.paths})), "listed")
+        for batch in batched((copy for copy in copies if labels[copy.original].source == "listed"), 2000):
+            rows = self._store.get(Digest, (copy.key for copy in batch))
+            twins = [copy for copy in batch if copy.key in rows and rows[copy.key].site == sites[copy.original]]
+            theirs = labels_of(self._store, {twin.key: sites[twin.original] for twin in twins})
+            for twin in twins:
+                if theirs[twin.key].source == "listed":
+                    paths = {*labels[twin.original].paths, *theirs[twin.key].paths}
+                    labels[twin.original] = Labels(tuple(sorted(paths)), "listed")
+        return labels
+
+
+def unusable(store: Store, digests: Collection[Digest]) -> dict[str, str]:
+    """The junk and the duplicates among them, with the reasons, as of the last `Originals`."""
+    reviewed = store.get(Review, (row.key for row in digests if row.junk))
+    copies = store.get(Duplicate, (row.key for row in digests))
+    reasons = {key: "duplicate" if copy.exact else "near-duplicate" for key, copy in copies.items()}
+    return reasons | {row.key: row.junk for row in digests if row.junk and row.key not in reviewed}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
 from pipelines.category_paths import is_under
+from pipelines.duplicates import Originals, unusable
 from pipelines.labeller import Labeller
 from pipelines.labels import labels_of
 from pipelines.parallel import batched
@@ -25,10 +26,12 @@ def misfiled_pages(store: Store, labeller: Labeller, min_score: float, limit: in
     """The surest first. A prediction above or below one of the page's categories is no disagreement."""
     if labeller.card.provisional:
         raise ShiwakeError("the model is a provisional one from a crawl that was stopped; run `shiwake train`")
+    originals = Originals(store)
     sites: dict[CategoryPath, set[str]] = defaultdict(set)
     for listings in store.batches(Listing, 5000):
+        left_out = unusable(store, store.get(Digest, (listing.page for listing in listings)).values())
         for listing in listings:
-            if held := labeller.held_out.get(listing.page):
+            if listing.page not in left_out and (held := labeller.held_out.get(listing.page)):
                 sites[listing.path].add(held.site)
     # The model cannot have agreed with a category that it lacks, or that only this page's site is in.
     needed = min(2, len(set().union(*sites.values())))
@@ -37,14 +40,17 @@ def misfiled_pages(store: Store, labeller: Labeller, min_score: float, limit: in
     scores = {key: held.guesses[0].score for key, held in labeller.held_out.items() if held.guesses}
     found: list[Misfiled] = []
     for keys in batched(sorted((key for key in scores if scores[key] >= min_score), key=lambda key: -scores[key]), 500):
-        labels = labels_of(store, {key: row.site for key, row in store.get(Digest, keys).items()})
+        pages = store.get(Page, keys)
+        left_out, gathered = originals.sort_out(pages.values())
+        sound = {key: page.site for key, page in pages.items() if left_out.get(key, "empty") == "empty"}
+        labels = labels_of(store, sound) | gathered
         for key in keys:
             if key not in labels or labels[key].source != "listed" or not fair.issuperset(labels[key].paths):
                 continue
             guesses = labeller.held_out[key].guesses
             if any(is_under(a, b.path) or is_under(b.path, a) for a in labels[key].paths for b in guesses):
                 continue
-            if (page := store.one(Page, key)) and labeller.held_out_for(page):
+            if labeller.held_out_for(page := pages[key]):
                 found.append(
                     Misfiled(page.url, page.title, labels[key].paths, Guess(guesses[0].path, round(scores[key], 4)))
                 )

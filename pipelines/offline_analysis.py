@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from pipelines.analysis import Analyser, analyser_for
+from pipelines.analysis import Analyser, analyser_for, screen
 from pipelines.formats.incoming import IncomingPage
 from pipelines.options import Options
 from pipelines.page_rows import page_rows
@@ -37,6 +37,7 @@ def rows_of(options: Options, pages: Sequence[IncomingPage]) -> list[list[Row] |
 
 
 def rows_for(page: IncomingPage, content: Content, analyser: Analyser) -> list[Row]:
+    junk, sketch = screen(content, page.url)
     analysed = LabelledPage(
         key=url_key(page.url),
         url=page.url,
@@ -49,5 +50,7 @@ def rows_for(page: IncomingPage, content: Content, analyser: Analyser) -> list[R
         vector=analyser.tokenizer.vector(content.spans),
         predicted=(),
         model="",
+        junk=junk,
+        sketch=sketch,
     )
     return page_rows(analysed, page.site)

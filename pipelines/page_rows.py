@@ -10,6 +10,7 @@ from pipelines.stores.contract import Delete, Row
 from pipelines.stores.tables import (
     PAGE_TABLES,
     Digest,
+    Duplicate,
     Inheritance,
     PackedLink,
     Page,
@@ -34,7 +35,7 @@ def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
         PageVector(key, site, vector.terms, vector.counts, vector.weights),
         PageLinks(key, tuple(map(PackedLink.of, content.links))),
         Prediction(key, page.predicted, page.model, provisional=True),
-        Digest(key, text_digest(content.title, text), site),
+        Digest(key, text_digest(content.title, text), site, page.junk, page.sketch),
         Page(key, page.url, site, content.title, text, content.language, page.fetched_at, content.images),
     ]
 
@@ -46,7 +47,8 @@ def in_writing_order(rows: Iterable[Row]) -> list[Row]:
 
 def deletions(keys: Collection[str]) -> list[Delete]:
     """With `Page` first, so that a page that is half deleted does not exist."""
-    return [*(Delete(table, {"key": keys}) for table in reversed(PAGE_TABLES)), Delete(Inheritance, {"key": keys})]
+    tables = (*reversed(PAGE_TABLES), Inheritance, Duplicate)
+    return [*(Delete(table, {"key": keys}) for table in tables), Delete(Duplicate, {"original": keys})]
 
 
 def text_digest(title: str, text: str) -> str:

@@ -16,7 +16,7 @@ from pipelines.parallel import map_batches
 from pipelines.records import RENDERED_TYPE
 from pipelines.remembered import ANALYSIS, UNFINISHED, analysis_fingerprint, options_for, remember
 from pipelines.stores.contract import Row, Store
-from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
+from pipelines.stores.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.stores.tables import Page, PageVector, Prediction, RawResponse
 from pipelines.text.extract import extract_text
 from pipelines.workers import JobError
@@ -28,7 +28,7 @@ def rebuild(store: Store, given: Mapping[str, Any]) -> Iterator[tuple[int, list[
     """Yields each batch's size and faults. Until the end the store refuses to train, label or crawl."""
     options = options_for(store, given)
     fingerprint, keep_text = analysis_fingerprint(options), bool(EDITED_BY_PIPELINES.read(store))
-    store.write([ANALYSIS.row(UNFINISHED), LABELS_STALE.row(True)])
+    store.write([ANALYSIS.row(UNFINISHED), *corpus_changed()])
     remember(store, given, analysis=UNFINISHED)
 
     def batches() -> Iterator[list[Stored]]:
@@ -41,7 +41,7 @@ def rebuild(store: Store, given: Mapping[str, Any]) -> Iterator[tuple[int, list[
         rows: list[Row] = [PageVector(page.key, page.site, (), (), ()) for page, _ in failed]
         store.write(in_writing_order([*rows, *(row for _, each in batch if isinstance(each, list) for row in each)]))
         yield len(batch), [f"{page.url}: {error}" for page, error in failed]
-    store.write([ANALYSIS.row(fingerprint)])
+    store.write([*corpus_changed(), ANALYSIS.row(fingerprint)])
 
 
 def _analyse_again(options: Options, stored: Sequence[Stored]) -> list[list[Row]]:

@@ -47,3 +47,7 @@ class LabelledPage(TokenizedPage):
     predicted: tuple[Guess, ...]
     model: str
     """The id of the model that predicted; empty until there is one."""
+    junk: str = ""
+    """Why the page is of no use, such as `parked`; empty for a sound one."""
+    sketch: bytes = field(default=b"", repr=False)
+    """A MinHash of its text, to find near-duplicates by."""

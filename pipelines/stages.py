@@ -84,7 +84,9 @@ class _Analysis:
         fields["vector"] = found.vector
         if self._last == Step.TOKENIZE:
             return TokenizedPage(**fields)
-        return LabelledPage(**fields, predicted=found.predicted, model=found.model)
+        return LabelledPage(
+            **fields, predicted=found.predicted, model=found.model, junk=found.junk, sketch=found.sketch
+        )
 
 
 class StripTags(_Analysis):

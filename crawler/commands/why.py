@@ -31,6 +31,12 @@ class Command(ShiwakeCommand):
             show(f"Leads to: {story.leads_to}")
         if story.left_out:
             show(f"Left out of the default export: {story.left_out}")
+        if story.duplicate_of:
+            show(f"Duplicate of: {story.duplicate_of}")
+        if story.topic_changed:
+            show("Topic changed: it has next to nothing in common with what it said before")
+        if story.due:
+            show(f"Next re-crawl: {story.due}")
         for path in story.labels:
             show(f"Label: {show_path(path)} ({story.label_source})")
         for verdict in story.predicted:
