@@ -9,11 +9,23 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.category_paths import is_under, parse_path, show_path
 from pipelines.duplicates import Originals
+from pipelines.exporting.splits import DEFAULT_RATIO, SplitRatio, page_id
 from pipelines.labels import Labels, labels_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import UNKNOWN_DEPTH, Entry, Inheritance, Listing, Page, PageVector, Prediction, Review
+from pipelines.stores.tables import (
+    UNKNOWN_DEPTH,
+    Entry,
+    Inheritance,
+    Listing,
+    Outcome,
+    Page,
+    PageVector,
+    Prediction,
+    Review,
+)
 
 Record = dict[str, Any]
+_WITHDRAWN = (Outcome.OPTED_OUT, Outcome.DISALLOWED, Outcome.BLOCKED)
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,8 @@ class Selection:
     languages: Sequence[str] = ()
     min_score: float | None = None
     everything: bool = False
+    splits: Sequence[str] = ()
+    ratio: SplitRatio = DEFAULT_RATIO
 
     def admits(self, record: Record) -> bool:
         scores = [guess["score"] for guess in record["predicted"] if _within([guess["path"]], self.predicted)]
@@ -36,32 +50,45 @@ class Selection:
             and (self.min_score is None or any(score >= self.min_score for score in scores))
             and (not self.sources or record["label_source"] in self.sources)
             and (not self.languages or record["language"] in self.languages)
+            and (not self.splits or record["split"] in self.splits)
         )
 
 
 def export_records(store: Store, selection: Selection, *, vectors: bool = False) -> Iterator[Record]:
-    """In order of URL, a batch in memory at a time."""
+    return (record for _, record in keyed_records(store, selection.ratio, vectors=vectors) if selection.admits(record))
+
+
+def keyed_records(store: Store, ratio: SplitRatio, *, vectors: bool = False) -> Iterator[tuple[str, Record]]:
+    """Every page with its key, in order of URL, a batch in memory at a time."""
     originals = Originals(store)
     for pages in store.batches(Page):
         keys = [page.key for page in pages]
         labels = labels_of(store, {page.key: page.site for page in pages})
         entries, predictions = store.get(Entry, keys), store.get(Prediction, keys)
         left_out, gathered = originals.sort_out(pages)
+        original_sites = originals.original_sites(list(left_out))
         labels |= gathered
         terms = store.get(PageVector, keys if vectors else ())
         for page in pages:
-            depth = entries[page.key].depth if page.key in entries else 0
-            record = export_record(page, depth, labels[page.key], predictions.get(page.key))
+            entry = entries.get(page.key)
+            # A crawl may be about to delete it, or have been killed before it could.
+            if entry and entry.outcome in _WITHDRAWN:
+                continue
+            record = export_record(page, entry.depth if entry else 0, labels[page.key], predictions.get(page.key))
+            split = ratio.split_of(page.site)
+            # In its own site's split a duplicate would leak its original, and in the original's it would leak its site.
+            record["split"] = split if split == ratio.split_of(original_sites.get(page.key, page.site)) else None
+            record["topic_changed"] = bool(entry and entry.topic_changed)
             record["left_out"] = left_out.get(page.key)
             if vector := terms.get(page.key):
                 record["vector"] = {"terms": vector.terms, "counts": vector.counts, "weights": vector.weights}
-            if selection.admits(record):
-                yield record
+            yield page.key, record
 
 
 def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction | None) -> Record:
     guesses = prediction.predicted if prediction else ()
     return {
+        "id": page_id(page.key),
         "url": page.url,
         "site": page.site,
         "title": page.title,
@@ -73,6 +100,8 @@ def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction
         "label_source": labels.source,
         "predicted": [{"path": list(guess.path), "score": round(guess.score, 4)} for guess in guesses],
         "provisional": prediction.provisional if prediction else True,
+        "split": DEFAULT_RATIO.split_of(page.site),
+        "topic_changed": False,
     }
 
 

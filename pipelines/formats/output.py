@@ -8,7 +8,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, cast
 
@@ -16,8 +16,8 @@ from classifiers.errors import ShiwakeError
 
 
 @contextmanager
-def open_output(name: str) -> Iterator[IO[bytes]]:
-    """`-` is standard output; a name that ends in `.gz` or `.xz` is compressed."""
+def open_output(name: str, *, compress: bool = True) -> Iterator[IO[bytes]]:
+    """`-` is standard output; a name that ends in `.gz` or `.xz` is compressed, unless the caller does that."""
     if name == "-":
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -28,7 +28,10 @@ def open_output(name: str) -> Iterator[IO[bytes]]:
         special = path.exists() and not path.is_file()
         if not special:
             refuse_database(path)
-        with path.open("wb") if special else _replacing(path.resolve()) as file, _compressed(file, path) as stream:
+        with (
+            path.open("wb") if special else _replacing(path.resolve()) as file,
+            _compressed(file, path) if compress else nullcontext(file) as stream,
+        ):
             yield stream
     except BrokenPipeError:
         raise

@@ -4,13 +4,15 @@ import warnings
 from pathlib import Path
 
 from pipelines.stores.contract import MissingStore, Store, StoreError
-from pipelines.stores.notes import FORMAT
+from pipelines.stores.notes import FORMAT, Fact
 from pipelines.stores.tables import FORMAT_VERSION
 
 IN_MEMORY = ":memory:"
+UNFINISHED_COPY = Fact("unfinished_copy", str)
+"""Present from before a copy's first row until after its last. The value tells one run from another."""
 
 
-def open_store(location: str, *, create: bool = False) -> Store:
+def open_store(location: str, *, create: bool = False, for_copy: bool = False) -> Store:
     store = _connect(location, create)
     version = FORMAT.read(store)
     if version is None:
@@ -20,6 +22,9 @@ def open_store(location: str, *, create: bool = False) -> Store:
         raise StoreError(
             f"{store.name} has format {version} and this shiwake reads up to {FORMAT_VERSION}; upgrade shiwake"
         )
+    if not for_copy and UNFINISHED_COPY.read(store):
+        store.close()
+        raise StoreError(f"{store.name} is an unfinished copy; run the same `shiwake copy` again")
     return store
 
 

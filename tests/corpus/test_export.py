@@ -65,6 +65,8 @@ def test_vectors(crawled):
         (["out", "--category", "Fod"], "did you mean Food?"),
         (["out", "--source", "guessed"], "no label source"),
         (["out", "--min-score", "90"], "from 0 to 1"),
+        (["out", "--split", "dev"], "no split"),
+        (["out", "--dataset", "--format", "warc"], "only with JSON Lines"),
         (["out", "--al"], "--al"),
         (["no/folder/out"], "cannot write"),
         (["shiwake.db"], "will not be overwritten"),

@@ -1,0 +1,1 @@
+"""From the stored pages to files that others can use and cite."""

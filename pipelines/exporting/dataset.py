@@ -1,0 +1,106 @@
+"""An export as a folder: shards for each split, a manifest and a data card."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from pipelines.corpus import Record
+from pipelines.exporting.card import data_card
+from pipelines.exporting.export import Export
+from pipelines.exporting.folder import CARD, DATA, KIND, MANIFEST, replacing_folder
+from pipelines.exporting.provenance import provenance
+from pipelines.exporting.splits import SPLITS
+from pipelines.formats.jsonl import json_line
+from pipelines.formats.output import open_output
+
+SHARD_SIZE = 50_000
+UNASSIGNED = "unassigned"
+_COUNTED = {"language": "languages", "label_source": "label_sources", "left_out": "flagged", "text_kind": "text_kinds"}
+
+
+def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE) -> int:
+    """Says how many pages were written."""
+    with replacing_folder(name) as folder:
+        (folder / DATA).mkdir()
+        origin, census = provenance(export), _Census()
+        shards = _write_shards(folder, map(census.add, export.records()), shard_size)
+        if not shards:
+            raise ShiwakeError("there is no page to export, and an empty data set cannot be loaded")
+        splits: Counter[str] = Counter()
+        for shard in shards:
+            splits[shard["split"]] += shard["pages"]
+        manifest = {
+            "kind": KIND,
+            "pages": splits.total(),
+            "splits": dict(splits),
+            "shard_size": shard_size,
+            "shards": shards,
+            "left_out": dict(sorted(export.left_out.items())),
+            **origin,
+            **census.summary(),
+        }
+        with open_output(str(folder / CARD)) as file:
+            file.write(data_card(manifest).encode())
+        with open_output(str(folder / MANIFEST)) as file:
+            file.write(msgspec.json.format(json_line(manifest)) + b"\n")
+    return splits.total()
+
+
+def _write_shards(folder: Path, records: Iterable[Record], size: int) -> list[dict[str, Any]]:
+    pages: dict[str, list[int]] = {split: [] for split in (*SPLITS, UNASSIGNED)}
+    files: dict[str, IO[bytes]] = {}
+    with ExitStack() as everything:
+        current = {split: everything.enter_context(ExitStack()) for split in pages}
+        for record in records:
+            split = record["split"] or UNASSIGNED
+            if not pages[split] or pages[split][-1] == size:
+                current[split].close()
+                path = folder / _shard_name(split, len(pages[split]))
+                files[split] = current[split].enter_context(open_output(str(path)))
+                pages[split].append(0)
+            files[split].write(json_line(record))
+            pages[split][-1] += 1
+    return [_describe(folder, split, number, count) for split in pages for number, count in enumerate(pages[split])]
+
+
+def _shard_name(split: str, number: int) -> str:
+    return f"{DATA}/{split}-{number:05}.jsonl.gz"
+
+
+def _describe(folder: Path, split: str, number: int, pages: int) -> dict[str, Any]:
+    name = _shard_name(split, number)
+    with (folder / name).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return {"path": name, "split": split, "pages": pages, "bytes": file.tell(), "sha256": digest}
+
+
+class _Census:
+    """Grows with the tree, not with the pages."""
+
+    def __init__(self) -> None:
+        self._values: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._tree: Counter[CategoryPath] = Counter()
+        self._times: list[str] = []
+
+    def add(self, record: Record) -> Record:
+        for field, name in _COUNTED.items():
+            if value := record.get(field):
+                self._values[name][value] += 1
+        self._tree.update({tuple(path[: end + 1]) for path in record["labels"] for end in range(len(path))})
+        times = [*self._times, record["fetched_at"]]
+        self._times = [min(times), max(times)]
+        return record
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "fetched_between": self._times,
+            **{name: dict(sorted(self._values[name].items())) for name in _COUNTED.values()},
+            "categories": [{"path": path, "pages": pages} for path, pages in sorted(self._tree.items())],
+        }

@@ -1,0 +1,107 @@
+import zlib
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from warcio.archiveiterator import ArchiveIterator
+
+from classifiers.errors import ShiwakeError
+from pipelines.corpus import Selection, export_records
+from pipelines.exporting.export import Export
+from pipelines.exporting.files import format_of, write_file
+from pipelines.exporting.main_text import main_text
+from pipelines.formats.fasttext import fasttext_line
+from pipelines.formats.warc_output import write_warc
+from pipelines.options import Options
+from pipelines.stores.notes import EDITED_BY_PIPELINES
+from pipelines.stores.tables import RawResponse
+from pipelines.text.extract import extract_html
+
+TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" /%_\n\0\u3000"), min_size=1)
+JAPANESE = [f"第{n}章では、茶の湯の歴史と道具の扱い方について、古い記録をもとに詳しく説明します。" for n in range(8)]
+ENGLISH = [f"Chapter {n} tells, from old records, how tea was brewed and how the pots were kept." for n in range(8)]
+
+
+def article(lines):
+    menu = "".join(f'<li><a href="/{number}">Menu {number}</a></li>' for number in range(9))
+    body = "".join(f"<p>{line}</p>" for line in lines)
+    return f"<html><body><nav><ul>{menu}</ul></nav><div>{body}</div><footer>Copyright Example</footer></body></html>"
+
+
+def full_text(html):
+    return extract_html(html, "http://a.test/", {}).text
+
+
+def response_of(html, encoding="utf-8"):
+    return RawResponse(
+        "k", 200, (("Content-Type", f"text/html; charset={encoding}"),), zlib.compress(html.encode(encoding))
+    )
+
+
+@pytest.mark.parametrize(("lines", "encoding"), [(JAPANESE, "shift_jis"), (ENGLISH, "utf-8")])
+def test_main_text_drops_menus_and_footers(lines, encoding):
+    html = article(lines)
+    assert main_text(full_text(html), response_of(html, encoding), False).split("\n") == lines
+    rendered = RawResponse("k", 200, (), zlib.compress(b"<div></div>"), zlib.compress(html.encode()))
+    assert main_text(full_text(html), rendered, False).split("\n") == lines
+
+
+def test_main_text_gives_up_where_it_finds_little():
+    html = article(["Hello."]).replace("Copyright Example", "Copyright Example " * 20)
+    assert main_text(full_text(html), response_of(html), False) == ""
+
+
+def test_main_text_does_not_undo_a_pipeline():
+    html = article([*ENGLISH, "Write to Hanako about the kettle, please."])
+    edited = full_text(html).replace("Hanako", "[name]").replace(ENGLISH[0] + "\n", "")
+    found = main_text(edited, response_of(html), True)
+    assert found.split("\n") == [*ENGLISH[1:], "Write to [name] about the kettle, please."]
+
+
+@given(st.lists(TEXT, min_size=1), st.lists(TEXT | st.sampled_from(["__label__x", " _label__x", "a __label__x"])))
+def test_a_fasttext_label_reads_back_and_no_term_passes_for_one(path, terms):
+    label, *words = fasttext_line([path], terms).decode().replace("\0", " ").split()
+    assert [unquote(name) for name in label.removeprefix("__label__").split("/")] == path
+    assert not any(word.startswith("__label__") for word in words)
+
+
+def test_fasttext_cuts_japanese_into_words(corpus, tmp_path):
+    export = Export(corpus, Options(workers=1), Selection(), main_text=True)
+    count = write_file(export, str(tmp_path / "out"), "fasttext")
+    lines = [line.split() for line in (tmp_path / "out").read_text().splitlines()]
+    assert len(lines) == count and export.left_out["unlabelled"] == 1
+    assert any(line[0] == "__label__Science/火山" and "溶岩" in line for line in lines)
+
+
+@pytest.mark.parametrize("name", ["a.warc", "a.WARC.gz"])
+def test_warc_holds_the_chosen_pages_and_can_be_read_from_any_record(corpus, tmp_path, name):
+    selection = Selection(languages=["ja"])
+    write_file(Export(corpus, Options(), selection), str(tmp_path / name), format_of(name))
+    with (tmp_path / name).open("rb") as file:
+        records = ArchiveIterator(file, check_digests="raise")
+        offsets = [records.get_record_offset() for record in records if record.rec_type == "response"]
+        found = []
+        for offset in offsets:
+            file.seek(offset)
+            found.append(next(ArchiveIterator(file)).rec_headers["WARC-Target-URI"])
+    assert found and found == [row["url"] for row in export_records(corpus, selection)]
+
+
+def test_warc_headers_describe_the_decoded_body(tmp_path):
+    headers = (("Content-Encoding", "gzip"), ("content-length", "1"), ("X-Note", "é; a\r\nb"))
+    response = RawResponse("k", 200, headers, zlib.compress(b"\x82\xa0"), zlib.compress(b"<p>shown"))
+    write_warc(str(tmp_path / "a.warc"), [("http://a.test/", "2026-01-31T09:00:00Z", response)])
+    with (tmp_path / "a.warc").open("rb") as file:
+        records = ArchiveIterator(file, check_digests="raise")
+        _, (first, body), (second, shown) = [(record, record.content_stream().read()) for record in records]
+    assert first.http_headers.headers == [("X-Note", "%C3%A9; a b"), ("Content-Length", "2")]
+    assert (body, shown, first.rec_headers["WARC-Date"]) == (b"\x82\xa0", b"<p>shown", "2026-01-31T09:00:00Z")
+    assert second.rec_headers["WARC-Refers-To"] == first.rec_headers["WARC-Record-ID"]
+
+
+def test_no_warc_where_pipelines_may_have_removed_something(own_corpus, tmp_path):
+    own_corpus.write([EDITED_BY_PIPELINES.row(True)])
+    with pytest.raises(ShiwakeError, match="your own pipelines"):
+        write_file(Export(own_corpus, Options(), Selection()), str(tmp_path / "a.warc"), "warc")
+    assert not (tmp_path / "a.warc").exists()
