@@ -14,7 +14,7 @@ from pipelines.options import Options
 from pipelines.page_rows import deletions, in_writing_order
 from pipelines.parallel import batched, map_batches
 from pipelines.stores.contract import Change, Row, Store
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import UNKNOWN_DEPTH, Entry, Outcome, Page, RawResponse
 from pipelines.urls import split, url_key
 from pipelines.workers import JobError
@@ -31,6 +31,7 @@ class PageImport:
         self._seen: dict[str, int] = {}
         self._labelled: set[str] = set()
         self.counts: Counter[str] = Counter()
+        self.begun = False
 
     def run(self, pages: Iterable[IncomingPage]) -> None:
         for batch in map_batches(rows_of, self._options, batched(self._unblocked(pages), _BATCH)):
@@ -40,6 +41,7 @@ class PageImport:
 
     def _unblocked(self, pages: Iterable[IncomingPage]) -> Iterator[IncomingPage]:
         for page in pages:
+            self.begun = True
             if split(page.url).host in self._blocked:
                 self.counts["blocked"] += 1
             else:
@@ -58,31 +60,42 @@ class PageImport:
                 self._report(Problem(given.where, str(result)))
             elif entry.place:
                 self._report(Problem(given.where, "that URL is one of a directory's category pages"))
-            elif self._seen.get(key, hash(given.body)) != hash(given.body):
+            elif given.is_capture and self._is_superseded(given, pages.get(key)):
+                self.counts["other capture"] += 1
+            elif not given.is_capture and self._seen.get(key, hash(given.body)) != hash(given.body):
                 self._report(Problem(given.where, "this URL came earlier with other content, which is kept"))
             # A file may be older than an opt-out that a crawl has seen, and bare text cannot show that one is lifted.
             elif isinstance(result, str) or (
-                entry.outcome == Outcome.OPTED_OUT and (entry.via != "import" or "html" not in given.content_type)
+                entry.outcome == Outcome.OPTED_OUT
+                and (entry.via != "import" or "html" not in given.content_type or given.is_capture)
             ):
                 self.counts["opted out"] += 1
                 if isinstance(result, str):
                     entries[key] = replace(entry, outcome=Outcome.OPTED_OUT, reason=result)
-                    others += [*(deletions([key]) if key in pages else ()), entries[key]]
+                    others += deletions([key]) if pages.pop(key, None) else []
+                    others += [entries[key]] if entries[key] != before else []
             else:
                 page = next(row for row in result if isinstance(row, Page))
                 labels.add(key, given, page.site)
                 rows += self._changed_rows(given, page, result, pages.get(key), responses.get(key))
+                pages[key] = page
                 entries[key] = _stored(entry, given)
                 others += [entries[key]] if entries[key] != before else []
         if changes := [*in_writing_order(rows), *labels.changes(), *others]:
-            store.write([LABELS_STALE.row(True), *changes])
+            store.write([*corpus_changed(), *changes])
+
+    def _is_superseded(self, capture: IncomingPage, old: Page | None) -> bool:
+        """The latest capture wins, also against what the store held before."""
+        date = capture.fetched_at or ""
+        return old is not None and (date < old.fetched_at or (date == old.fetched_at and old.key in self._seen))
 
     def _changed_rows(
         self, given: IncomingPage, page: Page, rows: list[Row], old: Page | None, old_response: RawResponse | None
     ) -> list[Row]:
         if page.key in self._seen:
-            # A URL may have a row for each of its labels.
-            return []
+            # A URL may have a row for each of its labels, or a later capture.
+            self.counts["other capture"] += given.is_capture
+            return rows if given.is_capture else []
         self._seen[page.key] = hash(given.body)
         self.counts["labelled"] += bool(given.labels)
         if old and _says_the_same(page, old, old_response in rows or given.content_type.startswith("text/plain")):

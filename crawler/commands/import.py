@@ -4,18 +4,29 @@ from crawler.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):
-    summary = "Read pages and their labels from JSON Lines files into the store"
+    summary = "Read pages (JSON Lines, WARC) or listings (Curlie, DMOZ, bookmarks, CSV) into the store"
     arguments = "FILE... [options]"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE", help="may end in .gz or .xz; - for standard input")
+        parser.add_argument(
+            "--format",
+            choices=("jsonl", "warc", "curlie", "dmoz", "bookmarks", "csv"),
+            help="if the name and first bytes do not tell; warc covers ARC, and csv covers TSV",
+        )
+        parser.add_argument("--subtree", metavar="PATH", default="/", help="take only the listings in this category")
+        parser.add_argument(
+            "--under", metavar="PATH", help="where the listings hang in the store's tree; / for the top"
+        )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.import_files import check_files, import_files
+        from crawler.import_files import Choices, check_files, import_files
+        from pipelines.category_paths import parse_path
         from pipelines.remembered import check_analysis, remember
 
-        check_files(opts.files)
+        choices = Choices(opts.format, parse_path(opts.subtree), None if opts.under is None else parse_path(opts.under))
+        check_files(opts.files, choices)
         with self.store(create=True) as (store, options):
             check_analysis(store, options)
             remember(store, self.given())
-            import_files(store, options, opts.files)
+            import_files(store, options, opts.files, choices)

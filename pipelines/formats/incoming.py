@@ -13,6 +13,9 @@ from typing import IO, cast
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.labels import Source
+from pipelines.text.decoding import decode
+
+_MOST_TEXT_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +33,33 @@ class IncomingPage:
     depth: int | None = None
     labels: tuple[CategoryPath, ...] | None = None
     source: Source = "listed"
+    is_capture: bool = False
+    """From an archive, which may hold the same URL at several dates."""
 
     @property
     def content_type(self) -> str:
         return next((value for name, value in reversed(self.headers) if name.lower() == "content-type"), "")
+
+
+@dataclass(frozen=True, slots=True)
+class IncomingListing:
+    url: str
+    path: CategoryPath
+    title: str = ""
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class IncomingRedirect:
+    url: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passed:
+    """A sound record that is of no use here."""
+
+    what: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +84,16 @@ def open_input(name: str) -> Iterator[IO[bytes]]:
                 yield cast(IO[bytes], file)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise ShiwakeError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def whole_text(file: IO[bytes], name: str) -> str:
+    """For files that do not name their encoding: their last line may be the first to show it."""
+    data = bytearray()
+    while more := file.read(2**20):
+        data += more
+        if len(data) > _MOST_TEXT_BYTES:
+            raise ShiwakeError(f"{name} is larger than {_MOST_TEXT_BYTES // 2**20} MiB; split it")
+    return decode(bytes(data), "")
 
 
 def text_lines(name: str) -> Iterator[tuple[str, str]]:

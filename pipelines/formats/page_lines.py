@@ -79,7 +79,7 @@ def _page(where: str, given: object) -> IncomingPage:
         title=_text(row, "title"),
         site=_name(_text(row, "site")) or None,
         language=_name(_text(row, "language")).lower().replace("_", "-").partition("-")[0] or None,
-        fetched_at=_moment(row.get("fetched_at")),
+        fetched_at=moment_of(row.get("fetched_at"), "fetched_at"),
         depth=_depth(row.get("depth")),
         labels=labels,
         source=next((each for each in SOURCES if each == source), "listed"),
@@ -123,7 +123,7 @@ def _depth(value: object) -> int | None:
     return int(float(str(value)))
 
 
-def _moment(value: object) -> str | None:
+def moment_of(value: object, field: str) -> str | None:
     if value is None or value == "":
         return None
     try:
@@ -134,4 +134,4 @@ def _moment(value: object) -> str | None:
         moment = datetime.fromisoformat(text)
         return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
     except (ValueError, OverflowError, OSError):
-        raise ValueError(f'"fetched_at" is {str(value)[:40]!r}; write it as 2026-01-31T09:00:00Z') from None
+        raise ValueError(f'"{field}" is {str(value)[:40]!r}; write it as 2026-01-31T09:00:00Z') from None

@@ -1,0 +1,117 @@
+"""Listings from files: storing them, queueing their sites, and leading them through an archive's redirects."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from msgspec.structs import replace
+
+from crawler.frontier import directories, offers
+from crawler.frontier.claims import Claims
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.listings import pointed_at
+from pipelines.formats.incoming import IncomingListing, IncomingRedirect
+from pipelines.labels import listing_key
+from pipelines.options import Options
+from pipelines.parallel import batched
+from pipelines.stores.contract import Delete, Store
+from pipelines.stores.notes import corpus_changed
+from pipelines.stores.tables import UNKNOWN_DEPTH, Entry, Listing, ListingSource, Outcome
+from pipelines.urls import split, url_key
+
+_BATCH = 2000
+_MOST_HOPS = 10
+
+
+class ListingImport:
+    """The caller holds the store's lease."""
+
+    def __init__(self, store: Store, options: Options) -> None:
+        self._store, self._rules = store, LinkRules(options, directories.origins(store))
+        # Hashes, since millions of keys would not be small.
+        self._seen = array("q")
+        self.counts: Counter[str] = Counter()
+
+    def add(self, source: ListingSource, listings: Iterable[IncomingListing]) -> None:
+        for batch in batched(listings, _BATCH):
+            if self._store.one(ListingSource, source.key) != source:
+                self._store.write([source])
+            self._write(source.key, batch)
+
+    def remove_unseen(self, sources: set[str]) -> None:
+        """Drop what an earlier version of these files listed and this one does not."""
+        seen = np.sort(np.frombuffer(self._seen, np.int64))
+        for listings in self._store.batches(Listing, _BATCH) if sources else ():
+            own = [each for each in listings if each.directory in sources]
+            hashes = np.array([hash(each.key) for each in own], np.int64)
+            kept = seen.take(seen.searchsorted(hashes), mode="clip") == hashes
+            if gone := [each for each, stays in zip(own, kept, strict=True) if not stays]:
+                self._store.write([*corpus_changed(), Delete(Listing, {"key": [each.key for each in gone]})])
+                starts = {each.start for each in gone}
+                starts -= {each.start for each in self._store.find(Listing, {"start": starts})}
+                self._store.write([Delete(Entry, {"key": starts, "via": "listing", "outcome": Outcome.QUEUED})])
+                self.counts["removed"] += len(gone)
+
+    def follow(self, redirects: Mapping[str, IncomingRedirect]) -> None:
+        """Keep the redirects that end at a stored page. A crawl finds out about the others for itself."""
+        for keys in batched(redirects, _BATCH):
+            claims, moved = Claims(self._store, self._rules), []
+            claims.load(keys)
+            for key in keys:
+                for hop, redirect in self._hops(key, redirects, claims):
+                    entry = claims.get(hop) or Entry(
+                        hop, redirect.url, split(hop).origin, "import", depth=UNKNOWN_DEPTH
+                    )
+                    moved.append(replace(entry, outcome=Outcome.REDIRECTED, reason="", target=url_key(redirect.target)))
+                    claims.put(moved[-1])
+            if moved:
+                claims.offer(claims.onward([entry for entry in moved if entry.directory]))
+                listings = self._store.find(Listing, {"page": [entry.key for entry in moved]})
+                self._store.write(
+                    [*corpus_changed(), *(self._pointed(each, claims) for each in listings), *claims.rows()]
+                )
+
+    def _hops(
+        self, key: str, redirects: Mapping[str, IncomingRedirect], claims: Claims
+    ) -> list[tuple[str, IncomingRedirect]]:
+        hops = []
+        for _ in range(_MOST_HOPS):
+            entry, redirect = claims.get(key := claims.chain(key)[-1]), redirects.get(key)
+            if entry and entry.outcome == Outcome.STORED:
+                return hops
+            is_open = not entry or (not entry.place and entry.outcome in (Outcome.QUEUED, Outcome.SKIPPED))
+            if not redirect or not is_open or self._rules.refuse_redirect(redirect.url, redirect.target):
+                break
+            hops.append((key, redirect))
+            key = url_key(redirect.target)
+        return []
+
+    def _write(self, source: str, batch: list[IncomingListing]) -> None:
+        given: dict[str, Listing] = {}
+        for each in batch:
+            category, page = listing_key(source, 0, each.path), url_key(each.url)
+            key = listing_key(category, page)
+            listing = Listing(
+                key, each.url, each.path, each.title, each.description, page, "", "", "", source, 0, category
+            )
+            given.setdefault(key, listing)
+        self._seen.extend(map(hash, given))
+        known = self._store.get(Listing, given)
+        new = [each for key, each in given.items() if key not in known]
+        self.counts.update({"new": len(new), "already known": len(batch) - len(new)})
+        if not new:
+            return
+        filed = Counter(self._store.tally(Listing, {"category": {each.category for each in new}}, ("category",)))
+        claims, rows = Claims(self._store, self._rules), []
+        claims.load(each.page for each in new)
+        for each in new:
+            rows.append(self._pointed(replace(each, position=filed[each.category,]), claims))
+            filed[each.category,] += 1
+        claims.offer(offers.for_listing(each, self._rules) for each in rows)
+        # The queue first: a listing that is stored is not offered again.
+        self._store.write([*corpus_changed(), *claims.rows(), *rows])
+
+    def _pointed(self, listing: Listing, claims: Claims) -> Listing:
+        page, home = claims.chain(listing.page)[-1], claims.chain(listing.page, forwards=True)[-1]
+        return pointed_at(listing, page, home, self._rules.directory_origins)

@@ -1,0 +1,39 @@
+"""The formats that `import` reads, by the names that `--format` takes."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from classifiers.documents import CategoryPath
+from pipelines.category_paths import show_path
+from pipelines.formats.page_lines import read_page_lines
+from pipelines.formats.readers import bookmarks, curlie, dmoz, sheets, warc
+from pipelines.formats.readers.listed import Listed
+from pipelines.stores.tables import ListingSource
+
+
+class ListingFormat(NamedTuple):
+    read: Callable[[IO[bytes], str], Iterator[Listed]]
+    top_name: str
+    """The category of listings that the file puts in none."""
+    attribution: str = ""
+
+
+PAGE_READERS: dict[str, Callable[[IO[bytes], str], Iterator[warc.Record]]] = {
+    "jsonl": read_page_lines,
+    "warc": warc.read_warc,
+}
+LISTING_FORMATS = {
+    "curlie": ListingFormat(curlie.read_curlie, "Top", curlie.ATTRIBUTION),
+    "dmoz": ListingFormat(dmoz.read_dmoz, "Top", dmoz.ATTRIBUTION),
+    "bookmarks": ListingFormat(bookmarks.read_bookmarks, "Bookmarks"),
+    "csv": ListingFormat(sheets.read_sheet, ""),
+}
+
+
+def source_of(name: str, kind: str, subtree: CategoryPath, under: CategoryPath) -> ListingSource:
+    """The folder is no part of the key, so that a file may move and no local path reaches an export."""
+    short = "standard input" if name == "-" else Path(name).expanduser().absolute().name
+    key = f"file:{short}" + (f" from {show_path(subtree)}" if subtree else "")
+    key += f" under {show_path(under)}" if under else ""
+    return ListingSource(key, short, kind, LISTING_FORMATS[kind].attribution)
