@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from crawler.directory.profiles import Profile, parse_profile
 from crawler.directory.reader import read_category
 from crawler.directory.reading import Listing, Place, Reading
+from pipelines.junk.detection import junk_reason
 from pipelines.opt_outs import wishes_of
 from pipelines.records import FetchedPage
 from pipelines.text.decoding import decode_as, encoding_of
@@ -17,18 +19,31 @@ def profile_of(text: str) -> Profile | None:
     return parse_profile(text) if text else None
 
 
-def read_response(page: FetchedPage, place: Place, profile: str, site_opts_out: bool) -> Reading | str:
-    """What the page shows or, where it only forwards by meta refresh, the address that it forwards to."""
+class Found(NamedTuple):
+    reading: Reading
+    forwards_to: str = ""
+    """Where a page that only refreshes leads."""
+    fault: str = ""
+    """Why the page seems to stand in for one that could not be served."""
+    may_keep: bool = False
+
+
+def read_response(page: FetchedPage, place: Place, profile: str, site_opts_out: bool) -> Found:
     body, content_type = page.source
     encoding = encoding_of(body, content_type)
     html = decode_as(body, encoding)
     reading = read_category(html, page.url, place, profile_of(profile), encoding)
     content = extract_html(html, page.url, {}, encoding=encoding)
+    wishes = wishes_of(page.headers, content.meta)
     if len(reading.listings) + len(reading.subcategories) + len(reading.next_pages) <= 1:
-        for link in content.links:
-            if link.kind == "refresh":
-                return link.url
-    if site_opts_out or wishes_of(page.headers, content.meta).no_mining:
+        if refresh := next((link.url for link in content.links if link.kind == "refresh"), ""):
+            return Found(reading, forwards_to=refresh)
+        if junk := junk_reason(content.title, content.text, page.url):
+            return Found(reading, fault=f"it looks like junk ({junk})")
+        if place.path and not content.links and not reading.outside:
+            # Even a category with nothing in it links back to the directory.
+            return Found(reading, fault="it has no links at all")
+    if site_opts_out or wishes.no_mining:
         # The directory's own words must then reach no model; the addresses are not its words.
-        return replace(reading, listings=tuple(Listing(listing.url, "", "") for listing in reading.listings))
-    return reading
+        return Found(replace(reading, listings=tuple(Listing(listing.url, "", "") for listing in reading.listings)))
+    return Found(reading, may_keep=not wishes.no_index)

@@ -1,7 +1,7 @@
 """The main job: read the directories, fetch their sites, then train and relabel."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,13 @@ from scrapy.settings import Settings
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.engine import run_session
+from crawler.freshness import editions
+from crawler.freshness.history import begin_run, last_run
+from crawler.freshness.sweeps import apply_new_rules, clear_moved
 from crawler.frontier import directories
 from crawler.frontier.lease import Lease, leased
 from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.pending import pending_origins
 from crawler.frontier.replanning import replan
 from crawler.labelling import train_and_label
 from crawler.scrapy_settings import check_scrapy_settings
@@ -23,10 +27,10 @@ from crawler.terminal import counted, say
 from pipelines.options import Options
 from pipelines.policies import check_training_settings
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for, remember
-from pipelines.stores.contract import MissingStore, Store
+from pipelines.stores.contract import Above, MissingStore, Store
 from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry, ListingSource, Outcome
+from pipelines.stores.tables import Directory, Entry, Event, ListingSource
 
 
 @dataclass(frozen=True)
@@ -38,29 +42,42 @@ class Start:
     profile: str | None = None
 
 
-def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> Tally:
+def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> None:
     check_scrapy_settings(settings)
     analysis_fingerprint(Options(**given))
     with _open(Options(**given).store, start) as store:
-        options = options_for(store, given)
-        check_analysis(store, options)
-        check_training_settings(options)
+        options = checked_options(settings, store, given)
         with leased(options.store) as lease:
             named = _enrol(store, start, options.contact)
             remember(store, given)
-            if settings.getdict("ITEM_PIPELINES"):
-                store.write([EDITED_BY_PIPELINES.row(True)])
             directories.retry_unreadable(store)
+            begin_run(store, "crawl")
             tally = read_and_fetch(settings, store, options, named, lease)
-        for line in summary_lines(tally):
-            say(line)
-        if tally.ending == INTERRUPTED:
-            raise KeyboardInterrupt
-        if LABELS_STALE.read(store):
-            train_and_label(store, options)
-        if tally.faults:
-            raise ShiwakeError(f"{counted(tally.faults, 'error')} logged; the next run tries any such page again")
-        return tally
+        report(store, tally, lambda: train_and_label(store, options) if LABELS_STALE.read(store) else None)
+
+
+def checked_options(settings: Settings, store: Store, given: Mapping[str, Any]) -> Options:
+    check_scrapy_settings(settings)
+    options = options_for(store, given)
+    check_analysis(store, options)
+    check_training_settings(options)
+    if options.min_interval > options.max_interval:
+        raise ShiwakeError("SHIWAKE_MIN_INTERVAL is longer than SHIWAKE_MAX_INTERVAL")
+    return options
+
+
+def report(store: Store, tally: Tally, relabel: Callable[[], None]) -> None:
+    for line in summary_lines(tally):
+        say(line)
+    if (run := last_run(store)) > 1:
+        counts = store.tally(Event, {"key": Above(f"{run:08}")}, ("kind",))
+        changes = ", ".join(f"{count:,} {kind}" for (kind,), count in sorted(counts.items()))
+        say(f"Run {run}: {changes}; `shiwake changes` lists them." if changes else f"Run {run} changed nothing.")
+    if tally.ending == INTERRUPTED:
+        raise KeyboardInterrupt
+    relabel()
+    if tally.faults:
+        raise ShiwakeError(f"{counted(tally.faults, 'error')} logged; the next run tries any such page again")
 
 
 def read_and_fetch(
@@ -71,31 +88,39 @@ def read_and_fetch(
     lease: Lease | None,
     *,
     categories_only: bool = False,
+    patient: bool = False,
 ) -> Tally:
     if options.browser and not shutil.which(options.browser):
         raise ShiwakeError(f"SHIWAKE_BROWSER is {options.browser}, which is not a program")
+    if settings.getdict("ITEM_PIPELINES"):
+        store.write([EDITED_BY_PIPELINES.row(True)])
     rules = LinkRules(options, directories.origins(store))
     replan(store, rules)
     unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
     unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
-    session = Session(settings, store, rules, lease, unconfirmed=unconfirmed, categories_only=categories_only)
+    session = Session(
+        settings, store, rules, lease, unconfirmed=unconfirmed, categories_only=categories_only, patient=patient
+    )
     run_session(session, progress_line)
     if session.error:
         if named and session.unconfirmed:
             directories.forget_if_empty(store, named)
         raise session.error
-    session.tally.queued = store.count(Entry, {"outcome": Outcome.QUEUED})
+    apply_new_rules(store, options, last_run(store))
+    clear_moved(store, rules, last_run(store))
+    session.tally.queued = pending_origins(store).total()
     for directory in store.find(Directory, {}):
         if directories.is_read(store, directory):
-            must_list = directory == named or directory in unread
-            session.tally.unreadable += _conclude(store, directory, must_list=must_list)
+            # A directory that has had listings may be down for a while; a re-crawl then only says so.
+            must_list = directory == named or (directory in unread and not (patient and directory.concluded))
+            session.tally.unreadable += _conclude(store, directory, options, must_list=must_list)
     return session.tally
 
 
-def _conclude(store: Store, directory: Directory, *, must_list: bool) -> list[Entry]:
+def _conclude(store: Store, directory: Directory, options: Options, *, must_list: bool) -> list[Entry]:
     """Gives the category pages that could not be read."""
     failed, begun = directories.unreadable(store, directory), directories.has_begun(store, directory)
-    if directories.conclude(store, directory) or not must_list:
+    if editions.conclude(store, directory, options, last_run(store)) or not must_list:
         return failed + directories.cut_off(store, directory)
     cause = f"cannot read {failed[0].url}: {failed[0].reason}" if failed else ""
     if cause and not begun:

@@ -9,8 +9,9 @@ from pipelines.category_paths import show_path
 from pipelines.documents import example_keys
 from pipelines.options import Options
 from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, delete_model
 from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.tables import Digest
+from pipelines.stores.tables import Prediction
 
 if TYPE_CHECKING:
     from pipelines.labeller import Verdict
@@ -28,12 +29,12 @@ def train(store: Store, options: Options, categories: Iterable[CategoryPath] = (
     say(f"Trained the {card.classifier} model on {pages} in {tree}.")
 
 
-def label(store: Store, options: Options) -> None:
+def label(store: Store, options: Options, *, only_provisional: bool = False) -> None:
     from pipelines.learning import label_pages
 
-    done, total = 0, store.count(Digest, {})
+    done, total = 0, store.count(Prediction, {"provisional": True} if only_provisional else {})
     with live(lambda: f"Labelling: {done:,} of {total:,} pages"):
-        for batch in label_pages(store, options):
+        for batch in label_pages(store, options, only_provisional=only_provisional):
             done += batch
     say(f"Labelled {counted(done, 'page')}.")
 
@@ -43,6 +44,9 @@ def train_and_label(store: Store, options: Options) -> None:
         train(store, options)
         label(store, options)
         store.write([LABELS_STALE.row(False)])
+    elif (card := CURRENT_MODEL.read(store)) and card.examples:
+        # All that it learnt from has been removed.
+        delete_model(store)
 
 
 def verdict_line(verdict: "Verdict") -> str:

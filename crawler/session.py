@@ -15,6 +15,7 @@ from classifiers.errors import ShiwakeError
 from crawler.background_training import BackgroundTrainer
 from crawler.fetching.failures import NotNow
 from crawler.fetching.network import PER_ADDRESS, Network
+from crawler.freshness.validators import CategoryCache
 from crawler.frontier.backlog import Backlog
 from crawler.frontier.bookkeeper import Bookkeeper
 from crawler.frontier.dispatcher import Dispatcher, Limits, host_of
@@ -23,6 +24,7 @@ from crawler.frontier.lease import Lease
 from crawler.frontier.ledger import Ledger, Settlement
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.outages import Outages
+from crawler.frontier.pending import first_pending, pending_origins
 from crawler.frontier.ranks import LISTED
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Visit
 from crawler.manners.permission import Permission
@@ -56,6 +58,7 @@ class Session:
         *,
         unconfirmed: str = "",
         categories_only: bool = False,
+        patient: bool = False,
     ) -> None:
         """`unconfirmed` is the key of a new directory: if its start page cannot be read, the run fails at once."""
         self.settings, self.options, self._store = settings, rules.options, store
@@ -73,10 +76,11 @@ class Session:
         self._ledger.heed_block_list()
         holds_lease = lease.is_held if lease else lambda: True
         self.network = Network(self.gate, self._ledger.blocked, self.options.contact, holds_lease)
-        self.outages = Outages(store.find(Outage, {}), self._books.save)
+        self.outages = Outages(store.find(Outage, {}), self._books.save, patient=patient)
+        self.category_cache = CategoryCache(store, self._books)
         self.permission = Permission(store, self._books, self.gate, self.download)
 
-        queued = store.tally(Entry, {"outcome": Outcome.QUEUED}, ("origin", "rank"))
+        queued = pending_origins(store)
         self.tally.queued = sum(queued.values())
         self._backlog = Backlog(dict(sorted(queued, reverse=True)), self._load)
         limits = Limits(
@@ -233,20 +237,20 @@ class Session:
         self.dispatcher.settled([visit.entry for visit in visits], settlement.entries)
         self.tally.queued += settlement.newly_queued
         self.tally.listings += settlement.listings
-        self.tally.outcomes.update(entry.outcome for entry in settlement.visited if entry.outcome != Outcome.QUEUED)
+        self.tally.outcomes.update(entry.outcome for entry in settlement.visited if not entry.is_pending)
         self.tally.origins.update(entry.origin for entry in settlement.visited)
         for visit in visits:
             if waiting := self._keeping.pop(visit.entry.key, None):
                 waiting.set_result(settlement.records.get(visit.entry.key))
         if 0 < self.options.max_pages <= self.pages_done:
             self.stop("SHIWAKE_MAX_PAGES")
-        listed = sum(record["label_source"] == "listed" for record in settlement.records.values())
+        first_visits = [settlement.records.get(visit.entry.key) for visit in visits if not visit.entry.revisit]
+        listed = sum(record["label_source"] == "listed" for record in first_visits if record)
         if listed and not self.tally.ending:
             self.spawn(self._trainer.listed_pages_stored(listed))
 
     async def _load(self, origin: str, limit: int) -> list[Entry]:
-        queued = {"outcome": Outcome.QUEUED, "origin": origin}
-        return await self._books.call(self._store.find, Entry, queued, ("rank", "turn"), limit)
+        return await self._books.call(first_pending, self._store, origin, limit)
 
     async def _guarded(self, writing: Coroutine[Any, Any, None]) -> None:
         try:

@@ -1,6 +1,6 @@
 """One URL's visit: ask leave, send the request, and say what its answer means."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import Response
@@ -9,15 +9,18 @@ from crawler.category_job import profile_of, read_response
 from crawler.fetching.failures import BrokenReply, FetchError, NoAnswer, NotNow, OutOfBounds, Unsuitable
 from crawler.fetching.handler import header_pairs
 from crawler.fetching.redirects import REDIRECTS, redirect_target
+from crawler.freshness.validators import conditions, restored
 from crawler.frontier.offers import place_of
 from crawler.frontier.outages import Trouble
 from crawler.frontier.ranks import next_turn
-from crawler.frontier.visits import CategoryRead, Ended, Postponed, Redirected, Visit
+from crawler.frontier.visits import CategoryRead, Ended, Postponed, Redirected, Unchanged, Visit
 from crawler.manners.addresses import Reach
 from crawler.manners.pace import SLOW_DOWN
+from crawler.manners.robots import DISALLOWED
 from crawler.rendering.renderer import ScriptsNotNow
 from pipelines.block_list import BLOCKED
 from pipelines.clock import now, timestamp
+from pipelines.opt_outs import wishes_of
 from pipelines.records import FetchedPage
 from pipelines.stages import OptedOut
 from pipelines.stores.tables import Entry, Outcome
@@ -43,7 +46,7 @@ class Visitor:
             if not session.dispatcher.seat(entry, addresses[0]):
                 return None
             if not await session.permission.robots_allow(entry.url, reach):
-                return Ended(entry, Outcome.DISALLOWED, "robots.txt disallows it")
+                return Ended(entry, Outcome.DISALLOWED, DISALLOWED)
             # Fetching a file of rules uses up the turn.
             if session.dispatcher.due(entry.origin) > now():
                 return None
@@ -56,6 +59,10 @@ class Visitor:
             return None
         types = _CATEGORY_TYPES if entry.place else session.options.content_types
         meta = {"entry": entry, "visit": next_turn(), "reach": reach, "opt_out": opt_out, "content_types": types}
+        if entry.place:
+            meta["copy"], meta["conditions"] = await session.category_cache.copy_of(entry.key)
+        elif entry.outcome == Outcome.STORED:
+            meta["conditions"] = conditions(entry.etag, entry.last_modified)
         if entry.directory and entry.directory == session.unconfirmed:
             meta["download_timeout"] = min(_START_SECONDS, session.settings.getfloat("DOWNLOAD_TIMEOUT"))
         return meta
@@ -68,23 +75,26 @@ class Visitor:
             if visit := self._after_status(entry, response):
                 return visit
             says = parsed.render if (parsed := profile_of(profile)) else None
-            page = await session.renderer.improve(_fetched_page(entry, response), response.meta, says)
+            page = _fetched_page(entry, response)
+            if response.status == 304:
+                page = restored(page, response.meta["copy"])
+            page = await session.renderer.improve(page, response.meta, says)
         except NotNow as error:
             return self.after_error(entry, error)
         finally:
             session.dispatcher.turn_over(entry.origin)
-        if not entry.place:
-            return page
-        reading = await session.workers.run(
-            read_response, page, place_of(entry), profile, bool(response.meta["opt_out"])
-        )
-        if isinstance(reading, str):
-            return Redirected(entry, reading)
-        return (
-            Ended(entry, Outcome.DROPPED, reading.outside)
-            if reading.outside
-            else CategoryRead(entry, reading, page.rendering)
-        )
+        return await self._read_category(entry, page, profile, response.meta) if entry.place else page
+
+    async def _read_category(self, entry: Entry, page: FetchedPage, profile: str, meta: dict[str, Any]) -> Visit:
+        found = await self._session.workers.run(read_response, page, place_of(entry), profile, bool(meta["opt_out"]))
+        self._session.category_cache.keep(page, may_keep=found.may_keep, had_copy=bool(meta["copy"]))
+        if found.forwards_to:
+            return Redirected(entry, found.forwards_to, "meta refresh")
+        if found.fault:
+            return Ended(entry, Outcome.FAILED, found.fault)
+        if found.reading.outside:
+            return Ended(entry, Outcome.DROPPED, found.reading.outside)
+        return CategoryRead(entry, found.reading, page.rendering)
 
     def after_error(self, entry: Entry, error: BaseException) -> Visit:
         outages, reason = self._session.outages, str(error)
@@ -124,7 +134,16 @@ class Visitor:
         self._session.outages.answered(entry.origin)
         if status in REDIRECTS:
             target = redirect_target(response)
-            return Redirected(entry, target) if target else Ended(entry, Outcome.FAILED, f"{reason} to no web address")
+            return (
+                Redirected(entry, target, reason)
+                if target
+                else Ended(entry, Outcome.FAILED, f"{reason} to no web address")
+            )
+        if status == 304 and response.meta.get("conditions"):
+            if entry.place:
+                return None
+            opt_out = wishes_of(header_pairs(response), ()).opt_out
+            return Ended(entry, Outcome.OPTED_OUT, opt_out) if opt_out else Unchanged(entry)
         return None if status in (200, 203) else Ended(entry, Outcome.FAILED, reason)
 
     def _reach(self, entry: Entry) -> Reach:

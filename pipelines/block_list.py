@@ -8,7 +8,7 @@ from pipelines.sites import is_ip_address, is_public_suffix
 from pipelines.stores.contract import Delete, Store, Update
 from pipelines.stores.models import delete_model
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Blocked, Entry, Listing, Outage, Outcome, RulesFile
+from pipelines.stores.tables import Blocked, CategoryResponse, Entry, Listing, Outage, Outcome, RulesFile
 from pipelines.urls import resolve, split
 
 BLOCKED = "its host is on the block list"
@@ -77,11 +77,13 @@ def purge(store: Store, blocked: BlockList) -> int:
         if outcome == Outcome.READ:
             found_here = {listing.key for listing in store.find(Listing, {"found_on": keys})}
             delete_model(store)
-            store.write([*corpus_changed(), Delete(Listing, {"key": found_here})])
+            store.write(
+                [*corpus_changed(), Delete(Listing, {"key": found_here}), Delete(CategoryResponse, {"key": keys})]
+            )
         store.write([
             Delete(RulesFile, {"origin": origin}),
             Delete(Outage, {"key": origin}),
-            Update(Entry, where, {"outcome": Outcome.BLOCKED, "reason": BLOCKED, "target": ""}),
+            Update(Entry, where, {"outcome": Outcome.BLOCKED, "reason": BLOCKED, "target": "", "revisit": False}),
         ])  # fmt: skip
     if deleted:
         store.erase_deleted()

@@ -14,6 +14,7 @@ from pipelines.documents import documents_of, example_keys, examples_of
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.options import Options
 from pipelines.page_rows import text_digest
+from pipelines.parallel import batched
 from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.stores.contract import Store
@@ -60,12 +61,12 @@ def train_model(
     return card
 
 
-def label_pages(store: Store, options: Options) -> Iterator[int]:
+def label_pages(store: Store, options: Options, *, only_provisional: bool = False) -> Iterator[int]:
     """Predict every stored page anew, yielding the size of each batch as it is done."""
     labeller = Labeller(store, options)
     card, examples = labeller.card, set(example_keys(store))
     seen_sites = {each.site for each in labeller.held_out.values()}
-    for pages in store.batches(Page):
+    for pages in _provisional_pages(store) if only_provisional else store.batches(Page):
         held = {page.key: guesses for page in pages if (guesses := labeller.held_out_for(page)) is not None}
         others = [page for page in pages if page.key not in held]
         rows = [Prediction(key, tuple(guesses), card.id, card.provisional) for key, guesses in held.items()]
@@ -75,3 +76,8 @@ def label_pages(store: Store, options: Options) -> Iterator[int]:
             rows.append(Prediction(page.key, tuple(guesses), card.id, card.provisional or is_late))
         store.write(rows)
         yield len(pages)
+
+
+def _provisional_pages(store: Store) -> Iterator[list[Page]]:
+    for keys in batched((key for (key,) in store.tally(Prediction, {"provisional": True}, ("key",))), 200):
+        yield store.find(Page, {"key": keys})

@@ -14,6 +14,7 @@ PREFIX = "SHIWAKE_"
 Count = Annotated[int, Meta(ge=0, le=10**12)]
 Positive = Annotated[int, Meta(ge=1, le=10**12)]
 Seconds = Annotated[float, Meta(ge=0, le=10**9)]
+Interval = Annotated[float, Meta(ge=1, le=10**9)]
 
 BINARY_EXTENSIONS = (
     "7z aac ai aif aiff apk au avi avif bin bmp bz2 cab class css csv deb dll dmg doc docx dvi eot epub eps exe"
@@ -39,6 +40,10 @@ class Options(msgspec.Struct, frozen=True):
     max_seconds: Seconds = 0
     max_listings: Count = 0
     max_wait: Seconds = 120
+
+    first_interval: Interval = 7 * 86400
+    min_interval: Interval = 86400
+    max_interval: Interval = 90 * 86400
 
     depth: Annotated[int, Meta(ge=0, le=10)] = 2
     pages_per_listing: Positive = 50
@@ -71,6 +76,7 @@ class Options(msgspec.Struct, frozen=True):
 
 _TYPES = {field.name: field.type for field in msgspec.structs.fields(Options)}
 _RENDER = dict.fromkeys(("on", "true", "yes", "1"), "always") | dict.fromkeys(("off", "false", "no", "0"), "never")
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
 
@@ -105,6 +111,8 @@ def _field_name(setting: str) -> str:
 
 def _from_text(text: str, kind: Any) -> object:
     origin = get_origin(kind)
+    if kind in (Seconds, Interval) and (span := re.fullmatch(r"(\d+\.?\d*) ?(s|m|min|h|d|days?)", text.lower())):
+        return float(span[1]) * _UNITS[span[2][0]]
     if origin is dict or (origin is tuple and text.startswith("[")):
         return msgspec.json.decode(text or "{}")
     if origin is tuple:

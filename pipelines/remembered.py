@@ -23,7 +23,8 @@ LINK_OPTIONS = (
 )  # fmt: skip
 ANALYSIS_OPTIONS = ("tag_weights", "analyzer", "user_dictionary", "stop_words")
 TRAINING_OPTIONS = ("classifier", "classifier_options", "link_weights", "min_precision", "none_of_these", "url_rules")
-REMEMBERED = (*LINK_OPTIONS, *ANALYSIS_OPTIONS, *TRAINING_OPTIONS, "content_types", "render", "contact")
+_INTERVALS = ("first_interval", "min_interval", "max_interval")
+REMEMBERED = (*LINK_OPTIONS, *_INTERVALS, *ANALYSIS_OPTIONS, *TRAINING_OPTIONS, "content_types", "render", "contact")
 _FILE_OPTIONS = ("user_dictionary", "stop_words", "url_rules")
 
 _SETTINGS = Fact("settings", dict)

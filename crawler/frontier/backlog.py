@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
-from pipelines.stores.tables import Entry, Outcome
+from pipelines.stores.tables import Entry
 
 _LANE, _WINDOW = 32, 20_000
 
@@ -45,7 +45,7 @@ class Backlog:
             return
         lane = self._lanes.setdefault(entry.origin, _Lane())
         self._held -= lane.entries.pop(entry.key, None) is not None
-        if entry.outcome == Outcome.QUEUED:
+        if entry.is_pending:
             if len(lane.entries) < _LANE and self._held < _WINDOW and (lane.beyond is None or entry.rank < lane.beyond):
                 self._hold(lane, entry)
             else:

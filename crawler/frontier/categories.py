@@ -24,7 +24,7 @@ class CategoryBatch:
         """End the entry's visit, and give its offers."""
         self._claims.load(url_key(each.url) for each in (*reading.subcategories, *reading.next_pages))
         barren = traps.barren_run(entry, reading, filed.new)
-        self._claims.end(replace(entry, outcome=Outcome.READ, barren=barren, category=filed.category))
+        self._claims.end(replace(entry, outcome=Outcome.READ, revisit=False, barren=barren, category=filed.category))
         context = {"barren": barren, "listings_above": traps.listings_fingerprint(reading)}
 
         far: Where = {"listing": entry.directory, "outcome": Outcome.READ, "barren": traps.BARREN_RUNS}

@@ -52,9 +52,10 @@ class Claims:
         self._changed[entry.key] = entry
         self._set(entry)
 
-    def end(self, entry: Entry, links: Sequence[Link] = ()) -> None:
-        """Record the outcome of a visit."""
-        self._links[entry.key] = links
+    def end(self, entry: Entry, links: Sequence[Link] | None = None) -> None:
+        """Record the outcome of a visit, with the page's links if it has new ones."""
+        if links is not None:
+            self._links[entry.key] = links
         self._ended.add(entry.key)
         self._set(entry)
 
@@ -85,7 +86,7 @@ class Claims:
     def rows(self) -> list[Entry]:
         """Effects before their causes and outcomes last, so that a write cut short only repeats work."""
         changed = [
-            replace(entry, outcome=Outcome.QUEUED) if key in self._ended else entry
+            replace(entry, revisit=entry.outcome != Outcome.QUEUED) if key in self._ended else entry
             for key, entry in reversed(self._changed.items())
         ]
         return [*changed, *(entry for key in self._ended if (entry := self._known[key]))]
@@ -95,7 +96,7 @@ class Claims:
 
     def _set(self, entry: Entry) -> None:
         before, self._known[entry.key] = self._known.get(entry.key), entry
-        self.newly_queued += (entry.outcome == Outcome.QUEUED) - bool(before and before.outcome == Outcome.QUEUED)
+        self.newly_queued += entry.is_pending - bool(before and before.is_pending)
 
     def _weigh(self, offer: Entry) -> Entry | None:
         """Apply one offer. The result is an entry whose gain must be passed on, if any."""

@@ -16,7 +16,6 @@ from crawler.manners.addresses import Reach, reach_of
 from crawler.manners.identity import contact_needed
 from pipelines.category_paths import show_path
 from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import Directory, Entry, Listing, Outcome
 from pipelines.urls import resolve, split, url_key
 
@@ -55,16 +54,21 @@ def amend(store: Store, known: Directory, under: CategoryPath | None, profile: s
     directory = replace(
         known, under=known.under if under is None else under, profile=known.profile if profile is None else profile
     )
+    return read_anew(store, directory) if directory != known or not has_begun(store, directory) else directory
+
+
+def read_anew(store: Store, directory: Directory) -> Directory:
     start = offers.for_category(directory.url, Place(directory.url), directory.key, "start")
-    if directory != known or not has_begun(store, directory):
-        directory = replace(directory, edition=known.edition + 1)
-        store.write([Delete(Entry, {"listing": directory.key}), start, directory])
+    # Due at once, so that a kill between these writes does not leave it with nothing queued for long.
+    directory = replace(directory, edition=directory.edition + 1, due=0.0)
+    store.write([directory, Delete(Entry, {"listing": directory.key}), start])
     return directory
 
 
 def origins(store: Store) -> set[str]:
     keys = [directory.key for directory in store.find(Directory, {})]
-    return {origin for (origin,) in store.tally(Entry, {"listing": keys, "outcome": Outcome.READ}, ("origin",))}
+    read = store.tally(Entry, {"listing": keys, "outcome": Outcome.READ}, ("origin",))
+    return {origin for (origin,) in read} | {split(key).origin for key in keys}
 
 
 def start_reach(url: str, contact: str) -> Reach:
@@ -110,23 +114,6 @@ def retry_unreadable(store: Store) -> None:
         for entry in unreadable(store, directory)
         if entry.reason not in ("HTTP 404", "HTTP 410")
     ])  # fmt: skip
-
-
-def conclude(store: Store, directory: Directory) -> bool:
-    """For a directory that has been read: let its earlier editions lapse, and say whether it gave listings."""
-    editions = {edition for (edition,) in store.tally(Listing, {"directory": directory.key}, ("edition",))}
-    if directory.edition not in editions:
-        forget_if_empty(store, directory)
-        return False
-    if earlier := editions - {directory.edition}:
-        lapsed = store.find(Listing, {"directory": directory.key, "edition": earlier})
-        if unreadable(store, directory):
-            # What a page that failed to load used to list, or lead to, may be there still.
-            read = {entry.key for entry in store.find(Entry, {"listing": directory.key, "outcome": Outcome.READ})}
-            lapsed = [listing for listing in lapsed if listing.found_on in read]
-        if lapsed:
-            store.write([*corpus_changed(), *(Delete(Listing, {"key": listing.key}) for listing in lapsed)])
-    return True
 
 
 def forget_if_empty(store: Store, directory: Directory) -> None:

@@ -28,6 +28,7 @@ class ListingBatch:
         self._store = store
         self._new: dict[str, Listing] = {}
         self._filed: Counter[str] = Counter()
+        self.added, self.changes_corpus = 0, False
 
     def add(self, directory: Directory, found_on: str, reading: Reading) -> Filed:
         path = (*directory.under, *reading.path) or (reading.name,)
@@ -43,21 +44,26 @@ class ListingBatch:
                 known[key] = self._new[key] = Listing(
                     key, each.url, path, each.title, each.description, url_key(each.url), home="", site="", scope="",
                     directory=directory.key, edition=directory.edition, category=category, found_on=found_on,
-                    position=self._filed[category],
+                    position=self._filed[category], start=url_key(each.url),
                 )  # fmt: skip
                 self._filed[category] += 1
+                # What a re-reading has changed is known only at its end.
+                if not 0 < directory.concluded < directory.edition:
+                    self.added += 1
+                    self.changes_corpus = True
         return Filed(category, [known[key] for key in shown], new, self._filed[category])
 
     def rows(self, moved: Collection[str], claims: Claims, directory_origins: Collection[str]) -> list[Listing]:
         """The new listings, and those whose pages have `moved`, each pointing to where its redirects end."""
-        stored = self._store.find(Listing, {"home": moved}) if moved else []
-        return [
-            pointed_at(each, claims.chain(each.page)[-1], claims.chain(each.page, forwards=True)[-1], directory_origins)
-            for each in [*stored, *self._new.values()]
+        stored = set(self._store.find(Listing, {"home": moved}) if moved else ())
+        rows = [
+            pointed_at(
+                each, claims.chain(each.start)[-1], claims.chain(each.start, forwards=True)[-1], directory_origins
+            )
+            for each in [*(listing for listing in stored if listing.directory), *self._new.values()]
         ]
-
-    def __len__(self) -> int:
-        return len(self._new)
+        self.changes_corpus |= any(row.key not in self._new and row not in stored for row in rows)
+        return [row for row in rows if row not in stored]
 
 
 def pointed_at(listing: Listing, page: str, home: str, directory_origins: Collection[str]) -> Listing:

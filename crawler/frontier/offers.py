@@ -15,6 +15,25 @@ from pipelines.stores.tables import Entry, Listing, Outcome, Via
 from pipelines.text.content import Link
 from pipelines.urls import split, url_key
 
+_UNVISITED = {
+    field.name: field.default
+    for field in msgspec.structs.fields(Entry)
+    if field.name
+    in (
+        "outcome",
+        "reason",
+        "target",
+        "attempts",
+        "due",
+        "interval",
+        "revisit",
+        "etag",
+        "last_modified",
+        "misses",
+        "topic_changed",
+    )
+}
+
 
 def place_of(entry: Entry) -> Place:
     return msgspec.json.decode(entry.place, type=Place)
@@ -63,7 +82,7 @@ def for_redirect(source: Entry, url: str, rules: LinkRules) -> Entry:
     entry = replace(
         source, key=key, url=url, origin=split(key).origin, via="redirect", found_on=source.key, hops=source.hops + 1
     )
-    entry = replace(entry, outcome=Outcome.QUEUED, reason="", target="", attempts=0)
+    entry = replace(entry, **_UNVISITED)
     if not source.place:
         own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
         return judged(replace(entry, own=own, rank=page_rank(entry.depth, own)), rules.refuse_address(url))

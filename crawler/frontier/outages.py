@@ -23,11 +23,11 @@ class Trouble(IntEnum):
 
 
 class Outages:
-    """Closing lasts an hour or until the next run, which tries each closed origin once."""
+    """Closing lasts an hour at first. A crawl tries each closed origin once anyway; a `patient` run does not."""
 
-    def __init__(self, known: Iterable[Outage], save: Callable[[Change], None]) -> None:
+    def __init__(self, known: Iterable[Outage], save: Callable[[Change], None], *, patient: bool) -> None:
         self._outages = {outage.key: outage for outage in known}
-        self._due: dict[str, float] = {}
+        self._due = {key: outage.until for key, outage in self._outages.items() if patient}
         self._save = save
 
     def due(self, origin: str) -> float:
@@ -46,8 +46,10 @@ class Outages:
 
     def failed(self, origin: str, trouble: Trouble, reason: str) -> None:
         before = self._outages.get(origin) or Outage(origin, now(), 0, "")
-        outage = self._outages[origin] = Outage(origin, before.since, before.strikes + trouble, reason)
-        self._due[origin] = now() + (_CLOSED_SECONDS if outage.strikes >= _STRIKES_TO_CLOSE else _RETRY_SECONDS)
+        strikes = before.strikes + trouble
+        closings = (strikes - _STRIKES_TO_CLOSE) // Trouble.NO_ANSWER
+        self._due[origin] = now() + (_CLOSED_SECONDS * 2 ** min(closings, 7) if closings >= 0 else _RETRY_SECONDS)
+        outage = self._outages[origin] = Outage(origin, before.since, strikes, reason, self._due[origin])
         self._save(outage)
 
 

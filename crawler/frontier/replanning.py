@@ -9,7 +9,7 @@ from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.outages import is_hopeless
 from pipelines.clock import now
 from pipelines.remembered import LINK_OPTIONS
-from pipelines.stores.contract import Delete, Store, Update
+from pipelines.stores.contract import Delete, Scalar, Store, Update
 from pipelines.stores.notes import Fact
 from pipelines.stores.tables import Entry, Listing, Outage, Outcome, Rest
 
@@ -17,7 +17,7 @@ _PLAN = Fact("plan", str)
 
 
 def replan(store: Store, rules: LinkRules) -> None:
-    _tidy(store)
+    _tidy(store, now() + rules.options.max_interval)
     plan = msgspec.json.encode([getattr(rules.options, name) for name in (*LINK_OPTIONS, "max_listings")]).decode()
     if _PLAN.read(store) != plan:
         _review_queue(store, rules)
@@ -25,13 +25,19 @@ def replan(store: Store, rules: LinkRules) -> None:
         store.write([_PLAN.row(plan)])
 
 
-def _tidy(store: Store) -> None:
+def last_listing_cap(store: Store) -> int:
+    plan = _PLAN.read(store)
+    return int(msgspec.json.decode(plan)[-1]) if plan else 0
+
+
+def _tidy(store: Store, retry_at: float) -> None:
     # Whatever went wrong in a pipeline may have been mended since.
-    store.write([Update(Entry, {"outcome": Outcome.ERROR}, {"outcome": Outcome.QUEUED})])
+    store.write([Update(Entry, {"outcome": Outcome.ERROR}, {"outcome": Outcome.QUEUED, "revisit": False})])
     for outage in filter(is_hopeless, store.find(Outage, {})):
-        ending = {"outcome": Outcome.FAILED, "reason": f"down for over a week: {outage.reason}"}
+        ending: dict[str, Scalar] = {"outcome": Outcome.FAILED, "reason": f"down for over a week: {outage.reason}"}
         queued = {"outcome": Outcome.QUEUED, "origin": outage.key}
-        store.write([Update(Entry, queued, ending), Delete(Outage, {"key": outage.key})])
+        later = Update(Entry, {**queued, "place": ""}, {"due": retry_at})
+        store.write([later, Update(Entry, queued, ending), Delete(Outage, {"key": outage.key})])
     over = [rest.key for rest in store.find(Rest, {"backoffs": 0}) if rest.until < now()]
     store.write([Delete(Rest, {"key": over})])
 

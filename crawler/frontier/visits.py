@@ -25,6 +25,12 @@ class CategoryRead:
 class Redirected:
     entry: Entry
     url: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Unchanged:
+    entry: Entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,4 +51,4 @@ class Postponed:
     tries: int | None = None
 
 
-Visit = Analysed | CategoryRead | Redirected | Ended | Postponed
+Visit = Analysed | CategoryRead | Redirected | Unchanged | Ended | Postponed

@@ -7,6 +7,7 @@ from protego import Protego
 from crawler.manners.pace import LONGEST_WAIT
 from pipelines.opt_outs import PRODUCT
 
+DISALLOWED = "robots.txt disallows it"
 MOST_BYTES = 512 * 1024
 
 _NOT_ASCII = re.compile(rb"[^\t\r\n\x20-\x7e]")

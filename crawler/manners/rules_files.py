@@ -72,8 +72,10 @@ class RulesFiles(ABC, Generic[T]):
             if saved and _is_fresh(saved.fetched_at):
                 return self._keep(saved)
             text, origins = await self.fetch(origin, reach)
+            differs = saved is not None and (saved.is_new or saved.text != text)
             for each in origins:
-                self._books.save(row := RulesFile(each + self.path, each, text, now()))
+                is_new = bool(text) and (differs or each != origin)
+                self._books.save(row := RulesFile(each + self.path, each, text, now(), is_new))
                 rules = self._keep(row)
             # Until then the turn keeps its place, which bounds what a killed crawl fetches again.
             await self._books.written()

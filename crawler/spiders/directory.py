@@ -37,7 +37,10 @@ class DirectorySpider(Spider):
         yield
 
     def fetch(self, url: str, meta: dict[str, object]) -> None:
-        self.crawler.engine.crawl(gated_request(url, meta, callback=self._answered, errback=self._failed))
+        headers = meta.get("conditions")
+        self.crawler.engine.crawl(
+            gated_request(url, meta, headers=headers, callback=self._answered, errback=self._failed)
+        )
 
     async def _answered(self, response: Response) -> FetchedPage | None:
         try:

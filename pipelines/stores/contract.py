@@ -29,7 +29,13 @@ class Row(msgspec.Struct, frozen=True, gc=False):
 R = TypeVar("R", bound=Row)
 Scalar = str | int | float | bool
 
-Where = Mapping[str, Scalar | Collection[Scalar]]
+
+@dataclass(frozen=True, slots=True)
+class Above:
+    value: float | str
+
+
+Where = Mapping[str, Scalar | Collection[Scalar] | Above]
 """Fields and the value that each must have; a collection means any of its values."""
 
 

@@ -13,7 +13,19 @@ from pymongo import DeleteMany, MongoClient, ReplaceOne, UpdateMany, WriteConcer
 from pymongo.collection import Collection
 from pymongo.errors import ConnectionFailure, CursorNotFound, DuplicateKeyError, OperationFailure, PyMongoError
 
-from pipelines.stores.contract import Change, Delete, MissingStore, R, Row, Scalar, Store, StoreError, Update, Where
+from pipelines.stores.contract import (
+    Above,
+    Change,
+    Delete,
+    MissingStore,
+    R,
+    Row,
+    Scalar,
+    Store,
+    StoreError,
+    Update,
+    Where,
+)
 from pipelines.stores.tables import TABLES, Note
 
 T = TypeVar("T")
@@ -143,7 +155,13 @@ def _operation(change: Change) -> ReplaceOne[Document] | UpdateMany | DeleteMany
 
 
 def _filter(where: Where) -> Document:
-    return {_field(name): value if isinstance(value, Scalar) else {"$in": list(value)} for name, value in where.items()}
+    return {_field(name): _test(value) for name, value in where.items()}
+
+
+def _test(value: Scalar | Iterable[Scalar] | Above) -> object:
+    if isinstance(value, Above):
+        return {"$gt": value.value}
+    return value if isinstance(value, Scalar) else {"$in": list(value)}
 
 
 def _field(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from pipelines.stores.contract import Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
+from pipelines.stores.contract import Above, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
 from pipelines.stores.tables import TABLES
 
 _APPLICATION_ID = int.from_bytes(b"SHWK")
@@ -137,6 +137,9 @@ def _condition(where: Where) -> tuple[str, list[Scalar]]:
         if isinstance(value, Scalar):
             tests.append(f'"{name}" = ?')
             values.append(value)
+        elif isinstance(value, Above):
+            tests.append(f'"{name}" > ?')
+            values.append(value.value)
         else:
             # One parameter however many values, since SQLite limits their number.
             tests.append(f'"{name}" IN (SELECT value FROM json_each(?))')

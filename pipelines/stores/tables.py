@@ -31,6 +31,10 @@ class Directory(Row, frozen=True):
     """Goes up when the directory is to be read anew; listings from earlier editions then lapse."""
     reach: int = 0
     """How private the start URL's address was when the user gave it."""
+    concluded: int = 0
+    """The last edition that was read to its end."""
+    interval: float = 0.0
+    due: float = 0.0
 
 
 class Listing(Row, frozen=True):
@@ -112,7 +116,13 @@ class Entry(Row, frozen=True):
     """A URL that the crawl has come upon, and what became of it."""
 
     TABLE = "urls"
-    INDEXES = (("outcome", "origin", "rank", "turn"), ("listing", "outcome", "own"), ("category",))
+    INDEXES = (
+        ("outcome", "origin", "rank", "turn"),
+        ("listing", "outcome", "own"),
+        ("category",),
+        ("revisit", "origin", "rank", "turn"),
+        ("due",),
+    )
 
     url: str
     origin: str
@@ -136,7 +146,7 @@ class Entry(Row, frozen=True):
     hops: int = 0
     attempts: int = 0
     due: float = 0.0
-    """When to visit it again, in seconds since 1970; 0 for never. The fields down to `topic_changed` serve re-crawls."""
+    """When to visit it again, in seconds since 1970; 0 for never, or while it is in the queue."""
     interval: float = 0.0
     revisit: bool = False
     """It is in the queue again, and keeps its outcome until the visit gives another."""
@@ -150,6 +160,51 @@ class Entry(Row, frozen=True):
     barren: int = 0
     dull_pages: int = 0
     listings_above: str = ""
+
+    @property
+    def is_pending(self) -> bool:
+        return self.revisit or self.outcome == Outcome.QUEUED
+
+
+class Departure(Row, frozen=True):
+    """A stored page that now redirects, until it is known where that ends."""
+
+    TABLE = "departures"
+
+
+class CategoryResponse(Row, frozen=True):
+    """A category page as last served, to read again when its server says that it has not changed."""
+
+    TABLE = "category_responses"
+
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+
+
+class Run(Row, frozen=True):
+    TABLE = "runs"
+
+    number: int
+    command: str
+    started: str
+
+
+EventKind = Literal["added", "edited", "moved", "removed", "flagged"]
+
+
+class Event(Row, frozen=True):
+    """A change that a run made to a page or a listing. Keys begin with the run's number."""
+
+    TABLE = "changes"
+    INDEXES = (("at",),)
+
+    run: int
+    at: str
+    kind: EventKind
+    subject: str
+    url: str
+    detail: str
+    listed: bool
 
 
 class Rest(Row, frozen=True):
@@ -170,17 +225,20 @@ class Outage(Row, frozen=True):
     since: float
     strikes: int
     reason: str
+    until: float = 0.0
 
 
 class RulesFile(Row, frozen=True):
     """An origin's robots.txt or tdmrep.json, by URL; empty where it has none."""
 
     TABLE = "rules"
-    INDEXES = (("origin",),)
+    INDEXES = (("origin",), ("is_new",))
 
     origin: str
     text: str
     fetched_at: float
+    is_new: bool = False
+    """It has changed, and the pages already stored have not been held to it yet."""
 
 
 class Blocked(Row, frozen=True):
@@ -270,6 +328,7 @@ class PageLinks(Row, frozen=True):
 
 class Prediction(Row, frozen=True):
     TABLE = "predictions"
+    INDEXES = (("provisional",),)
 
     predicted: tuple[Guess, ...]
     model: str
@@ -298,6 +357,10 @@ TABLES: tuple[type[Row], ...] = (
     Review,
     Inheritance,
     Entry,
+    Departure,
+    CategoryResponse,
+    Run,
+    Event,
     Rest,
     Outage,
     RulesFile,

@@ -1,0 +1,86 @@
+"""A directory is read whole each time, as a new edition. The last one's listings lapse when that is done."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from classifiers.documents import CategoryPath
+from crawler.freshness.history import event
+from crawler.freshness.schedule import next_interval
+from crawler.frontier import directories
+from crawler.frontier.offers import place_of
+from pipelines.category_paths import show_path
+from pipelines.clock import now
+from pipelines.options import Options
+from pipelines.parallel import batched
+from pipelines.stores.contract import Delete, Store
+from pipelines.stores.notes import corpus_changed
+from pipelines.stores.tables import Directory, Entry, Event, Listing, Outcome
+
+
+def conclude(store: Store, directory: Directory, options: Options, run: int) -> bool:
+    """For a directory that has been read. Says whether it gave listings; if not, nothing lapses."""
+    editions = {edition for (edition,) in store.tally(Listing, {"directory": directory.key}, ("edition",))}
+    is_fresh, events = directory.concluded != directory.edition, list[Event]()
+    if not editions:
+        directories.forget_if_empty(store, directory)
+        return False
+    if directory.edition in editions and (earlier := editions - {directory.edition}):
+        old = store.find(Listing, {"directory": directory.key, "edition": earlier})
+        new = store.find(Listing, {"directory": directory.key, "edition": directory.edition})
+        kept, lapsed = _sort_out(store, directory, old, new)
+        events = [each for each in _differences(old, [*new, *kept], run) if is_fresh or each.kind != "added"]
+        if events or is_fresh:
+            deletions = [Delete(Listing, {"key": keys}) for keys in batched((each.key for each in lapsed), 2000)]
+            store.write([*(corpus_changed() if events else ()), *events, *deletions])
+    if is_fresh:
+        interval = next_interval(directory.interval, bool(events), options)
+        store.write([replace(directory, concluded=directory.edition, interval=interval, due=now() + interval)])
+    return directory.edition in editions
+
+
+def _sort_out(
+    store: Store, directory: Directory, old: list[Listing], new: list[Listing]
+) -> tuple[list[Listing], list[Listing]]:
+    """What a page that failed to load used to list, or lead to, may be there still."""
+    pages = store.find(Entry, {"listing": directory.key})
+    read = {entry.key for entry in pages if entry.outcome == Outcome.READ}
+    had_listings = {listing.found_on for listing in old}
+    # A page that used to list sites and now seems no category at all is more likely an error page.
+    failed = [entry for entry in pages if entry.outcome == Outcome.DROPPED and entry.key in had_listings]
+    failed += directories.unreadable(store, directory) + directories.cut_off(store, directory)
+    failed += [entry for entry in pages if entry.outcome == Outcome.SKIPPED and entry.via in ("redirect", "next page")]
+    branches = {place_of(entry).path for entry in failed}
+    renewed = {(listing.start, listing.path) for listing in new}
+    kept, lapsed = list[Listing](), list[Listing]()
+    for each in old:
+        is_unseen = each.found_on not in read and any(_has_part(each.path, branch) for branch in branches)
+        (kept if is_unseen and (each.start, each.path) not in renewed else lapsed).append(each)
+    return kept, lapsed
+
+
+def _has_part(path: CategoryPath, branch: CategoryPath) -> bool:
+    """Anywhere in it, since the directory may have been hung elsewhere meanwhile."""
+    return any(path[start : start + len(branch)] == branch for start in range(len(path)))
+
+
+def _differences(old: list[Listing], new: list[Listing], run: int) -> Iterator[Event]:
+    before, after = _paths_by_url(old), _paths_by_url(new)
+    for url in sorted(before.keys() | after.keys()):
+        lost, gained = (
+            ", ".join(map(show_path, sorted(a[url] - b[url]))) for a, b in ((before, after), (after, before))
+        )
+        if lost and gained:
+            yield event(run, "moved", url, f"from {lost} to {gained}", listing=True)
+        elif lost:
+            yield event(run, "removed", url, f"from {lost}", listing=True)
+        elif gained:
+            yield event(run, "added", url, f"to {gained}", listing=True)
+
+
+def _paths_by_url(listings: Iterable[Listing]) -> defaultdict[str, set[CategoryPath]]:
+    paths = defaultdict(set)
+    for listing in listings:
+        paths[listing.start].add(listing.path)
+    return paths

@@ -1,0 +1,60 @@
+"""The store's runs, and what each changed."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from classifiers.errors import ShiwakeError
+from pipelines.clock import timestamp
+from pipelines.stores.contract import Above, Store
+from pipelines.stores.notes import Fact
+from pipelines.stores.tables import Event, EventKind, Run
+
+_LAST_RUN = Fact("last_run", int)
+
+
+def begin_run(store: Store, command: str) -> int:
+    """Only the holder of the lease may."""
+    number = last_run(store) + 1
+    store.write([Run(f"{number:08}", number, command, timestamp()), _LAST_RUN.row(number)])
+    return number
+
+
+def last_run(store: Store) -> int:
+    return _LAST_RUN.read(store) or 0
+
+
+def event(
+    run: int, kind: EventKind, url: str, detail: str = "", *, listing: bool = False, listed: bool = False
+) -> Event:
+    subject = "listing" if listing else "page"
+    return Event(f"{run:08} {kind} {subject} {url}", run, timestamp(), kind, subject, url, detail, listing or listed)
+
+
+def events_since(store: Store, since: str | None) -> Iterator[Event]:
+    """After a run's number, from a date on, or with neither, those of the last run."""
+    moment = ""
+    if since is None:
+        first = last_run(store)
+    elif re.fullmatch(r"\d{1,7}", since.strip(), re.ASCII):
+        if (first := int(since) + 1) > last_run(store) + 1:
+            raise ShiwakeError(f"there is no run {since}; the last was {last_run(store)}")
+    else:
+        moment = _moment(since)
+        earliest = store.find(Event, {"at": Above(moment[:-1])}, ("at",), 1)
+        first = earliest[0].run if earliest else last_run(store) + 1
+    rows = store.after(Event, f"{first:08}", 2000)
+    while rows:
+        yield from (row for row in rows if row.at >= moment)
+        rows = store.after(Event, rows[-1].key, 2000)
+
+
+def _moment(text: str) -> str:
+    try:
+        padded = re.sub(
+            r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda d: "{}-{:0>2}-{:0>2}".format(*d.groups()), text.strip()
+        )
+        moment = datetime.fromisoformat(padded.upper())
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError):
+        raise ShiwakeError(f"--since takes a run's number or a date such as 2026-01-31, not {text!r}") from None

@@ -1,0 +1,50 @@
+"""One re-crawl: fetch what is due, then bring the labels up to date."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.crawl import checked_options, read_and_fetch, report
+from crawler.freshness.due import next_due, queue_due
+from crawler.freshness.history import begin_run
+from crawler.freshness.relabelling import refresh_labels
+from crawler.frontier.directories import HOW_TO_START
+from crawler.frontier.lease import leased
+from crawler.frontier.replanning import last_listing_cap
+from crawler.terminal import say
+from pipelines.clock import now, timestamp
+from pipelines.remembered import remember
+from pipelines.stores.contract import Store
+from pipelines.stores.notes import EDITED_BY_PIPELINES
+
+
+def run_recrawl(settings: Settings, store: Store, given: Mapping[str, Any], *, everything: bool) -> None:
+    # A trial stays a trial.
+    options = checked_options(settings, store, {"max_listings": last_listing_cap(store), **given})
+    if EDITED_BY_PIPELINES.read(store) and not settings.getpriority("ITEM_PIPELINES"):
+        raise ShiwakeError(
+            f"{store.name} was crawled with pipelines of your own; give them again with -s ITEM_PIPELINES=...,"
+            " or '{}' to do without"
+        )
+    with leased(options.store) as lease:
+        due = when_due(store)
+        remember(store, given)
+        tally = None
+        if everything or due <= now():
+            queue_due(store, everything=everything)
+            begin_run(store, "recrawl")
+            tally = read_and_fetch(settings, store, options, None, lease, patient=True)
+    if tally:
+        report(store, tally, lambda: refresh_labels(store, options))
+    else:
+        say(f"Nothing is due until {timestamp(due)}.")
+        refresh_labels(store, options)
+
+
+def when_due(store: Store) -> float:
+    due = next_due(store)
+    if due is None:
+        raise ShiwakeError(f"nothing in {store.name} came from a crawl; {HOW_TO_START}")
+    return due

@@ -1,0 +1,31 @@
+"""After a re-crawl: train again only if the examples have changed enough to matter."""
+
+from crawler.labelling import label, train_and_label
+from pipelines.options import Options
+from pipelines.stores.contract import Above, Store
+from pipelines.stores.models import CURRENT_MODEL
+from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.tables import Event
+
+_SHARE_TO_RETRAIN = 0.02
+
+
+def refresh_labels(store: Store, options: Options) -> None:
+    if not LABELS_STALE.read(store):
+        return
+    if _needs_training(store):
+        train_and_label(store, options)
+    else:
+        label(store, options, only_provisional=True)
+        store.write([LABELS_STALE.row(False)])
+
+
+def _needs_training(store: Store) -> bool:
+    card = CURRENT_MODEL.read(store)
+    if card is None or card.provisional:
+        return True
+    counts = store.tally(Event, {"at": Above(card.trained_at)}, ("kind", "subject", "listed"))
+    # What was removed may have opted out, and must leave the model. With no event, the change came from an import.
+    if not counts or any(kind == "removed" or subject == "listing" for kind, subject, _ in counts):
+        return True
+    return sum(count for (_, _, listed), count in counts.items() if listed) >= _SHARE_TO_RETRAIN * card.examples

@@ -1,0 +1,63 @@
+"""`recrawl --watch`. Scrapy runs once in a process, so each round is this same command in a new one."""
+
+import signal
+import subprocess
+import sys
+import threading
+
+from crawler.freshness.recrawl import when_due
+from crawler.frontier.lease import current_holder
+from crawler.terminal import say
+from pipelines.clock import now, timestamp
+from pipelines.options import Options
+from pipelines.stores.contract import Store, StoreError
+
+_LOOK_SECONDS = 60
+_FIRST_RETRY, _LAST_RETRY = 60.0, 3600.0
+# A round has a price, so pages that fall due close together share one.
+_ROUNDS_PER_INTERVAL = 100
+
+
+class Watch:
+    def __init__(self, store: Store, options: Options) -> None:
+        self._store, self._gap = store, options.min_interval / _ROUNDS_PER_INTERVAL
+        self._stop = threading.Event()
+        self._round: subprocess.Popen[bytes] | None = None
+
+    def run(self, *, everything_first: bool) -> None:
+        """Returns after SIGTERM or Ctrl-C. A round that fails is tried again later."""
+        when_due(self._store)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+        command = [sys.executable, *(word for word in sys.orig_argv[1:] if word not in ("--watch", "--all"))]
+        extra, earliest, retry = ["--all"] if everything_first else [], 0.0, _FIRST_RETRY
+        while self._wait(earliest, at_once=bool(extra)):
+            # In its own session, so that it gets one signal, from here, and winds down.
+            self._round = subprocess.Popen([*command, *extra], start_new_session=True)
+            if self._stop.is_set():
+                self._round.terminate()
+            failed = self._round.wait() != 0
+            earliest, extra = now() + (retry if failed else self._gap), []
+            retry = min(2 * retry, _LAST_RETRY) if failed else _FIRST_RETRY
+
+    def _wait(self, earliest: float, *, at_once: bool) -> bool:
+        told = 0.0
+        while not self._stop.is_set():
+            try:
+                due = (
+                    now() + 5 if current_holder(self._store) else max(earliest, 0 if at_once else when_due(self._store))
+                )
+            except StoreError as error:
+                say(f"shiwake: {error}")
+                due = now() + _LOOK_SECONDS
+            if due <= now():
+                return True
+            if abs(due - told) > _LOOK_SECONDS:
+                say(f"Sleeping until {timestamp(told := due)}.")
+            self._stop.wait(min(due - now(), _LOOK_SECONDS))
+        return False
+
+    def _on_signal(self, *_: object) -> None:
+        self._stop.set()
+        if self._round:
+            self._round.terminate()

@@ -1,0 +1,114 @@
+"""What each kind of visit changes in the store."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from crawler.directory.reading import Reading
+from crawler.freshness.aftermath import Aftermath
+from crawler.frontier import offers
+from crawler.frontier.categories import CategoryBatch
+from crawler.frontier.claims import Claims
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.listings import ListingBatch
+from crawler.frontier.ranks import next_turn
+from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Redirected, Unchanged, Visit
+from pipelines.corpus import Record, export_record
+from pipelines.labels import labels_of
+from pipelines.page_rows import in_writing_order, page_rows
+from pipelines.records import LabelledPage
+from pipelines.stores.contract import Change, Row, Store
+from pipelines.stores.notes import corpus_changed
+from pipelines.stores.tables import Directory, Entry, Outcome, Page, Prediction
+from pipelines.urls import split, url_key
+
+
+class VisitBatch:
+    def __init__(self, store: Store, rules: LinkRules, most_redirects: int, run: int, visits: Sequence[Visit]) -> None:
+        self._store, self._rules, self._most_redirects = store, rules, most_redirects
+        self.claims, self.listings = Claims(store, rules), ListingBatch(store)
+        self.claims.load(keys := [visit.entry.key for visit in visits])
+        self._categories = CategoryBatch(store, self.claims, rules.options)
+        self._aftermath = Aftermath(store, rules.options, run, keys)
+        self._offers: list[Entry] = []
+        self._stored: dict[str, tuple[Page, Prediction]] = {}
+        self._page_rows: list[Row] = []
+        self._moved: list[str] = []
+
+    def apply(self, entry: Entry, visit: Visit, directories: dict[str, Directory]) -> None:
+        home_before = self.claims.chain(entry.key, forwards=True)[-1]
+        match visit:
+            case Analysed(page=page):
+                self._page(entry, page)
+            case CategoryRead(reading=reading, rendering=rendering):
+                self._category(replace(entry, reason=rendering), reading, directories[entry.directory])
+            case Redirected(url=url, reason=reason):
+                self._redirect(entry, url, reason)
+            case Unchanged():
+                self.claims.end(self._aftermath.scheduled(replace(entry, reason=""), False))
+            case Ended(outcome=outcome, reason=reason, links=links):
+                self.claims.end(self._aftermath.ended(entry, outcome, reason))
+                self._offers += offers.for_links(entry, links, self._rules)
+            case Postponed(reason=reason, tries=tries) if tries and entry.attempts + 1 >= tries:
+                self.claims.end(self._aftermath.ended(entry, Outcome.FAILED, reason))
+            case Postponed(reason=reason, tries=tries) if tries:
+                said = entry.reason if entry.revisit else reason
+                self.claims.end(replace(entry, reason=said, attempts=entry.attempts + 1, turn=next_turn()))
+        if (after := self.claims.get(entry.key)) and after.target != entry.target:
+            self._moved += [entry.key, home_before]
+
+    def finish(self) -> list[Change]:
+        stored = [entry for key in self._stored if (entry := self.claims.get(key))]
+        self.claims.offer([*self._offers, *self.claims.onward(stored)])
+        listings = self.listings.rows(self._moved, self.claims, self._rules.directory_origins)
+        notes = corpus_changed() if self.listings.changes_corpus or self._aftermath.corpus_changed else []
+        return [*notes, *self._aftermath.changes(), *in_writing_order(self._page_rows), *listings, *self.claims.rows()]
+
+    def records(self) -> dict[str, Record]:
+        labels = labels_of(self._store, {key: page.site for key, (page, _) in self._stored.items()})
+        return {
+            key: export_record(page, entry.depth, labels[key], prediction)
+            for key, (page, prediction) in self._stored.items()
+            if (entry := self.claims.get(key))
+        }
+
+    def _page(self, entry: Entry, page: LabelledPage) -> None:
+        if entry.depth == 0 and entry.origin in self._rules.directory_origins:
+            # A redirector that shows a "you are leaving" page.
+            for link in page.content.links:
+                if link.kind == "refresh" and split(link.key).origin != entry.origin:
+                    self._redirect(entry, link.url, "meta refresh")
+                    return
+        rows = page_rows(page)
+        self._stored[entry.key] = (
+            next(row for row in rows if isinstance(row, Page)),
+            next(row for row in rows if isinstance(row, Prediction)),
+        )
+        entry, rows = self._aftermath.stored(entry, page, rows)
+        self.claims.end(replace(entry, target=self._rules.forward(entry.url, page.content)), page.content.links)
+        self._page_rows += rows
+
+    def _category(self, entry: Entry, reading: Reading, directory: Directory) -> None:
+        self._rules.directory_origins.add(entry.origin)
+        filed = self.listings.add(directory, entry.key, reading)
+        self._offers += self._categories.read(entry, reading, filed)
+        self._offers += [offers.for_listing(listing, self._rules) for listing in filed.listings]
+
+    def _redirect(self, entry: Entry, url: str, reason: str) -> None:
+        key, hops = url_key(url), entry.hops + 1
+        if hops > self._most_redirects:
+            reason = f"more than {self._most_redirects} redirects (REDIRECT_MAX_TIMES)"
+            self.claims.end(self._aftermath.ended(entry, Outcome.FAILED, reason))
+        elif not entry.place and (refusal := self._rules.refuse_redirect(entry.url, url)):
+            self.claims.end(self._aftermath.ended(entry, Outcome.DROPPED, f"redirects to {url}: {refusal}"))
+        elif key == entry.key:
+            # To itself, having set a cookie or added a session id.
+            self.claims.end(replace(entry, url=url, hops=hops))
+        else:
+            loops = entry.key in self.claims.chain(key)
+            self.claims.end(self._aftermath.redirected(entry, key, reason))
+            if loops and (earlier := self.claims.get(key)):
+                # The detour may have set a cookie, so ask once more; the count of hops ends a true loop.
+                self.claims.put(replace(earlier, outcome=Outcome.QUEUED, revisit=False, target="", hops=hops))
+            else:
+                self._offers.append(offers.for_redirect(entry, url, self._rules))
