@@ -38,6 +38,8 @@ def _announces(notice: Notice, titled: bool, lines: list[str]) -> bool:
     headed = {line for line in lines if notice.heading.fullmatch(line)}
     if not (titled or stated or headed):
         return False
+    if not titled and notice.unless and any(map(notice.unless.match, lines)):
+        return False
     others = [_size(line) for line in lines if line not in stated and line not in headed]
     others += [max(0, _size(line) - _LONGEST_NOTICE) for line in stated]
     prose, rest = sum(size for size in others if size >= _SHORTEST_PROSE), sum(others)

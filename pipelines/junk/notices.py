@@ -13,6 +13,8 @@ class Notice:
     """May be anywhere in a line, so it must speak of the page itself."""
     room: int
     """How many bytes of other prose such a page usually has."""
+    unless: re.Pattern[str] | None = None
+    """The start of a line that shows the page to be something else, where its title is no notice."""
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -21,7 +23,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 _HOST = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,3}\.[a-z]{2,12}"
 _PAGE = r"(?:web ?)?(?:page|file|url|document|article|post|resource|content)"
-_SITE = r"(?:web ?|home ?)?(?:site|page|blog|store|shop)"
+_SITE = r"(?:web ?|home ?)?(?:site|page|section|area|blog|store|shop)"
 _NOW = r"(?:(?:currently|still|now|presently|temporarily) )?"
 _UNFINISHED = (
     r"(?:under (?:heavy )?(?:(?:re-?)?construction|development|maintenance)|coming soon|launching soon"
@@ -52,6 +54,8 @@ NOTICES = (
             r"(?:ブラウザー?|接続の(?:安全性|セキュリティ))を(?:確認|チェック)しています|通常と異なるトラフィックが",
         ),
         600,
+        # A contact or login form may have a CAPTCHA too.
+        _any(r"(?:your )?(?:name|e-?mail|message|comment|password)\b|お名前|氏名|メールアドレス|パスワード"),
     ),
     Notice(
         "default page",
