@@ -75,7 +75,7 @@ class ListingImport:
     def _hops(
         self, key: str, redirects: Mapping[str, IncomingRedirect], claims: Claims
     ) -> list[tuple[str, IncomingRedirect]]:
-        hops = []
+        hops: list[tuple[str, IncomingRedirect]] = []
         for _ in range(_MOST_HOPS):
             entry, redirect = claims.get(key := claims.chain(key)[-1]), redirects.get(key)
             if entry and entry.outcome == Outcome.STORED:
@@ -105,9 +105,9 @@ class ListingImport:
         filed = Counter(self._store.tally(Listing, {"category": {each.category for each in new}}, ("category",)))
         claims, rows = Claims(self._store, self._rules), []
         claims.load(each.page for each in new)
-        for each in new:
-            rows.append(self._pointed(replace(each, position=filed[each.category,]), claims))
-            filed[each.category,] += 1
+        for listing in new:
+            rows.append(self._pointed(replace(listing, position=filed[listing.category,]), claims))
+            filed[listing.category,] += 1
         claims.offer(offers.for_listing(each, self._rules) for each in rows)
         # The queue first: a listing that is stored is not offered again.
         self._store.write([*corpus_changed(), *claims.rows(), *rows])
