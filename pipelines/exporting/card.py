@@ -10,7 +10,7 @@ from pipelines.exporting.card_header import card_header
 
 Manifest = dict[str, Any]
 _MOST_CATEGORIES = 500
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>()#+!|~&$@:=-]|(?<=www)\.|(?<=\d)\.(?= |$)", re.I)
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>()#+!|~&$@:]|^-|(?<=www)\.|(?<=\d)\.(?= |$)", re.I)
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _SOURCES = {
     "reviewed": "A person gave the label",

@@ -3,6 +3,7 @@
 import logging
 import re
 import unicodedata
+import warnings
 import zlib
 from collections.abc import Sequence
 
@@ -40,7 +41,9 @@ def main_text(stored: str, response: RawResponse | None, edited: bool) -> str:
 
 
 def _article(html: str) -> str:
-    import trafilatura
+    # It warns of a missing SOCKS package, though it is never asked to fetch.
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura
 
     logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
     return trafilatura.extract(html, include_comments=False) or ""
