@@ -47,7 +47,7 @@ def in_writing_order(rows: Iterable[Row]) -> list[Row]:
 
 def deletions(keys: Collection[str]) -> list[Delete]:
     """With `Page` first, so that a page that is half deleted does not exist."""
-    tables = (*reversed(PAGE_TABLES), Inheritance, Duplicate)
+    tables: tuple[type[Row], ...] = (*reversed(PAGE_TABLES), Inheritance, Duplicate)
     return [*(Delete(table, {"key": keys}) for table in tables), Delete(Duplicate, {"original": keys})]
 
 

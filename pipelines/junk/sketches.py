@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from rensa import RMinHash
+from rensa import RMinHash  # type: ignore[import-untyped]
 
 SKETCH_SIZE = 96
 """In bytes: one for each hash function. Sketches are stored, so any change here needs a new store format."""
