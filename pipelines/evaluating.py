@@ -1,4 +1,4 @@
-"""Cross-validating classifiers on a store's listed pages. The store is only read."""
+"""Cross-validating classifiers on a store's listed pages. Its pages, labels and model stay as they are."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

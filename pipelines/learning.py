@@ -31,10 +31,13 @@ def train_model(
     """
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
+    learnt = 0
 
     def examples() -> Iterator[Example]:
+        nonlocal learnt
         for key, example in examples_of(store, Analyser(options)):
             keys[key] = text_digest(example.document.title, example.document.text), example.document.site
+            learnt += bool(example.paths)
             yield example
 
     training = train(
@@ -50,7 +53,7 @@ def train_model(
         id=f"{time.time_ns() // 10**6:012x}{secrets.token_hex(2)}",
         classifier=options.classifier,
         analysis=training.model.analysis,
-        examples=len(keys),
+        examples=learnt,
         categories=len(training.model.categories),
         provisional=provisional,
         trained_at=timestamp(),

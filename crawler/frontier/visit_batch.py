@@ -61,8 +61,11 @@ class VisitBatch:
         stored = [entry for key in self._stored if (entry := self.claims.get(key))]
         self.claims.offer([*self._offers, *self.claims.onward(stored)])
         listings = self.listings.rows(self._moved, self.claims, self._rules.directory_origins)
-        notes = corpus_changed() if self.listings.changes_corpus or self._aftermath.corpus_changed else []
-        return [*notes, *self._aftermath.changes(), *in_writing_order(self._page_rows), *listings, *self.claims.rows()]
+        changes = [*self._aftermath.changes(), *in_writing_order(self._page_rows), *listings]
+        if self.listings.changes_corpus or self._aftermath.corpus_changed:
+            # Before, in case the write is cut short; after, in case somebody reads in the middle of it.
+            changes = [*corpus_changed(), *changes, *corpus_changed()]
+        return [*changes, *self.claims.rows()]
 
     def records(self) -> dict[str, Record]:
         labels = labels_of(self._store, {key: page.site for key, (page, _) in self._stored.items()})

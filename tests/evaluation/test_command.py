@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipelines import evaluating
+from pipelines.duplicates import Originals
 from pipelines.remembered import options_for
 from tests.support.sample import WORDS, prose
 from tests.support.shiwake import Shiwake
@@ -26,6 +27,8 @@ def imported(tmp_path_factory):
 
 
 def test_json_and_report_leave_the_store_alone(imported):
+    with imported.store() as store:
+        Originals(store)  # The table of duplicates is brought up to date by whoever first needs it.
     before = Path(imported.location).read_bytes()
     done = imported.run("evaluate", "--folds", 2, "--without", "tags,links", "--json", "--html", "report.html")
     rows = [json.loads(line) for line in done.stdout.splitlines()]
