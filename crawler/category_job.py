@@ -38,11 +38,15 @@ def read_response(page: FetchedPage, place: Place, profile: str, site_opts_out: 
     if len(reading.listings) + len(reading.subcategories) + len(reading.next_pages) <= 1:
         if refresh := next((link.url for link in content.links if link.kind == "refresh"), ""):
             return Found(reading, forwards_to=refresh)
-        if junk := junk_reason(content.title, content.text, page.url):
-            return Found(reading, fault=f"it looks like junk ({junk})")
         if place.path and not content.links and not reading.outside:
             # Even a category with nothing in it links back to the directory.
             return Found(reading, fault="it has no links at all")
+    # An error page may wear the directory's own template, so each line is judged alone as well.
+    texts = [content.text, *content.text.splitlines()[:200]] if not reading.listings else []
+    for text in texts:
+        junk = junk_reason(content.title, text, page.url)
+        if junk and (text is texts[0] or junk in ("server error", "soft 404")) and not reading.subcategories:
+            return Found(reading, fault=f"it looks like an error page ({junk})")
     if site_opts_out or wishes.no_mining:
         # The directory's own words must then reach no model; the addresses are not its words.
         return Found(replace(reading, listings=tuple(Listing(listing.url, "", "") for listing in reading.listings)))

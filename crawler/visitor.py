@@ -126,6 +126,13 @@ class Visitor:
     def _after_status(self, entry: Entry, response: Response) -> Visit | None:
         """None for a response that holds the page."""
         status, reason = response.status, f"HTTP {response.status}"
+        # Error pages say noindex of themselves, but a reservation of rights is the site's.
+        if (
+            status >= 400
+            and entry.outcome == Outcome.STORED
+            and (rule := wishes_of(header_pairs(response), ()).no_mining)
+        ):
+            return Ended(entry, Outcome.OPTED_OUT, rule)
         if status in SLOW_DOWN:
             return Postponed(entry, reason, _TRIES_WHEN_BUSY)
         if status >= 500 or status == 408:

@@ -65,9 +65,14 @@ class PageImport:
             elif not given.is_capture and self._seen.get(key, hash(given.body)) != hash(given.body):
                 self._report(Problem(given.where, "this URL came earlier with other content, which is kept"))
             # A file may be older than an opt-out that a crawl has seen, and bare text cannot show that one is lifted.
-            elif isinstance(result, str) or (
-                entry.outcome == Outcome.OPTED_OUT
-                and (entry.via != "import" or "html" not in given.content_type or given.is_capture)
+            elif (
+                isinstance(result, str)
+                or entry.outcome == Outcome.DISALLOWED
+                or entry.reason == "HTTP 410"
+                or (
+                    entry.outcome == Outcome.OPTED_OUT
+                    and (entry.via != "import" or "html" not in given.content_type or given.is_capture)
+                )
             ):
                 self.counts["opted out"] += 1
                 if isinstance(result, str):
@@ -77,7 +82,9 @@ class PageImport:
             else:
                 page = next(row for row in result if isinstance(row, Page))
                 labels.add(key, given, page.site)
-                rows += self._changed_rows(given, page, result, pages.get(key), responses.get(key))
+                if changed := self._changed_rows(given, page, result, pages.get(key), responses.get(key)):
+                    entry = replace(entry, etag="", last_modified="")
+                rows += changed
                 pages[key] = page
                 entries[key] = _stored(entry, given)
                 others += [entries[key]] if entries[key] != before else []

@@ -13,9 +13,13 @@ from pipelines.page_rows import deletions
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.tables import Departure, Digest, Entry, Event, Outcome, PageVector, Prediction
+from pipelines.text.content import Vector
 
 GONE, NOT_FOUND = "HTTP 410", "HTTP 404"
-_DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.UNSUITABLE, Outcome.DROPPED)
+_DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.DROPPED)
+PERMANENT = ("HTTP 301", "HTTP 308")
+PASSING_JUNK = ("bot challenge", "server error")
+_BLANK = "an empty page"
 _UNRELATED, _ENOUGH_TERMS = 0.1, 5
 
 
@@ -38,13 +42,20 @@ class Aftermath:
         if changed:
             self._events.append(event(self._run, "edited" if held else "added", entry.url, listed=is_listed))
         self.corpus_changed |= changed or (held is not None and held.junk != new.junk)
-        if held and changed and is_listed and not (held.junk or new.junk) and self._is_unrelated(page):
+        if held and changed and is_listed and not new.junk and self._has_new_topic(page, held):
             entry = replace(entry, topic_changed=True)
-            self._events.append(event(self._run, "flagged", entry.url, "its topic has changed entirely", listed=True))
+            self._events.append(flag(self._run, entry.url))
         # An app's shell stays the same while what it shows changes.
         etag, modified = ("", "") if page.rendering else (page.header("etag"), page.header("last-modified"))
         entry = replace(entry, outcome=Outcome.STORED, reason=page.rendering, etag=etag, last_modified=modified)
         return self.scheduled(entry, changed), [row for row in rows if changed or not isinstance(row, Prediction)]
+
+    def stands_in(self, entry: Entry, new: Digest) -> str:
+        """Why a reply that says 200 is taken for an outage of the sound page that is stored, if it is."""
+        held = self._held.get(new.key)
+        if not held or not held.digest or held.junk:
+            return ""
+        return f"a {new.junk} page" if new.junk in PASSING_JUNK else "" if new.digest or entry.misses else _BLANK
 
     def redirected(self, entry: Entry, target: str, reason: str) -> Entry:
         if entry.key in self._held:
@@ -59,10 +70,11 @@ class Aftermath:
         if entry.outcome == Outcome.QUEUED and entry.key in self._held:
             entry = replace(entry, outcome=Outcome.STORED)  # It is back from a detour.
         was_sound = entry.outcome in (Outcome.STORED, Outcome.REDIRECTED)
-        is_final = outcome in _DELIBERATE or reason == GONE or (reason == NOT_FOUND and entry.misses > 0)
+        needs_two = reason == NOT_FOUND or outcome == Outcome.UNSUITABLE
+        is_final = outcome in _DELIBERATE or reason == GONE or (needs_two and entry.misses > 0)
         if was_sound and not is_final:
             doubted = replace(entry, reason=f"kept after {reason}", revisit=False, attempts=0)
-            if reason == NOT_FOUND:
+            if needs_two or reason == _BLANK:
                 return replace(doubted, misses=1, due=now() + self._options.min_interval)
             return replace(doubted, due=now() + min(entry.interval, self._options.first_interval))
         if entry.key in self._held:
@@ -83,17 +95,21 @@ class Aftermath:
         """To be written before the pages, since a repeated visit would no longer see the difference."""
         return [*self._events, *self._departures, *(deletions(self._removed) if self._removed else ())]
 
-    def _is_unrelated(self, page: LabelledPage) -> bool:
+    def _has_new_topic(self, page: LabelledPage, held: Digest) -> bool:
+        if held.junk:
+            # A parked domain that comes back to life usually has a new owner.
+            return held.junk == "parked"
         old = self._store.one(PageVector, page.key)
-        if not old or min(len(old.terms), len(page.vector.terms)) < _ENOUGH_TERMS:
-            return False
-        return (
-            similarity(
-                dict(zip(old.terms, old.weights, strict=True)),
-                dict(zip(page.vector.terms, page.vector.weights, strict=True)),
-            )
-            < _UNRELATED
-        )
+        return old is not None and are_unrelated(old, page.vector)
+
+
+def flag(run: int, url: str) -> Event:
+    return event(run, "flagged", url, "its topic has changed entirely", listed=True)
+
+
+def are_unrelated(one: PageVector, other: PageVector | Vector) -> bool:
+    a, b = (dict(zip(each.terms, each.weights, strict=True)) for each in (one, other))
+    return min(len(a), len(b)) >= _ENOUGH_TERMS and similarity(a, b) < _UNRELATED
 
 
 def similarity(one: dict[str, float], other: dict[str, float]) -> float:

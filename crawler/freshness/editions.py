@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
+from crawler.freshness.aftermath import PERMANENT
 from crawler.freshness.history import event
 from crawler.freshness.schedule import next_interval
 from crawler.frontier import directories
@@ -46,9 +47,17 @@ def _sort_out(
     """What a page that failed to load used to list, or lead to, may be there still."""
     pages = store.find(Entry, {"listing": directory.key})
     read = {entry.key for entry in pages if entry.outcome == Outcome.READ}
-    had_listings = {listing.found_on for listing in old}
-    # A page that used to list sites and now seems no category at all is more likely an error page.
-    failed = [entry for entry in pages if entry.outcome == Outcome.DROPPED and entry.key in had_listings]
+    # A proper subcategory that now seems no category at all, or sends its readers away for now, is more likely down.
+    failed = [entry for entry in pages if entry.outcome == Outcome.DROPPED and not place_of(entry).shortcut]
+    places = {entry.key: entry.place for entry in pages}
+    failed += [
+        entry
+        for entry in pages
+        if entry.outcome == Outcome.REDIRECTED
+        and entry.reason not in PERMANENT
+        and places.get(entry.target) != entry.place
+        and place_of(entry).path
+    ]
     failed += directories.unreadable(store, directory) + directories.cut_off(store, directory)
     failed += [entry for entry in pages if entry.outcome == Outcome.SKIPPED and entry.via in ("redirect", "next page")]
     branches = {place_of(entry).path for entry in failed}

@@ -2,19 +2,18 @@
 
 from msgspec.structs import replace
 
-from crawler.freshness.aftermath import Aftermath
+from crawler.freshness.aftermath import GONE, NOT_FOUND, PASSING_JUNK, PERMANENT, Aftermath, are_unrelated, flag
 from crawler.freshness.history import event
 from crawler.frontier.claims import Claims
 from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.listings import ListingBatch
 from crawler.manners.mining_rules import Reservations, RobotsSignals
 from crawler.manners.robots import DISALLOWED, Rules
 from pipelines.options import Options
 from pipelines.page_rows import deletions
 from pipelines.stores.contract import Change, Delete, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Departure, Entry, Outcome, Review, RulesFile
-
-_PERMANENT = ("HTTP 301", "HTTP 308")
+from pipelines.stores.tables import Departure, Digest, Entry, Outcome, PageVector, Review, RulesFile
 
 
 def clear_moved(store: Store, rules: LinkRules, run: int) -> None:
@@ -23,14 +22,38 @@ def clear_moved(store: Store, rules: LinkRules, run: int) -> None:
         way = [entry for key in claims.chain(departure.key) if (entry := claims.get(key))]
         changes: list[Change] = []
         if way and way[0].outcome == Outcome.REDIRECTED:
-            if way[-1].is_pending:
-                continue
-            review = store.one(Review, departure.key)
-            if review and all(step.reason in _PERMANENT for step in way[:-1]) and not store.one(Review, way[-1].key):
-                changes.append(replace(review, key=way[-1].key))
-            moved = event(run, "moved", way[0].url, f"to {way[-1].url}", listed=way[0].depth == 0)
-            changes += [*corpus_changed(), moved, *deletions([departure.key])]
+            changes = _stay(store, claims, rules, way) if _ends_in_outage(store, way) else _move(store, way, run)
         store.write([*changes, Delete(Departure, {"key": departure.key})])
+
+
+def _ends_in_outage(store: Store, way: list[Entry]) -> bool:
+    end = way[-1]
+    if end.is_pending or (end.outcome in (Outcome.FAILED, Outcome.ERROR) and end.reason not in (GONE, NOT_FOUND)):
+        return True
+    arrived = store.one(Digest, end.key)
+    return arrived is not None and not _is_permanent(way) and arrived.junk in (*PASSING_JUNK, "under construction")
+
+
+def _stay(store: Store, claims: Claims, rules: LinkRules, way: list[Entry]) -> list[Change]:
+    kept = replace(way[0], outcome=Outcome.STORED, target="", reason=f"kept after a redirect to {way[-1].url}")
+    homes = [claims.chain(kept.key, forwards=True)[-1]]
+    claims.put(kept)
+    return [*corpus_changed(), *ListingBatch(store).rows(homes, claims, rules.directory_origins), kept]
+
+
+def _move(store: Store, way: list[Entry], run: int) -> list[Change]:
+    old, new = way[0], way[-1]
+    changes: list[Change] = [*corpus_changed(), event(run, "moved", old.url, f"to {new.url}", listed=old.depth == 0)]
+    vectors = store.get(PageVector, (old.key, new.key))
+    if len(vectors) == 2 and are_unrelated(vectors[old.key], vectors[new.key]):
+        changes += [replace(new, topic_changed=True), flag(run, new.url)] if old.depth == 0 else []
+    elif _is_permanent(way) and (review := store.one(Review, old.key)) and not store.one(Review, new.key):
+        changes.append(replace(review, key=new.key))
+    return [*changes, *deletions([old.key])]
+
+
+def _is_permanent(way: list[Entry]) -> bool:
+    return all(step.reason in PERMANENT for step in way[:-1])
 
 
 def apply_new_rules(store: Store, options: Options, run: int) -> None:
@@ -40,9 +63,8 @@ def apply_new_rules(store: Store, options: Options, run: int) -> None:
         rules = Rules(file.text if is_robots else "")
         mining = RobotsSignals(file.text) if is_robots else Reservations(file.text)
         stored = store.find(Entry, {"outcome": Outcome.STORED, "origin": file.origin})
-        crawled = [entry for entry in stored if entry.interval]
-        aftermath, ended = Aftermath(store, options, run, [entry.key for entry in crawled]), []
-        for entry in crawled:
+        aftermath, ended = Aftermath(store, options, run, [entry.key for entry in stored]), []
+        for entry in stored:
             if not rules.allows(entry.url):
                 ended.append(aftermath.ended(entry, Outcome.DISALLOWED, DISALLOWED))
             elif opt_out := mining.opt_out(entry.url):

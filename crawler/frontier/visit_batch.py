@@ -19,7 +19,7 @@ from pipelines.page_rows import in_writing_order, page_rows
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Directory, Entry, Outcome, Page, Prediction
+from pipelines.stores.tables import Digest, Directory, Entry, Outcome, Page, Prediction
 from pipelines.urls import split, url_key
 
 
@@ -83,6 +83,9 @@ class VisitBatch:
                     self._redirect(entry, link.url, "meta refresh")
                     return
         rows = page_rows(page)
+        if outage := self._aftermath.stands_in(entry, next(row for row in rows if isinstance(row, Digest))):
+            self.claims.end(self._aftermath.ended(entry, Outcome.FAILED, outage))
+            return
         self._stored[entry.key] = (
             next(row for row in rows if isinstance(row, Page)),
             next(row for row in rows if isinstance(row, Prediction)),

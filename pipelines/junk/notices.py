@@ -114,6 +114,19 @@ NOTICES = (
         300,
     ),
     Notice(
+        "server error",
+        _any(
+            r"(?:(?:http )?(?:error )?50[0234]\W*)?(?:internal server error|bad gateway|gateway time-?out)",
+            r"(?:503\W*)?service (?:temporarily )?unavailable|database (?:connection )?error",
+            r"(?:データベース(?:接続)?(?:確立)?|内部サーバー?|システム)エラー(?:が発生しました)?",
+        ),
+        _any(
+            r"^error establishing a database connection|^(?:could not|unable to|can't) connect to (?:the )?database",
+            r"the server encountered an internal error|データベース(?:に|への)接続(?:できません|に失敗しました)",
+        ),
+        300,
+    ),
+    Notice(
         "under construction",
         _any(
             rf"(?:{_SITE} )?{_NOW}{_UNFINISHED}|maintenance mode",

@@ -181,3 +181,26 @@ def test_watch_wakes_when_a_page_is_due_and_stops_on_sigterm(web, shiwake):
     visits = [hit.start for hit in a.hits if hit.path == "/"]
     assert visits[1] - visits[0] >= 6 <= visits[2] - visits[1]
     assert shiwake.export()[a.url()]["text"] == "after"
+
+
+def test_outages_in_disguise_remove_nothing_and_takeovers_are_flagged(web, shiwake):
+    chance = random.Random(0)
+    names = ("detour", "error", "blank", "sold", "template", "away")
+    sites = {name: web.site(name, {"/": page(f"{name} " + prose("Food/Tea", chance))}) for name in names}
+    tree = {
+        "Tea": [sites[name].url() for name in names[:4]],
+        "Soft": [sites["template"].url()],
+        "Away": [sites["away"].url()],
+    }
+    directory = web.directory(tree)
+    shiwake.crawl(directory)
+    before = {url: (row["text"], row["labels"]) for url, row in shiwake.export().items()}
+    buyer = web.site("buyer", {"/": page(prose("Science/Stars", chance))})
+    sites["detour"].update({"/": redirect("/down"), "/down": Reply(status=403)})
+    sites["error"]["/"], sites["blank"]["/"] = "<h1>Error establishing a database connection</h1>", "<p>"
+    sites["sold"]["/"] = redirect(buyer.url(), 301)
+    directory["/Soft/"], directory["/Away/"] = '<a href="/">Top</a> &gt; <h1>Soft</h1><p>Database error', redirect("/")
+    recrawl(shiwake, "--all")
+    after = shiwake.export()
+    assert after.pop(buyer.url())["topic_changed"] and before.pop(sites["sold"].url())
+    assert {url: (row["text"], row["labels"]) for url, row in after.items()} == before
