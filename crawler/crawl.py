@@ -27,6 +27,7 @@ from crawler.terminal import counted, say
 from pipelines.options import Options
 from pipelines.policies import check_training_settings
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for, remember
+from pipelines.search.upkeep import forget_removed
 from pipelines.stores.contract import Above, MissingStore, Store
 from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
 from pipelines.stores.opening import open_store
@@ -108,6 +109,7 @@ def read_and_fetch(
         raise session.error
     apply_new_rules(store, options, last_run(store))
     clear_moved(store, rules, last_run(store))
+    forget_removed(store, options)
     session.tally.queued = pending_origins(store).total()
     for directory in store.find(Directory, {}):
         if directories.is_read(store, directory):

@@ -8,7 +8,17 @@ from pipelines.sites import is_ip_address, is_public_suffix
 from pipelines.stores.contract import Delete, Store, Update
 from pipelines.stores.models import delete_model
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Blocked, CategoryResponse, Entry, Listing, Outage, Outcome, RulesFile
+from pipelines.stores.tables import (
+    SEARCH_TABLES,
+    Blocked,
+    CategoryResponse,
+    Entry,
+    Listing,
+    Note,
+    Outage,
+    Outcome,
+    RulesFile,
+)
 from pipelines.urls import resolve, split
 
 BLOCKED = "its host is on the block list"
@@ -86,5 +96,7 @@ def purge(store: Store, blocked: BlockList) -> int:
             Update(Entry, where, {"outcome": Outcome.BLOCKED, "reason": BLOCKED, "target": "", "revisit": False}),
         ])  # fmt: skip
     if deleted:
+        # The search index holds their words too, and is made again when next needed.
+        store.write([Delete(Note, {"key": "search_index"}), *(Delete(table, {}) for table in SEARCH_TABLES)])
         store.erase_deleted()
     return deleted

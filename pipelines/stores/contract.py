@@ -22,6 +22,8 @@ class MissingStore(StoreError):
 class Row(msgspec.Struct, frozen=True, gc=False):
     TABLE: ClassVar[str]
     INDEXES: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    WORDS: ClassVar[str] = ""
+    """A field of terms to index one by one, for `AllOf`. They hold no space, quote, comma, bracket or backslash."""
 
     key: str
 
@@ -35,7 +37,12 @@ class Above:
     value: float | str
 
 
-Where = Mapping[str, Scalar | Collection[Scalar] | Above]
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    terms: tuple[str, ...]
+
+
+Where = Mapping[str, Scalar | Collection[Scalar] | Above | AllOf]
 """Fields and the value that each must have; a collection means any of its values."""
 
 

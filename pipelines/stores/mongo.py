@@ -15,6 +15,7 @@ from pymongo.errors import ConnectionFailure, CursorNotFound, DuplicateKeyError,
 
 from pipelines.stores.contract import (
     Above,
+    AllOf,
     Change,
     Delete,
     MissingStore,
@@ -64,6 +65,8 @@ class MongoStore(Store):
         for table in TABLES:
             for fields in table.INDEXES:
                 self._db[table.TABLE].create_index(list(fields))
+            if table.WORDS:
+                self._db[table.TABLE].create_index(table.WORDS)
 
     def write(self, changes: Iterable[Change]) -> None:
         runs = [(name, list(map(_operation, run))) for name, run in groupby(changes, key=_table_name)]
@@ -158,7 +161,9 @@ def _filter(where: Where) -> Document:
     return {_field(name): _test(value) for name, value in where.items()}
 
 
-def _test(value: Scalar | Iterable[Scalar] | Above) -> object:
+def _test(value: Scalar | Iterable[Scalar] | Above | AllOf) -> object:
+    if isinstance(value, AllOf):
+        return {"$all": list(value.terms)}
     if isinstance(value, Above):
         return {"$gt": value.value}
     return value if isinstance(value, Scalar) else {"$in": list(value)}

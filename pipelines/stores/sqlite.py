@@ -1,6 +1,8 @@
 """The store in one SQLite file."""
 
+import re
 import sqlite3
+import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,7 +11,7 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from pipelines.stores.contract import Above, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
+from pipelines.stores.contract import Above, AllOf, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
 from pipelines.stores.tables import TABLES
 
 _APPLICATION_ID = int.from_bytes(b"SHWK")
@@ -25,6 +27,8 @@ class SqliteStore(Store):
                 self._create()
             # With a write-ahead log this survives a killed process, and a power cut only loses the last batches.
             self._db.execute("PRAGMA synchronous = NORMAL")
+            # So that a row which is replaced also leaves the word index.
+            self._db.execute("PRAGMA recursive_triggers = ON")
             self._db.execute("PRAGMA secure_delete = ON")
             self._db.execute("PRAGMA cache_size = -32000")
 
@@ -37,10 +41,14 @@ class SqliteStore(Store):
                 columns = ", ".join(
                     f'"{field.name}" {_COLUMN_TYPES.get(field.type, "")}' for field in msgspec.structs.fields(table)
                 )
-                self._db.execute(f'CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, PRIMARY KEY ("key"))')
+                # A word index refers to rows by number, which VACUUM keeps only where it is declared.
+                identity = 'number INTEGER PRIMARY KEY, UNIQUE ("key")' if table.WORDS else 'PRIMARY KEY ("key")'
+                self._db.execute(f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, {identity})")
                 for fields in table.INDEXES:
                     name = "_".join((table.TABLE, *fields))
                     self._db.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {table.TABLE} ({_names(fields)})")
+                for statement in _word_index(table) if table.WORDS else ():
+                    self._db.execute(statement)
             self._db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
 
     def write(self, changes: Iterable[Change]) -> None:
@@ -49,7 +57,7 @@ class SqliteStore(Store):
                 self._db.executemany(sql, (values for _, values in statements))
 
     def find(self, table: type[R], where: Where, order: Sequence[str] = (), limit: int | None = None) -> list[R]:
-        condition, values = _condition(where)
+        condition, values = _condition(table, where)
         ordering = f" ORDER BY {_names(order)}" if order else ""
         return self._select(table, f"{condition}{ordering} LIMIT ?", [*values, -1 if limit is None else limit])
 
@@ -57,7 +65,7 @@ class SqliteStore(Store):
         return self._select(table, ' WHERE "key" > ? ORDER BY "key" LIMIT ?', [key, limit])
 
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
-        condition, values = _condition(where)
+        condition, values = _condition(table, where)
         columns, grouping = (f", {_names(by)}", f" GROUP BY {_names(by)}") if by else ("", "")
         with self._errors():
             rows = self._db.execute(f"SELECT count(*){columns} FROM {table.TABLE}{condition}{grouping}", values)
@@ -72,6 +80,8 @@ class SqliteStore(Store):
 
     def erase_deleted(self) -> None:
         with self._errors():
+            for index in (f"{table.TABLE}_words" for table in TABLES if table.WORDS):
+                self._db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -100,13 +110,27 @@ class SqliteStore(Store):
             raise StoreError(f"cannot use the store {self.name}: {error}") from error
 
 
+def _word_index(table: type[Row]) -> list[str]:
+    """FTS5 over the field's JSON, cut only where JSON puts something between two terms."""
+    name, field, index = table.TABLE, table.WORDS, f"{table.TABLE}_words"
+    within_terms = re.sub(r"""[",\[\]\\]""", "", string.punctuation).replace("'", "''")
+    return [
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {index} USING fts5({field}, content={name}, detail=none, columnsize=0,"
+        f" tokenize=\"ascii tokenchars '{within_terms}'\")",
+        f"CREATE TRIGGER IF NOT EXISTS {index}_add AFTER INSERT ON {name}"
+        f" BEGIN INSERT INTO {index} (rowid, {field}) VALUES (new.rowid, new.{field}); END",
+        f"CREATE TRIGGER IF NOT EXISTS {index}_drop AFTER DELETE ON {name}"
+        f" BEGIN INSERT INTO {index} ({index}, rowid, {field}) VALUES ('delete', old.rowid, old.{field}); END",
+    ]
+
+
 def _statement(change: Change) -> tuple[str, Sequence[object]]:
     if isinstance(change, Update):
-        condition, values = _condition(change.where)
+        condition, values = _condition(change.table, change.where)
         assignments = ", ".join(f'"{name}" = ?' for name in change.values)
         return f"UPDATE {change.table.TABLE} SET {assignments}{condition}", [*change.values.values(), *values]
     if isinstance(change, Delete):
-        condition, values = _condition(change.where)
+        condition, values = _condition(change.table, change.where)
         return f"DELETE FROM {change.table.TABLE}{condition}", values
     return _insert(type(change)), [
         msgspec.json.encode(value).decode() if isinstance(value, tuple) else value
@@ -130,13 +154,16 @@ def _decoders(table: type[Row]) -> list[tuple[int, Callable[[Any], Any]]]:
     ]
 
 
-def _condition(where: Where) -> tuple[str, list[Scalar]]:
+def _condition(table: type[Row], where: Where) -> tuple[str, list[Scalar]]:
     tests: list[str] = []
     values: list[Scalar] = []
     for name, value in where.items():
         if isinstance(value, Scalar):
             tests.append(f'"{name}" = ?')
             values.append(value)
+        elif isinstance(value, AllOf):
+            tests.append(f"rowid IN (SELECT rowid FROM {table.TABLE}_words WHERE {table.TABLE}_words MATCH ?)")
+            values.append(" ".join('"' + term.replace('"', "_") + '"' for term in value.terms))
         elif isinstance(value, Above):
             tests.append(f'"{name}" > ?')
             values.append(value.value)

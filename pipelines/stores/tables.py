@@ -335,6 +335,48 @@ class Prediction(Row, frozen=True):
     provisional: bool
 
 
+class PageTerms(Row, frozen=True):
+    """A page in the search index: its terms, and after them its Japanese compounds."""
+
+    TABLE = "page_terms"
+    WORDS = "terms"
+
+    site: str
+    length: int
+    """In words, compounds not counted."""
+    terms: tuple[str, ...]
+    counts: tuple[int, ...]
+    alone: tuple[int, ...]
+    """How often each is not part of a longer compound."""
+
+
+class Indexed(Row, frozen=True):
+    """Which text of a page the search index has."""
+
+    TABLE = "indexed_pages"
+    INDEXES = (("lot",),)
+
+    digest: str
+    length: int
+    lot: int
+    """A hash of the key, to draw samples by."""
+
+
+class TermCount(Row, frozen=True):
+    TABLE = "term_counts"
+
+    pages: int
+
+
+class RemoteCount(Row, frozen=True):
+    """What a remote source of hit counts answered to one query."""
+
+    TABLE = "remote_counts"
+
+    hits: int
+    fetched_at: float
+
+
 class Chunk(Row, frozen=True):
     """Part of a saved model, small enough for one MongoDB document."""
 
@@ -348,6 +390,7 @@ class Chunk(Row, frozen=True):
 
 
 PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Digest, Page)
+SEARCH_TABLES: tuple[type[Row], ...] = (PageTerms, Indexed, TermCount)
 TABLES: tuple[type[Row], ...] = (
     Note,
     Directory,
@@ -365,6 +408,8 @@ TABLES: tuple[type[Row], ...] = (
     Outage,
     RulesFile,
     Blocked,
+    *SEARCH_TABLES,
+    RemoteCount,
     Chunk,
     *PAGE_TABLES,
 )

@@ -1,0 +1,1 @@
+"""Keyword search over the stored pages."""
