@@ -42,4 +42,5 @@ def page_html(site: int, number: int) -> str:
     )
     links = "".join(f'<li><a href="{path_of(each)}">{words[each]}</a>' for each in (0, *LINKS.get(number, ())))
     picture = f'<img src="/photo{number}.jpg" width="400" height="300" alt="{words[5]} {words[6]}">'
-    return f'<!doctype html><title>{title}</title><img src="/logo.gif"><ul>{links}</ul><h1>{title}</h1>{picture}{paragraphs}'
+    menu = f'<img src="/logo.gif"><ul>{links}</ul>'
+    return f"<!doctype html><title>{title}</title>{menu}<h1>{title}</h1>{picture}{paragraphs}"
