@@ -1,0 +1,1 @@
+"""Where hit counts come from, other than the store's own index."""
