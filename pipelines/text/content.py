@@ -17,6 +17,13 @@ class Link:
 class Image:
     url: str
     alt: str = ""
+    width: int = 0
+    height: int = 0
+    """In pixels, as the tag gives them; 0 where it does not."""
+    at: int = -1
+    """Where it is in the page's text; -1 for unknown. The next two are ranges of that text."""
+    section: tuple[int, int] | None = None
+    caption: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

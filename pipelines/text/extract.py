@@ -35,7 +35,8 @@ def extract_html(
         *_unseen("\n".join(page.alts), weights.get("alt", 1.0)),
     )
     resolver = Resolver(url, page.base, encoding)
-    links, images = resolver.links(page.references, max_links), resolver.images(page.images)
+    links = resolver.links(page.references, max_links)
+    images = resolver.images(page.pictures.images(page.writer.length))
     return Content(title, _language(spans), spans, links, images, tuple(page.meta))
 
 

@@ -54,14 +54,18 @@ class Resolver:
                 links[key] = link
         return tuple(links.values())
 
-    def images(self, written: Iterable[tuple[str, str]]) -> tuple[Image, ...]:
-        alts: dict[str, str] = {}
-        for source, alt in dict.fromkeys(written):
-            if len(alts) == MAX_IMAGES:
+    def images(self, written: Iterable[Image]) -> tuple[Image, ...]:
+        """Each once, where it first has alt text, or else where it first is."""
+        images: dict[str, Image] = {}
+        urls: dict[str, str | None] = {}
+        for each in written:
+            if len(images) == MAX_IMAGES:
                 break
-            if source.strip() and (url := self._resolve(source)):
-                alts[url] = alts.get(url) or alt
-        return tuple(Image(url, alt) for url, alt in alts.items())
+            if each.url not in urls:
+                urls[each.url] = self._resolve(each.url) if each.url.strip() else None
+            if (url := urls[each.url]) and (url not in images or (each.alt and not images[url].alt)):
+                images[url] = Image(url, each.alt, each.width, each.height, each.at, each.section, each.caption)
+        return tuple(images.values())
 
     def _resolve(self, href: str) -> str | None:
         if not href.isascii() and _SURROGATE.search(href):

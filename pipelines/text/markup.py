@@ -11,6 +11,7 @@ from turbohtml import Token, TokenType, tokenize
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
 from pipelines.text.links import Reference, refresh_target
 from pipelines.text.mending import IFRAME, OPENED_TAGS, mend
+from pipelines.text.pictures import PICTURE_TAGS, Pictures
 from pipelines.text.spans import SpanWriter, one_line
 
 _PREFORMATTED = frozenset(["pre", "xmp", "listing", "plaintext", "textarea"])
@@ -33,7 +34,7 @@ class Markup:
         self.base: str | None = None
         self.writer = SpanWriter()
         self.references: list[Reference] = []
-        self.images: list[tuple[str, str]] = []
+        self.pictures = Pictures()
         self.alts: list[str] = []
         self.meta: list[tuple[str, str]] = []
         self._emphasis = Emphasis(weights)
@@ -70,6 +71,8 @@ class Markup:
 
     def _start(self, tag: str, token: Token) -> None:
         self._boundary(tag, opening=True)
+        if tag in PICTURE_TAGS:
+            self.pictures.start(tag, token, self.writer.length)
         if tag in EMPHASIS_TAGS:
             self._emphasis.start(tag, token)
         elif tag == "a":
@@ -78,7 +81,7 @@ class Markup:
                 self.writer.space()
             self._anchor = self._link(token)
         elif tag == "img" or (tag == "input" and (token.attr("type") or "").lower() == "image"):
-            self.images.append((token.attr("src") or "", self._alt(token)))
+            self.pictures.add(token, self._alt(token), self.writer.length)
             if self._anchor:
                 self._anchor.has_image = True
         elif tag == "area":
@@ -97,6 +100,8 @@ class Markup:
 
     def _end(self, tag: str) -> None:
         self._boundary(tag, opening=False)
+        if tag in PICTURE_TAGS:
+            self.pictures.end(tag, self.writer.length)
         self._last_closed = tag
         if tag in EMPHASIS_TAGS:
             self._emphasis.end(tag)

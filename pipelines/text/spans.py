@@ -31,6 +31,7 @@ class SpanWriter:
     def __init__(self) -> None:
         self._runs: list[tuple[float, list[str]]] = []
         self._gap = ""
+        self.length = 0
 
     def space(self) -> None:
         self._gap = self._gap or " "
@@ -45,9 +46,11 @@ class SpanWriter:
             return
         if self._runs:
             self._runs[-1][1].append(self._gap)
+            self.length += len(self._gap)
         if not self._runs or self._runs[-1][0] != weight:
             self._runs.append((weight, []))
         self._runs[-1][1].append(words)
+        self.length += len(words)
         self._gap = " " if text[-1].isspace() else ""
 
     def write_lines(self, text: str, weight: float) -> None:

@@ -1,6 +1,5 @@
 import pytest
 
-from pipelines.text.content import Image
 from pipelines.text.extract import extract, extract_html
 from pipelines.text.weights import DEFAULT_TAG_WEIGHTS
 
@@ -72,4 +71,4 @@ def test_a_query_is_sent_in_the_encoding_of_the_page():
 
 def test_images():
     html = "<img src=/a><img src=/a alt=' A  cat '><img alt=none><img src='data:image/gif;base64,AA'>"
-    assert read(html).images == (Image(f"{SITE}/a", "A cat"),)
+    assert [(image.url, image.alt) for image in read(html).images] == [(f"{SITE}/a", "A cat")]

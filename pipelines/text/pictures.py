@@ -1,0 +1,85 @@
+"""What a page's tags say of its images: the real address, the size, and the text that belongs with each."""
+
+import re
+from bisect import bisect_right
+from dataclasses import replace
+
+from turbohtml import Token
+
+from pipelines.text.content import Image
+
+SECTION_TAGS = frozenset(["h1", "h2", "h3", "h4", "article", "section", "hr"])
+PICTURE_TAGS = SECTION_TAGS | {"picture", "source", "figure", "figcaption"}
+
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy")
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|\s++(?:(\d{1,5}(?:\.\d+)?)[wx])?[^,]*+|$)")
+_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*")
+_MOST_CAPTION = 300
+
+
+def largest(srcset: str) -> str:
+    found = [(float(size or 1), url) for url, size in _CANDIDATE.findall(srcset[:4000]) if not url.startswith("data:")]
+    return max(found, key=lambda each: each[0])[1] if found else ""
+
+
+class Pictures:
+    """Places are offsets into the visible text."""
+
+    def __init__(self) -> None:
+        self._found: list[Image] = []
+        self._cuts = [0]
+        self._source = ""
+        self._figure = self._caption = 0
+        self._captions: dict[int, tuple[int, int]] = {}
+
+    def add(self, token: Token, alt: str, at: int) -> None:
+        given = dict(token.attrs or ())
+        url = lazy = ""
+        if len(given) > 1 or "src" not in given:
+            lazy = largest(given.get("data-srcset") or given.get("data-lazy-srcset") or "")
+            lazy = lazy or next((value for name in _LAZY if (value := given.get(name))), "")
+            url = lazy or largest(given.get("srcset") or "")
+        url = url or given.get("src") or ""
+        if not url or url.startswith("data:"):
+            url = self._source
+        width, height = _pixels(given.get("width")), _pixels(given.get("height"))
+        if lazy and width <= 1 and height <= 1:
+            width = height = 0  # The placeholder's size.
+        self._found.append(Image(url, alt, width, height, at))
+
+    def start(self, tag: str, token: Token, at: int) -> None:
+        if tag in SECTION_TAGS:
+            self._cuts.append(at)
+        elif tag == "source":
+            self._source = self._source or largest(token.attr("data-srcset") or token.attr("srcset") or "")
+        elif tag == "figure":
+            self._figure = len(self._found)
+        elif tag == "figcaption":
+            self._caption = at
+
+    def end(self, tag: str, at: int) -> None:
+        if tag == "picture":
+            self._source = ""
+        elif tag == "article":
+            self._cuts.append(at)
+        elif tag == "figcaption":
+            self._captions[self._figure] = self._caption, min(at, self._caption + _MOST_CAPTION)
+        elif tag == "figure":
+            if caption := self._captions.pop(self._figure, None):
+                self._found[self._figure :] = [replace(each, caption=caption) for each in self._found[self._figure :]]
+            self._figure = len(self._found)
+
+    def images(self, length: int) -> list[Image]:
+        if len(self._cuts) == 1:
+            return self._found
+        cuts = [*self._cuts, length + 1]
+        ends = (bisect_right(cuts, each.at) for each in self._found)
+        return [
+            Image(each.url, each.alt, each.width, each.height, each.at, (cuts[end - 1], cuts[end]), each.caption)
+            for each, end in zip(self._found, ends, strict=True)
+        ]
+
+
+def _pixels(value: str | None) -> int:
+    match = _PIXELS.fullmatch(value) if value else None
+    return max(int(match[1]), 1) if match else 0
