@@ -87,5 +87,5 @@ class _Progress:
 
     def asking(self, done: int, most: int) -> None:
         if not done:
-            say(f"this may take up to {most:,} queries, about one a second; answers are cached")
+            say(f"this may take up to {most:,} queries; the answers are cached")
         self.line = f"asking for hit counts: {done:,} of at most {most:,}"
