@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 from scrapy.settings import Settings
 
-from crawler.engine import run_session
 from crawler.frontier.lease import leased
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.ranks import LISTED
 from crawler.manners.addresses import Reach
 from crawler.scrapy_settings import check_scrapy_settings
-from crawler.session import Session
 from crawler.summary import progress_line
 from crawler.tally import INTERRUPTED
 from pipelines.options import Options
@@ -29,6 +27,9 @@ def fetched(
     settings: Settings, store: Store, options: Options, urls: Mapping[str, Reach], depth: int
 ) -> Iterator[Store]:
     """Takes the real store's lease, and shares what it knows of hosts. Runs Scrapy, so once in a process."""
+    from crawler.engine import run_session
+    from crawler.session import Session
+
     check_scrapy_settings(settings)
     with open_store(IN_MEMORY, create=True) as scratch:
         with leased(options.store) as lease:
