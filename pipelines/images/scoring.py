@@ -1,0 +1,54 @@
+"""One score for an image, from its page, the text around it and its alt text."""
+
+from collections.abc import Iterator, Sequence
+from math import log
+
+from pipelines.images.bayes import Bayes, share, weighted
+from pipelines.images.people import crowd_factor, people_in
+from pipelines.images.surroundings import Surroundings, caption_of
+from pipelines.images.training import bag_of, prominence
+from pipelines.search.index import SearchIndex
+from pipelines.search.upkeep import index_form
+from pipelines.stores.tables import Page, PageTerms
+from pipelines.text.content import Image
+
+ALT_WEIGHT = 0.5
+_NEAR_WEIGHT, _MOST_WORDS, _MOST_ALT_WORDS = 0.7, 10, 4
+_BYTES_IN_ALL, _BYTES_A_PAGE, _MOST_ALT = 400_000, 16_000, 300
+
+
+class Scorer:
+    """Cutting text into words is the slow part, so it has a budget; after that a page speaks for its images."""
+
+    def __init__(self, index: SearchIndex, terms: Sequence[str], model: Bayes, alt_weight: float) -> None:
+        self._index, self._terms, self._model, self._alt_weight = index, terms, model, alt_weight
+        self._known: dict[tuple[str, int], list[float]] = {}
+        self._spent = 0
+        self.unread = 0
+        """How many images' surroundings were passed over."""
+
+    def scores(self, page: Page, terms: PageTerms, images: Sequence[Image]) -> Iterator[float]:
+        whole, around = self._model.scores(bag_of(terms), _MOST_WORDS), Surroundings(page.text)
+        stress = min(max(prominence(terms, self._terms, self._index.mean_length), 0.05), 0.95)
+        prior = log(stress / (1 - stress) * crowd_factor(people_in(page.text)))
+        budget = min(self._spent + _BYTES_A_PAGE, _BYTES_IN_ALL)
+        for image in images:
+            parts = [(1.0, whole)]
+            if near := around.of(image):
+                if self._spent < budget:
+                    parts = [(1 - _NEAR_WEIGHT, whole), (_NEAR_WEIGHT, self._read(near, _MOST_WORDS))]
+                else:
+                    self.unread += 1
+            if label := f"{image.alt[:_MOST_ALT]}\n{caption_of(page.text, image)}".strip():
+                parts.append((self._alt_weight, self._read(label, _MOST_ALT_WORDS)))
+            scores = weighted(*parts)
+            scores[0] += prior
+            yield share(scores)
+
+    def _read(self, text: str, most_words: int) -> list[float]:
+        if (text, most_words) not in self._known:
+            # Japanese takes about three times as long as English, and as many bytes.
+            self._spent += len(text.encode(errors="replace"))
+            words = map(index_form, self._index.analyser.tokenizer.terms(text))
+            self._known[text, most_words] = self._model.scores(dict.fromkeys(words, 1), most_words)
+        return self._known[text, most_words]
