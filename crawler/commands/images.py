@@ -1,4 +1,5 @@
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifiers.errors import ShiwakeError
@@ -37,6 +38,9 @@ class Command(ShiwakeCommand):
             raise ShiwakeError("--alt-weight must be from 0 to 100")
         if opts.html == "-" and opts.json:
             raise ShiwakeError("--json and --html - cannot share standard output")
+        inputs = [Path(name) for name in (*opts.relevant, *opts.irrelevant, opts.results) if name]
+        if opts.html and any(each.resolve() == Path(opts.html).resolve() for each in inputs):
+            raise ShiwakeError(f"--html would overwrite {opts.html}, which is also an input")
         keyword = " ".join(opts.keyword)
         ranking = self._rank(keyword, opts)
         images = ranking.images[: opts.limit]

@@ -9,6 +9,7 @@ from pipelines.stores.tables import Page
 from pipelines.text.content import Image
 
 _SHORTEST_SIDE, _MOST_STRETCH = 50, 6
+_PHOTO_SIDE = 300
 _FEWEST_REPEATS, _NEIGHBOURS, _MOST_LOOK_UPS = 3, 4, 100
 _FURNITURE = re.compile(
     r"(?<![a-z])(spacer|blank|pixel|shim|1x1|favicon|icons?|bullets?|btn|buttons?|logos?|sprites?|spinner|emoji)"
@@ -22,7 +23,10 @@ def is_furniture(image: Image, keyword: str = "") -> bool:
     if sides and (min(sides) < _SHORTEST_SIDE or max(sides) > _MOST_STRETCH * min(sides)):
         return True
     name = "/".join(image.url.partition("?")[0].lower().split("/")[3:][-2:])
-    return any(match[0].rstrip("s") not in keyword.lower() for match in _FURNITURE.finditer(name))
+    names = {match[0].rstrip("s") for match in _FURNITURE.finditer(name)}
+    names -= {word.rstrip("s") for word in re.findall(r"[a-z0-9]+", keyword.lower())}
+    # A photograph may be of a blank stare, but even a large logo is a logo.
+    return "logo" in names if len(sides) == 2 and min(sides) >= _PHOTO_SIDE else bool(names)
 
 
 def site_wide(store: Store, pages: Collection[Page]) -> set[tuple[str, str]]:

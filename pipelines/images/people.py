@@ -19,6 +19,9 @@ _JAPANESE = re.compile(
     rf"(?:{'|'.join(_FAMILY.split())}) ?[一-龥]{{1,2}}"
     r"|[一-龥々ァ-ヶー]{2,8}(?=さん|氏(?!名)|選手|監督|教授|先生|議員)"
 )
+# 患者さん, 本屋さん and 大学教授 name nobody.
+_ROLE = re.compile("(?:[者師屋員客手長様皆]|代表|大学|国会|映画|名誉|担当|プロ|チーム)$")
+_NOT_NAMES = frozenset({"The", "This", "That", "These", "It", "In", "We", "If", "For"})
 _TITLE = re.compile("(氏|選手?|監督?|教授?|先生?|議員?)$")
 
 
@@ -26,9 +29,9 @@ def people_in(text: str) -> int:
     """Distinct names, known by a title, an initial or a common name. It is a rough count, and a quick one."""
     text = text[:_READ_CHARACTERS]
     names = {family for first, initial, family in _ENGLISH.findall(text) if initial or first in _LEADS}
-    names -= _LEADS
+    names -= _LEADS | _NOT_NAMES
     if not text.isascii():
-        names.update(_TITLE.sub("", name) for name in _JAPANESE.findall(text))
+        names.update(_TITLE.sub("", name) for name in _JAPANESE.findall(text) if not _ROLE.search(name))
     return len(names)
 
 

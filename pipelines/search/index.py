@@ -1,5 +1,6 @@
 """Which pages hold some words, and how many hold each."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 from classifiers.errors import ShiwakeError
@@ -30,7 +31,10 @@ class SearchIndex:
         if len(text) > _MOST_CHARACTERS:
             raise ShiwakeError(f"a keyword may have at most {_MOST_CHARACTERS} characters")
         text = text.encode(errors="replace").decode()
-        if any(word in ("OR", "NOT", "|") or word.startswith("-") for word in text.split()):
+        if any(
+            word in ("OR", "NOT", "|") or word.startswith(("-", "−"))
+            for word in unicodedata.normalize("NFKC", text).split()
+        ):
             raise ShiwakeError("there is no OR, NOT or - here: several words always mean AND")
         terms = list(dict.fromkeys(map(index_form, self.analyser.tokenizer.terms(text))))
         if not terms:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pipelines.text.tokenizer import Tokenizer
 from pipelines.text.word_lists import normalize
 
-_MOST_PARTS = 6
+# Longer runs are lists that lost their punctuation.
+_MOST_PARTS = 12
 
 
 def compounds(text: str, tokenizer: Tokenizer) -> Iterator[tuple[str, ...]]:

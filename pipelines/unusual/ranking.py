@@ -47,6 +47,8 @@ def find_unusual(
         if not page and len(pages) < scorer.table.size:
             notes.append(f"asked only about the {len(pages):,} pages that the store finds most unusual (--ask-pages)")
 
+    if method == "hit-counts" and scorer.table.size > 1 and commonness.min() == commonness.max():
+        notes.append("every page scores the same, since its words occur only in this topic; try another --method")
     judgements = [
         _judgement(scorer, row, pages[row], float(commonness[row]), frequencies, query.threshold)
         for row in _in_order(scorer, commonness, pages)[: query.limit]

@@ -12,6 +12,7 @@ from pipelines.unusual.table import Floats, TermTable
 from pipelines.unusual.topic import Topic
 
 _NEAR_EMPTY_WORDS = 25
+_ISOLATED = 0.25
 
 
 class Scorer:
@@ -58,4 +59,7 @@ class Scorer:
         signs = [nearness, self.commonness("hit-counts"), *([prominent, company] if keywords else [])]
         commonness = np.ones(self.table.size)
         commonness[~self.near_empty] = mean_rank([sign[~self.near_empty] for sign in signs])
+        # Ranks hide a gulf: a page that is like no other is unusual however often it repeats the keyword.
+        if isolated_below := _ISOLATED * np.median(nearness):
+            commonness[~self.near_empty] *= np.minimum(nearness[~self.near_empty] / isolated_below, 1) ** 2
         return commonness

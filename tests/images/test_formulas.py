@@ -46,3 +46,9 @@ def test_people_are_counted_once(text, people):
 
 def test_only_a_crowd_is_marked_down():
     assert [crowd_factor(people) for people in (0, 5, 20)] == [1, 1, 0.25]
+
+
+def test_roles_are_not_names():
+    assert (
+        people_in("患者さん、看護師さん、本屋さん、日本代表選手、大学教授、国会議員、映画監督。Vitamin A. The end") == 0
+    )

@@ -61,7 +61,7 @@ def test_words_mean_and_and_signs_mean_nothing(store):
     row = index.pages(["http://a.test/"])["http://a.test/"]
     alone = dict(zip(row.terms, row.alone, strict=True))
     assert (alone["自動意思伝達装置"], alone["装置"]) == (1, 0)
-    for keyword in ("tea OR kettle", "tea -green", "the", '"', "x" * 999):
+    for keyword in ("tea OR kettle", "tea -green", "緑茶　－装置", "緑茶 ＯＲ 装置", "the", '"', "x" * 999):
         with pytest.raises(ShiwakeError):
             index.keywords(keyword)
 
