@@ -14,6 +14,7 @@ from crawler.session import Session
 from crawler.spiders.directory import DirectorySpider
 from crawler.tally import INTERRUPTED, Tally
 from crawler.terminal import live
+from pipelines.memory import collect_garbage_seldom
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _OPEN_FILES = 10_000
@@ -44,6 +45,7 @@ def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
         before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
         logging.getLogger().addHandler(errors := _ErrorCount())
         crawling = process.crawl(DirectorySpider, session=session)
+        collect_garbage_seldom()
         process.start(install_signal_handlers=False)
     session.tally.faults = errors.count
     for number, handler in before.items():

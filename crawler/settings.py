@@ -27,17 +27,15 @@ DEFAULT_REQUEST_HEADERS = {
     "Accept-Language": "ja,en;q=0.9,*;q=0.5",
 }
 
-# The gate paces each host, so Scrapy's own slots must not.
-DOWNLOAD_SLOTS = {"gated": {"concurrency": 10**6, "delay": 0}}
+DOWNLOADER = "crawler.fetching.downloader.UnslottedDownloader"
+ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Robots rules, redirects, retries, depth and duplicates belong to the frontier, where they outlive a crash.
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "crawler.fetching.cookies.HostCookies": 700,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {
-    "scrapy.extensions.corestats.CoreStats": 0,
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
 }

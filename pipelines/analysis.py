@@ -41,23 +41,45 @@ class Findings:
     sketch: bytes = b""
 
 
-def analyse(
-    options: bytes, url: str, content_type: str, body: bytes, headers: Pairs, known: bytes, last: Step, model: str
-) -> bytes:
-    """Take a page from what is `known` through step `last`."""
-    analyser, findings = analyser_for(options), msgspec.msgpack.decode(known, type=Findings)
-    content, opt_out = (findings.content, "") if findings.content else analyser.strip(body, url, content_type, headers)
+class Task(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    url: str
+    content_type: str
+    body: bytes
+    headers: tuple[tuple[str, str], ...]
+    known: Findings
+
+
+def analyse(options: bytes, tasks: bytes, last: Step, model: str) -> bytes:
+    """Take each page from what is known of it through step `last`."""
+    analyser, pages = analyser_for(options), msgspec.msgpack.decode(tasks, type=list[Task])
+    found = [_read(analyser, page, last) for page in pages]
+    if last == Step.CLASSIFY and model and (loaded := _model(analyser.options.store, model)):
+        documents = {
+            number: Document(
+                page.url,
+                site_of(page.url),
+                each.content.title,
+                each.content.text,
+                Terms(each.vector.terms, each.vector.weights),
+            )
+            for number, (page, each) in enumerate(zip(pages, found, strict=True))
+            if each.content and each.vector
+        }
+        for number, guesses in zip(documents, loaded.predict(list(documents.values())), strict=True):
+            found[number] = replace(found[number], predicted=tuple(guesses), model=model)
+    return msgspec.msgpack.encode(found)
+
+
+def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:
+    content, opt_out = page.known.content, ""
+    if content is None:
+        content, opt_out = analyser.strip(page.body, page.url, page.content_type, page.headers)
     if opt_out:
-        return msgspec.msgpack.encode(Findings(Content("", "", (), content.links), opt_out=opt_out))
-    vector = findings.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)
-    predicted: tuple[Guess, ...] = ()
-    if vector and model and last == Step.CLASSIFY:
-        document = Document(url, site_of(url), content.title, content.text, Terms(vector.terms, vector.weights))
-        if loaded := _model(analyser.options.store, model):
-            predicted = tuple(loaded.predict([document])[0])
+        return Findings(Content("", "", (), content.links), opt_out=opt_out)
+    vector = page.known.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)
     # In the last step, so that it is of the text that a user's pipelines have left.
-    junk, sketch = screen(content, url) if last == Step.CLASSIFY else ("", b"")
-    return msgspec.msgpack.encode(Findings(content, vector, predicted, model, junk=junk, sketch=sketch))
+    junk, sketch = screen(content, page.url) if last == Step.CLASSIFY else ("", b"")
+    return Findings(content, vector, junk=junk, sketch=sketch)
 
 
 def screen(content: Content, url: str) -> tuple[str, bytes]:

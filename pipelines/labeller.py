@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 
@@ -20,7 +21,7 @@ from pipelines.remembered import analysis_fingerprint, check_analysis, options_f
 from pipelines.sites import site_of
 from pipelines.stores.contract import Store
 from pipelines.stores.models import load_model
-from pipelines.stores.tables import Page
+from pipelines.stores.tables import Listing, Page, Prediction, Review
 
 NOWHERE = "http://nowhere.invalid/"
 _TERMS_SHOWN = 8
@@ -78,6 +79,22 @@ class Labeller:
         (document,) = documents_of(store, [page])
         guesses = self.held_out_for(page)
         return self.explain(document, self.model.predict([document])[0] if guesses is None else guesses)
+
+    def predictions(self, store: Store, keys: Sequence[str]) -> list[Prediction]:
+        pages, card = store.find(Page, {"key": keys}), self.card
+        held = {page.key: guesses for page in pages if (guesses := self.held_out_for(page)) is not None}
+        rows = [Prediction(key, tuple(guesses), card.id, card.provisional) for key, guesses in held.items()]
+        others = [page for page in pages if page.key not in held]
+        listed = {key for (key,) in store.tally(Listing, {"page": keys}, ("page",))} | store.get(Review, keys).keys()
+        for page, guesses in zip(others, self.model.predict(documents_of(store, others)), strict=True):
+            # Listed or changed since the training: no model has been kept that did not see its site.
+            is_late = page.key in self.held_out or (page.key in listed and page.site in self._seen_sites)
+            rows.append(Prediction(page.key, tuple(guesses), card.id, card.provisional or is_late))
+        return rows
+
+    @cached_property
+    def _seen_sites(self) -> set[str]:
+        return {each.site for each in self.held_out.values()}
 
     def held_out_for(self, page: Page) -> list[Guess] | None:
         held = self.held_out.get(page.key)

@@ -2,24 +2,33 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import msgspec
+from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath, Example
+from classifiers.errors import ShiwakeError
 from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
-from pipelines.documents import documents_of, example_keys, examples_of
+from pipelines.documents import examples_of
+from pipelines.junk.upkeep import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.options import Options
 from pipelines.page_rows import text_digest
-from pipelines.parallel import batched
+from pipelines.parallel import map_batches
 from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
-from pipelines.stores.contract import Store
+from pipelines.stores.contract import Store, Where
 from pipelines.stores.models import ModelCard, save_model
-from pipelines.stores.tables import Listing, Page, Prediction
+from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.tables import Listing, Prediction
+from pipelines.workers import JobError
+
+# Below this, starting workers takes longer than they save.
+_WORTH_WORKERS = 5000
 
 
 def train_model(
@@ -66,21 +75,37 @@ def train_model(
 
 def label_pages(store: Store, options: Options, *, only_provisional: bool = False) -> Iterator[int]:
     """Predict every stored page anew, yielding the size of each batch as it is done."""
+    refresh_duplicates(store)
     labeller = Labeller(store, options)
-    card, examples = labeller.card, set(example_keys(store))
-    seen_sites = {each.site for each in labeller.held_out.values()}
-    for pages in _provisional_pages(store) if only_provisional else store.batches(Page):
-        held = {page.key: guesses for page in pages if (guesses := labeller.held_out_for(page)) is not None}
-        others = [page for page in pages if page.key not in held]
-        rows = [Prediction(key, tuple(guesses), card.id, card.provisional) for key, guesses in held.items()]
-        for page, guesses in zip(others, labeller.model.predict(documents_of(store, others)), strict=True):
-            # Listed or changed since the training: no model has been kept that did not see its site.
-            is_late = page.key in labeller.held_out or (page.key in examples and page.site in seen_sites)
-            rows.append(Prediction(page.key, tuple(guesses), card.id, card.provisional or is_late))
+    where: Where = {"provisional": True} if only_provisional else {}
+    batches = (
+        [row.key for row in rows if row.provisional or not only_provisional] for rows in store.batches(Prediction)
+    )
+    if store.count(Prediction, where) < _WORTH_WORKERS or store.location == IN_MEMORY:
+        results: Iterable[list[Prediction]] = (labeller.predictions(store, keys) for keys in batches if keys)
+    else:
+        # Each item is a batch of its own, which a worker reads from the store.
+        jobs = map_batches(
+            _predict, replace(options, store=store.location), ([keys] for keys in batches if keys), timed=False
+        )
+        results = (_or_raise(rows) for ((_, rows),) in jobs)
+    for rows in results:
         store.write(rows)
-        yield len(pages)
+        yield len(rows)
 
 
-def _provisional_pages(store: Store) -> Iterator[list[Page]]:
-    for keys in batched((key for (key,) in store.tally(Prediction, {"provisional": True}, ("key",))), 200):
-        yield store.find(Page, {"key": keys})
+def _predict(options: Options, batches: Sequence[list[str]]) -> list[list[Prediction]]:
+    store, labeller = _opened(msgspec.msgpack.encode(options))
+    return [labeller.predictions(store, keys) for keys in batches]
+
+
+@cache
+def _opened(encoded: bytes) -> tuple[Store, Labeller]:
+    options = msgspec.msgpack.decode(encoded, type=Options)
+    return (store := open_store(options.store)), Labeller(store, options)
+
+
+def _or_raise(result: list[Prediction] | JobError) -> list[Prediction]:
+    if isinstance(result, JobError):
+        raise ShiwakeError(f"labelling failed: {result}")
+    return result

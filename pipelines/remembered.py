@@ -33,7 +33,7 @@ UNFINISHED = "being rebuilt"
 
 
 def options_for(store: Store, given: Mapping[str, Any]) -> Options:
-    return Options(**_merged(store, given))
+    return Options(**{**_merged(store, given), "store": store.location})
 
 
 def remember(store: Store, given: Mapping[str, Any], analysis: str = "") -> None:

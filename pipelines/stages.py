@@ -9,7 +9,8 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
-from pipelines.analysis import Findings, Step, analyse
+from pipelines.analysis import Findings, Step, Task, analyse
+from pipelines.batching import Batcher
 from pipelines.corpus import Record
 from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage, ParsedPage, TokenizedPage
@@ -49,6 +50,7 @@ class _Analysis:
     def __init__(self, services: Services, last: Step) -> None:
         self._services, self._last = services, last
         self._options = msgspec.msgpack.encode(services.options)
+        self._batcher = Batcher(self._analyse)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -64,18 +66,8 @@ class _Analysis:
         _expect(item, self.takes, self)
         known = Findings(getattr(item, "content", None), getattr(item, "vector", None))
         body, content_type = item.source
-        reply = await self._services.workers.run(
-            analyse,
-            self._options,
-            item.url,
-            content_type,
-            b"" if known.content else body,
-            item.headers,
-            msgspec.msgpack.encode(known),
-            self._last,
-            self._services.model_id,
-        )
-        found = msgspec.msgpack.decode(reply, type=Findings)
+        task = Task(item.url, content_type, b"" if known.content else body, item.headers, known)
+        found = await self._batcher.result_of(task, len(body))
         if found.opt_out:
             raise OptedOut(found.opt_out, found.content.links if found.content else ())
         fields = {**vars(item), "content": found.content}
@@ -87,6 +79,11 @@ class _Analysis:
         return LabelledPage(
             **fields, predicted=found.predicted, model=found.model, junk=found.junk, sketch=found.sketch
         )
+
+    async def _analyse(self, tasks: list[Task]) -> list[Findings]:
+        services, encoded = self._services, msgspec.msgpack.encode(tasks)
+        reply = await services.workers.run(analyse, self._options, encoded, self._last, services.model_id)
+        return msgspec.msgpack.decode(reply, type=list[Findings])
 
 
 class StripTags(_Analysis):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -55,6 +56,7 @@ def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str 
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
+@lru_cache(maxsize=4096)
 def split(url: str) -> Parts:
     """Take apart an address that `resolve` returned. The host has no port, brackets or final dot."""
     match = _PARTS.fullmatch(url)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from classifiers.errors import ShiwakeError
+from pipelines.memory import collect_garbage_seldom
 
 HEADER = struct.Struct("!I")
 
@@ -23,6 +24,7 @@ def frame(value: object) -> bytes:
 def serve() -> None:
     # There is a worker per core already.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    collect_garbage_seldom()
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A plugin's print() must not land among the results.

@@ -15,7 +15,7 @@ from classifiers.errors import ShiwakeError
 from pipelines.worker import HEADER, frame
 
 T = TypeVar("T")
-_JOBS_AHEAD = 16
+_JOBS_AHEAD = 4
 _TRIES = 3
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.worker import serve; serve()"
 

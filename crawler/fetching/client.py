@@ -39,7 +39,7 @@ class Client:
         self._session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": user_agent},
+            headers={**settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": user_agent},
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             middlewares=[_never_repeat],
             max_line_size=_MOST_HEADER_BYTES,

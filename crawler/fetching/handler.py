@@ -19,8 +19,8 @@ class GatedHandler(BaseDownloadHandler):
 
 
 def gated_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
-    """A request for exactly this URL, paced by the gate alone."""
-    return Request(url, meta={"verbatim_url": True, "download_slot": "gated", **meta}, dont_filter=True, **arguments)
+    """A request for exactly this URL."""
+    return Request(url, meta={"verbatim_url": True, **meta}, dont_filter=True, **arguments)
 
 
 def header_pairs(response: Response) -> tuple[tuple[str, str], ...]:

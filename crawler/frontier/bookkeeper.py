@@ -11,7 +11,8 @@ from crawler.frontier.visits import Visit
 from pipelines.stores.contract import Change
 
 T = TypeVar("T")
-_GATHER_SECONDS, _IDLE_SECONDS = 0.02, 0.5
+_GATHER_SECONDS, _IDLE_SECONDS = 0.025, 0.5
+_MOST_GATHERINGS, _FULL_BATCH = 5, 64
 
 
 class Bookkeeper:
@@ -51,12 +52,20 @@ class Bookkeeper:
                 # Even an empty batch has the ledger look at the block list.
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._work.wait(), _IDLE_SECONDS)
-                await asyncio.sleep(_GATHER_SECONDS)
+                await self._gather()
             self._work.clear()
             visits, changes, self._visits, self._changes = self._visits, self._changes, [], []
             this_batch, self._next_batch = self._next_batch, asyncio.Event()
             self._on_settled(visits, await self.call(self._ledger.settle, visits, changes))
             this_batch.set()
+
+    async def _gather(self) -> None:
+        """Large batches are cheaper, but a lone visit may be all that the crawl is waiting for."""
+        for _ in range(_MOST_GATHERINGS):
+            before = len(self._visits) + len(self._changes)
+            await asyncio.sleep(_GATHER_SECONDS)
+            if not before < len(self._visits) + len(self._changes) < _FULL_BATCH:
+                return
 
     def close(self) -> None:
         self._thread.shutdown()

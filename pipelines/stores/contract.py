@@ -68,6 +68,8 @@ class Store(ABC):
 
     name: str
     """For messages: never holds a password."""
+    location: str
+    """What another process opens it by."""
 
     @abstractmethod
     def write(self, changes: Iterable[Change]) -> None:

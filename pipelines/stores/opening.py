@@ -14,6 +14,7 @@ UNFINISHED_COPY = Fact("unfinished_copy", str)
 
 def open_store(location: str, *, create: bool = False, for_copy: bool = False) -> Store:
     store = _connect(location, create)
+    store.location = location
     version = FORMAT.read(store)
     if version is None:
         store.write([FORMAT.row(FORMAT_VERSION)])

@@ -30,6 +30,8 @@ class SqliteStore(Store):
             # So that a row which is replaced also leaves the word index.
             self._db.execute("PRAGMA recursive_triggers = ON")
             self._db.execute("PRAGMA secure_delete = ON")
+            # Index pages are rewritten by every batch, so copying the log back less often copies far less.
+            self._db.execute("PRAGMA wal_autocheckpoint = 10000")
             self._db.execute("PRAGMA cache_size = -32000")
 
     def _create(self) -> None:
