@@ -4,6 +4,7 @@ import asyncio
 import logging
 import resource
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,6 +18,7 @@ from crawler.terminal import live
 from pipelines.memory import collect_garbage_seldom
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 10_000
 
 
@@ -46,6 +48,8 @@ def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
         logging.getLogger().addHandler(errors := _ErrorCount())
         crawling = process.crawl(DirectorySpider, session=session)
         collect_garbage_seldom()
+        # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         process.start(install_signal_handlers=False)
     session.tally.faults = errors.count
     for number, handler in before.items():

@@ -28,7 +28,7 @@ from pipelines.stores.tables import Listing, Prediction
 from pipelines.workers import JobError
 
 # Below this, starting workers takes longer than they save.
-_WORTH_WORKERS = 5000
+_WORTH_WORKERS = 10_000
 
 
 def train_model(

@@ -35,6 +35,8 @@ class RulesFiles(ABC, Generic[T]):
         self._store, self._books, self._download = store, books, download
         self._parsed: OrderedDict[str, tuple[T, float, int]] = OrderedDict()
         self._bytes = 0
+        # Until something is forgotten, a store that had no rules has none that are not here.
+        self._knows_all = not store.has(RulesFile, {})
         self._getting: dict[str, asyncio.Task[T]] = {}
 
     @abstractmethod
@@ -68,7 +70,8 @@ class RulesFiles(ABC, Generic[T]):
 
     async def _get(self, origin: str, reach: Reach) -> T:
         try:
-            saved = await self._books.call(self._store.one, RulesFile, origin + self.path)
+            is_unseen = self._knows_all and origin not in self._parsed
+            saved = None if is_unseen else await self._books.call(self._store.one, RulesFile, origin + self.path)
             if saved and _is_fresh(saved.fetched_at):
                 return self._keep(saved)
             text, origins = await self.fetch(origin, reach)
@@ -90,6 +93,7 @@ class RulesFiles(ABC, Generic[T]):
         self._parsed[row.origin] = rules, row.fetched_at, size
         self._bytes += size
         while self._bytes > _BYTES_IN_MEMORY:
+            self._knows_all = False
             self._bytes -= self._parsed.popitem(last=False)[1][2]
         return rules
 

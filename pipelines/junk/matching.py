@@ -16,7 +16,7 @@ Places = NDArray[np.intp]
 Column = NDArray[np.uint64]
 _BATCH = 2000
 _LEAST_AGREEMENT = 0.65 * SKETCH_SIZE
-_MOST_COMPARISONS = 4
+_MOST_COMPARISONS, _AHEAD = 4, 100
 
 
 def find_duplicates(store: Store) -> Iterator[Duplicate]:
@@ -32,8 +32,22 @@ def find_duplicates(store: Store) -> Iterator[Duplicate]:
         rivals[:, number, 0], rivals[:, number, 1] = _earlier(column[ranked])
 
     sketches, originals = bands.view(np.uint8), np.arange(len(ranked))
-    page_at = lru_cache(maxsize=64)(partial(store.one, Page))
+    look_up, at_hand = lru_cache(maxsize=64)(partial(store.one, Page)), dict[str, Page]()
+
+    def page_at(key: str) -> Page | None:
+        return at_hand.get(key) or look_up(key)
+
     for rank, place in enumerate(ranked):
+        if rank % _AHEAD == 0:
+            # The pages that are likely to be compared next, in one query.
+            ahead = np.arange(rank, min(rank + _AHEAD, len(ranked)))
+            ahead = ahead[twins[ahead] == ahead]
+            firsts = rivals[ahead, :, 0]
+            alike = (sketches[ranked[firsts]] == sketches[ranked[ahead], None]).sum(axis=2) >= _LEAST_AGREEMENT
+            alike &= firsts != ahead[:, None]
+            at_hand = store.get(
+                Page, (keys[each] for each in ranked[np.append(ahead[alike.any(axis=1)], firsts[alike])])
+            )
         if twins[rank] != rank:
             originals[rank] = originals[twins[rank]]
         elif sketches[place].any():

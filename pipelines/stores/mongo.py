@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -11,7 +12,14 @@ from urllib.parse import parse_qs
 import msgspec
 from pymongo import DeleteMany, MongoClient, ReplaceOne, UpdateMany, WriteConcern
 from pymongo.collection import Collection
-from pymongo.errors import ConnectionFailure, CursorNotFound, DuplicateKeyError, OperationFailure, PyMongoError
+from pymongo.errors import (
+    BulkWriteError,
+    ConnectionFailure,
+    CursorNotFound,
+    DuplicateKeyError,
+    OperationFailure,
+    PyMongoError,
+)
 
 from pipelines.stores.contract import (
     Above,
@@ -32,6 +40,7 @@ from pipelines.stores.tables import TABLES, Note
 T = TypeVar("T")
 Document = dict[str, Any]
 _RESTART_SECONDS = 20
+_DUPLICATE_KEY, _RUNS_BEFORE_INSERTING = 11000, 50
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 5_000, "connectTimeoutMS": 5_000, "socketTimeoutMS": 120_000}
 
 
@@ -41,6 +50,7 @@ class MongoStore(Store):
         address, _, query = rest.rpartition("@")[2].partition("?")
         self.name = f"{scheme}://{address}"
         self._down_since = 0.0
+        self._replacing: Counter[str] = Counter()
         given = {name.lower() for name in parse_qs(query)}
         patience: Document = {name: ms for name, ms in _PATIENCE_MS.items() if name.lower() not in given}
         try:
@@ -69,13 +79,13 @@ class MongoStore(Store):
                 self._db[table.TABLE].create_index(table.WORDS)
 
     def write(self, changes: Iterable[Change]) -> None:
-        runs = [(name, list(map(_operation, run))) for name, run in groupby(changes, key=_table_name)]
+        runs = [(name, list(run)) for name, run in groupby(changes, key=_table_name)]
 
         def write_all() -> None:
-            for number, (name, operations) in enumerate(runs, 1):
+            for number, (name, run) in enumerate(runs, 1):
                 # The journal is sequential, so waiting for the last write makes the whole batch durable.
                 collection = self._journalled(name) if number == len(runs) else self._db[name]
-                collection.bulk_write(operations, ordered=True)
+                self._write_run(collection, run)
 
         self._patiently(write_all)
 
@@ -105,6 +115,21 @@ class MongoStore(Store):
 
     def close(self) -> None:
         self._client.close()
+
+    def _write_run(self, collection: Collection[Document], run: list[Change]) -> None:
+        """Inserting is much cheaper than replacing, so it is tried for tables whose rows have lately been new."""
+        rows = [change for change in run if isinstance(change, Row)]
+        self._replacing[collection.name] -= 1
+        if len(rows) == len(run) > 1 and self._replacing[collection.name] < 0:
+            try:
+                collection.insert_many(map(_document, rows), ordered=True)
+                return
+            except BulkWriteError as error:
+                faults = error.details["writeErrors"]
+                if not faults or faults[0]["code"] != _DUPLICATE_KEY:
+                    raise
+                run, self._replacing[collection.name] = run[faults[0]["index"] :], _RUNS_BEFORE_INSERTING
+        collection.bulk_write(list(map(_operation, run)), ordered=True)
 
     def _find(self, table: type[R], query: Document, order: Sequence[str], limit: int) -> list[R]:
         sort = [(_field(name), 1) for name in order] or None
@@ -153,8 +178,13 @@ def _operation(change: Change) -> ReplaceOne[Document] | UpdateMany | DeleteMany
         return UpdateMany(_filter(change.where), {"$set": dict(change.values)})
     if isinstance(change, Delete):
         return DeleteMany(_filter(change.where))
-    document = msgspec.to_builtins(change, builtin_types=(bytes,))
-    return ReplaceOne({"_id": document.pop("key")}, document, upsert=True)
+    return ReplaceOne({"_id": change.key}, _document(change), upsert=True)
+
+
+def _document(row: Row) -> Document:
+    document: Document = msgspec.to_builtins(row, builtin_types=(bytes,))
+    document["_id"] = document.pop("key")
+    return document
 
 
 def _filter(where: Where) -> Document:

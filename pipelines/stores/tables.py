@@ -328,7 +328,6 @@ class PageLinks(Row, frozen=True):
 
 class Prediction(Row, frozen=True):
     TABLE = "predictions"
-    INDEXES = (("provisional",),)
 
     predicted: tuple[Guess, ...]
     model: str
