@@ -68,7 +68,7 @@ class Dispatcher:
 
     def seat(self, entry: Entry, address: str) -> bool:
         """Whether the IP address has room for this turn. If not, the entry must be put back."""
-        return self._addresses.take(address, entry.origin, entry.rank)
+        return self._addresses.take(address, entry.origin, entry.rank, self._timetable.seniority(entry.origin))
 
     def put_back(self, entry: Entry) -> None:
         self.settled([entry], [entry])
@@ -104,7 +104,7 @@ class Dispatcher:
             origin = self._timetable.pop()
             if self.due(origin) > now():
                 self._timetable.book(origin, rank, self.due(origin))
-            elif self._hosts.take(host_of(origin), origin, rank):
+            elif self._hosts.take(host_of(origin), origin, rank, self._timetable.seniority(origin)):
                 self._serving[origin] = rank
                 self._loading += 1
                 self._crawl.spawn(self._serve(origin))

@@ -2,7 +2,6 @@
 
 import heapq
 from collections import Counter
-from itertools import count
 
 
 class Seats:
@@ -13,14 +12,14 @@ class Seats:
         self._used: Counter[str] = Counter()
         self._seated: dict[str, str] = {}
         self._queues: dict[str, list[tuple[int, int, str]]] = {}
-        self._tickets = count()
         self.waiting: dict[str, int] = {}
         """The origins that were sent away, with their ranks."""
 
-    def take(self, thing: str, origin: str, rank: int) -> bool:
+    def take(self, thing: str, origin: str, rank: int, seniority: int) -> bool:
+        """Those who wait are called in order of rank, then seniority, so that hosts once begun are finished."""
         if self._used[thing] >= self._each:
             if self.waiting.get(origin) != rank:
-                heapq.heappush(self._queues.setdefault(thing, []), (rank, next(self._tickets), origin))
+                heapq.heappush(self._queues.setdefault(thing, []), (rank, seniority, origin))
             self.waiting[origin] = rank
             return False
         self.waiting.pop(origin, None)

@@ -26,6 +26,9 @@ class Timetable:
             self._bookings[origin] = booking
             heapq.heappush(self._resting, (due, booking))
 
+    def seniority(self, origin: str) -> int:
+        return self._seniority[origin]
+
     def best_ready_rank(self, now: float) -> int | None:
         while self._resting and self._resting[0][0] <= now:
             heapq.heappush(self._ready, heapq.heappop(self._resting)[1])
