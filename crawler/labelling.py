@@ -1,32 +1,52 @@
 """Training and labelling, with progress and a word on the result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
 from crawler.terminal import counted, live, say
 from pipelines.category_paths import show_path
 from pipelines.documents import example_keys
 from pipelines.options import Options
+from pipelines.parallel import map_batches
 from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL, delete_model
+from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
 from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.tables import Prediction
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Listing, Prediction
+from pipelines.workers import JobError
 
 if TYPE_CHECKING:
     from pipelines.labeller import Verdict
 
+_WORTH_A_PROCESS = 300
+
 
 def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> None:
-    from pipelines.learning import train_model
-
     with live(lambda: "Training..."):
-        card = train_model(store, options, categories=categories)
+        if store.count(Listing, {}) < _WORTH_A_PROCESS:
+            (card,) = _train(options, [list(categories)])
+        else:
+            # Its memory is then given back at once, and a crawl's own stays small.
+            (((_, result),),) = map_batches(_train, replace(options, workers=1), [[list(categories)]], timed=False)
+            if isinstance(result, JobError):
+                raise ShiwakeError(f"training failed: {result}")
+            card = result
     pages, tree = (
         counted(card.examples, "listed page"),
         counted(card.categories, "category", "categories"),
     )
     say(f"Trained the {card.classifier} model on {pages} in {tree}.")
+
+
+def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -> list[ModelCard]:
+    from pipelines.learning import train_model
+
+    with open_store(options.store) as store:
+        return [train_model(store, options, categories=each) for each in further_categories]
 
 
 def label(store: Store, options: Options, *, only_provisional: bool = False) -> None:

@@ -12,12 +12,17 @@ class Seats:
         self._used: Counter[str] = Counter()
         self._seated: dict[str, str] = {}
         self._queues: dict[str, list[tuple[int, int, str]]] = {}
+        self._called: dict[str, dict[str, tuple[int, int]]] = {}
         self.waiting: dict[str, int] = {}
         """The origins that were sent away, with their ranks."""
 
     def take(self, thing: str, origin: str, rank: int, seniority: int) -> bool:
-        """Those who wait are called in order of rank, then seniority, so that hosts once begun are finished."""
-        if self._used[thing] >= self._each:
+        """Seats go by rank, then seniority, so that the hosts which were begun first are finished."""
+        called = self._called.get(thing, {})
+        called.pop(origin, None)
+        # One that has been called is on its way, and must not lose its seat to a newcomer.
+        promised = sum(place < (rank, seniority) for place in called.values())
+        if self._used[thing] + promised >= self._each:
             if self.waiting.get(origin) != rank:
                 heapq.heappush(self._queues.setdefault(thing, []), (rank, seniority, origin))
             self.waiting[origin] = rank
@@ -33,18 +38,24 @@ class Seats:
         if thing is None:
             return []
         self._used[thing] -= 1
-        queue, called = self._queues.get(thing, []), list[str]()
+        queue, called = self._queues.get(thing, []), {}
         while queue and len(called) < self._each - self._used[thing]:
-            if self.waiting.pop(next_up := heapq.heappop(queue)[2], None) is not None:
-                called.append(next_up)
+            rank, seniority, next_up = heapq.heappop(queue)
+            if self.waiting.pop(next_up, None) is not None:
+                called[next_up] = rank, seniority
+        # Earlier calls lapse here, so one that is never answered does not keep a seat empty for long.
+        self._called[thing] = called
+        if not called:
+            del self._called[thing]
         if not queue:
             self._queues.pop(thing, None)
         if not self._used[thing]:
             del self._used[thing]
-        return called
+        return list(called)
 
     def call_stranded(self) -> list[str]:
         """Those left waiting at an empty table, because the ones called before them no longer needed it."""
+        self._called.clear()
         empty = [thing for thing in self._queues if thing not in self._used]
         queued = [origin for thing in empty for _, _, origin in self._queues.pop(thing)]
         return [origin for origin in queued if self.waiting.pop(origin, None) is not None]
