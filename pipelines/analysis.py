@@ -17,6 +17,7 @@ from pipelines.text.content import Content, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer
 from pipelines.text.weights import tag_weights
+from pipelines.worker import restart_clock
 
 if TYPE_CHECKING:
     from classifiers.model import Model
@@ -71,6 +72,7 @@ def analyse(options: bytes, tasks: bytes, last: Step, model: str) -> bytes:
 
 
 def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:
+    restart_clock()
     content, opt_out = page.known.content, ""
     if content is None:
         content, opt_out = analyser.strip(page.body, page.url, page.content_type, page.headers)

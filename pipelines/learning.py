@@ -18,10 +18,10 @@ from pipelines.junk.upkeep import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.options import Options
 from pipelines.page_rows import text_digest
-from pipelines.parallel import map_batches
+from pipelines.parallel import batched, map_batches
 from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
-from pipelines.stores.contract import Store, Where
+from pipelines.stores.contract import Store
 from pipelines.stores.models import ModelCard, save_model
 from pipelines.stores.opening import IN_MEMORY, open_store
 from pipelines.stores.tables import Listing, Prediction
@@ -77,19 +77,21 @@ def label_pages(store: Store, options: Options, *, only_provisional: bool = Fals
     """Predict every stored page anew, yielding the size of each batch as it is done."""
     refresh_duplicates(store)
     labeller = Labeller(store, options)
-    where: Where = {"provisional": True} if only_provisional else {}
-    batches = (
-        [row.key for row in rows if row.provisional or not only_provisional] for rows in store.batches(Prediction)
-    )
-    if store.count(Prediction, where) < _WORTH_WORKERS or store.location == IN_MEMORY:
-        results: Iterable[list[Prediction]] = (labeller.predictions(store, keys) for keys in batches if keys)
+    batches: Iterable[list[str]]
+    if only_provisional:
+        chosen = sorted(key for (key,) in store.tally(Prediction, {"provisional": True}, ("key",)))
+        batches, total = batched(chosen, 200), len(chosen)
+    else:
+        batches, total = ([row.key for row in rows] for rows in store.batches(Prediction)), store.count(Prediction, {})
+    if total < _WORTH_WORKERS or store.location == IN_MEMORY:
+        results: Iterable[list[Prediction]] = (labeller.predictions(store, keys) for keys in batches)
     else:
         # Each item is a batch of its own, which a worker reads from the store.
-        jobs = map_batches(
-            _predict, replace(options, store=store.location), ([keys] for keys in batches if keys), timed=False
-        )
+        jobs = map_batches(_predict, replace(options, store=store.location), ([keys] for keys in batches), timed=False)
         results = (_or_raise(rows) for ((_, rows),) in jobs)
     for rows in results:
+        if any(row.model != labeller.card.id for row in rows):
+            raise ShiwakeError("another model was trained meanwhile; run `shiwake label` again")
         store.write(rows)
         yield len(rows)
 

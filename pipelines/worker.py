@@ -40,7 +40,7 @@ def serve() -> None:
 
 def _attempt(function: Any, arguments: tuple[object, ...], cpu_seconds: float) -> tuple[bool, object]:
     # The signal's default action ends the process, even in the middle of C code.
-    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+    signal.setitimer(signal.ITIMER_PROF, cpu_seconds, cpu_seconds)
     try:
         return True, function(*arguments)
     except ShiwakeError as error:
@@ -49,6 +49,12 @@ def _attempt(function: Any, arguments: tuple[object, ...], cpu_seconds: float) -
         return False, f"{type(error).__name__}: {error}"
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def restart_clock() -> None:
+    """For a job of several pages, each of which has the whole time limit. Outside a worker it does nothing."""
+    if limit := signal.getitimer(signal.ITIMER_PROF)[1]:
+        signal.setitimer(signal.ITIMER_PROF, limit, limit)
 
 
 def _read(stream: IO[bytes]) -> Any:

@@ -29,6 +29,8 @@ class Client:
 
     def __init__(self, settings: Settings, resolver: AbstractResolver, user_agent: str) -> None:
         self._timeout, self._most_bytes = settings.getfloat("DOWNLOAD_TIMEOUT"), settings.getint("DOWNLOAD_MAXSIZE")
+        given = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
+        usual = {name: str(value) for name, value in given if value is not None}
         connector = aiohttp.TCPConnector(
             resolver=resolver,
             use_dns_cache=False,
@@ -39,7 +41,7 @@ class Client:
         self._session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
-            headers={**settings.getdict("DEFAULT_REQUEST_HEADERS"), "User-Agent": user_agent},
+            headers={**usual, "User-Agent": user_agent},
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             middlewares=[_never_repeat],
             max_line_size=_MOST_HEADER_BYTES,

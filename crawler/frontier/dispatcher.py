@@ -15,7 +15,7 @@ from pipelines.clock import now
 from pipelines.stores.tables import Entry
 from pipelines.urls import split
 
-_LONG_REST = 30.0
+_LONG_REST, _SEARCH_SECONDS = 30.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Dispatcher:
         self._timer: asyncio.TimerHandle | None = None
         self._dispatch_pending = False
         self._running = False
+        self._next_search = 0.0
 
     def start(self) -> None:
         self._running = True
@@ -108,9 +109,11 @@ class Dispatcher:
                 self._serving[origin] = rank
                 self._loading += 1
                 self._crawl.spawn(self._serve(origin))
-        if not self._serving and (stranded := self._hosts.call_stranded() + self._addresses.call_stranded()):
-            self._book(stranded)
-            return
+        if not self._serving or now() > self._next_search:
+            self._next_search = now() + _SEARCH_SECONDS
+            if stranded := self._hosts.call_stranded() + self._addresses.call_stranded():
+                self._book(stranded)
+                return
         wait = None if (due := self._timetable.next_due()) is None else due - now()
         if rank is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
             self._crawl.nothing_due()

@@ -38,7 +38,7 @@ class Seats:
         if thing is None:
             return []
         self._used[thing] -= 1
-        queue, called = self._queues.get(thing, []), {}
+        queue, called = self._queues.get(thing, []), dict[str, tuple[int, int]]()
         while queue and len(called) < self._each - self._used[thing]:
             rank, seniority, next_up = heapq.heappop(queue)
             if self.waiting.pop(next_up, None) is not None:
