@@ -8,6 +8,8 @@ from pipelines.parallel import batched
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Duplicate, Page, Review
 
+MARKED_AS_JUNK = "marked as junk"
+
 
 class Originals:
     """Making one brings the store's table of duplicates up to date, so make one for a whole job."""
@@ -50,7 +52,8 @@ class Originals:
 
 def unusable(store: Store, digests: Collection[Digest]) -> dict[str, str]:
     """The junk and the duplicates among them, with the reasons, as of the last `Originals`."""
-    reviewed = store.get(Review, (row.key for row in digests if row.junk))
+    reviewed = store.get(Review, (row.key for row in digests))
     copies = store.get(Duplicate, (row.key for row in digests))
     reasons = {key: "duplicate" if copy.exact else "near-duplicate" for key, copy in copies.items()}
-    return reasons | {row.key: row.junk for row in digests if row.junk and row.key not in reviewed}
+    reasons |= {row.key: row.junk for row in digests if row.junk and row.key not in reviewed}
+    return reasons | {key: MARKED_AS_JUNK for key, review in reviewed.items() if not review.paths}

@@ -70,9 +70,10 @@ def _read(store: Store) -> tuple[list[str], Column, NDArray[np.uint64]]:
     keys: list[str] = []
     digests, sketches = bytearray(), bytearray()
     for rows in store.batches(Digest, _BATCH):
-        reviewed = store.get(Review, (row.key for row in rows if row.junk))
+        reviewed = store.get(Review, (row.key for row in rows))
         for row in rows:
-            if row.digest and (not row.junk or row.key in reviewed):
+            # A review overrules the rules either way, and a page marked as junk must not stand for its copies.
+            if row.digest and (reviewed[row.key].paths if row.key in reviewed else not row.junk):
                 keys.append(row.key)
                 digests += bytes.fromhex(row.digest)[:8]
                 sketches += row.sketch or bytes(SKETCH_SIZE)

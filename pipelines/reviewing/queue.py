@@ -1,0 +1,60 @@
+"""A store's pages in the order for review, worked out once and then only filtered."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from classifiers.documents import CategoryPath
+from pipelines.duplicates import unusable
+from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.labels import labels_of
+from pipelines.parallel import batched
+from pipelines.reviewing.order import Candidate, assess, in_order
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL
+from pipelines.stores.tables import Digest, Inheritance, Listing, Page, Prediction, Review
+
+
+@dataclass(frozen=True)
+class Queue:
+    model: str
+    pages: int
+    settled: bool
+    """Whether every prediction came from that model."""
+    keys: list[str]
+    categories: frozenset[CategoryPath]
+
+    def next_page(self, store: Store, skipped: Container[str]) -> Page | None:
+        for keys in batched((key for key in self.keys if key not in skipped), 200):
+            for row in _open(store, list(store.get(Digest, keys).values()), keys):
+                if page := store.one(Page, row.key):
+                    return page
+        return None
+
+
+def model_id(store: Store) -> str:
+    return card.id if (card := CURRENT_MODEL.read(store)) else ""
+
+
+def build_queue(store: Store) -> Queue:
+    """Reads no page's text. Without a model it has the categories and no pages."""
+    model, pages, settled = model_id(store), store.count(Digest, {}), True
+    known = {listing.path for rows in store.batches(Listing, 5000) for listing in rows}
+    known |= {path for rows in store.batches(Review, 5000) for row in rows for path in row.paths}
+    candidates = []
+    if model:
+        refresh_duplicates(store)
+        for rows in store.batches(Digest, 2000):
+            sites = {row.key: row.site for row in _open(store, rows, [row.key for row in rows])}
+            labels = labels_of(store, sites)
+            for key, prediction in store.get(Prediction, sites).items():
+                settled &= prediction.model == model
+                candidates.append(Candidate(key, sites[key], *assess(labels[key], prediction.predicted, known)))
+    known |= {path for rows in store.batches(Inheritance, 5000) for row in rows for path in row.paths}
+    return Queue(model, pages, settled, in_order(candidates), frozenset(known))
+
+
+def _open(store: Store, rows: list[Digest], keys: list[str]) -> Iterator[Digest]:
+    """Those with text that are neither reviewed nor left out, in the order of `keys`."""
+    closed = store.get(Review, keys).keys() | unusable(store, rows).keys()
+    by_key = {row.key: row for row in rows if row.digest and row.key not in closed}
+    return (by_key[key] for key in keys if key in by_key)

@@ -1,0 +1,62 @@
+"""Keeping the queue ready, so that no request waits for a pass over the store."""
+
+import logging
+import threading
+import time
+
+from pipelines.reviewing.categories import CategoryIndex
+from pipelines.reviewing.queue import Queue, build_queue, model_id
+from pipelines.stores.contract import Store
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Digest
+
+logger = logging.getLogger(__name__)
+_PATIENCE, _REST = 0.15, 30.0
+
+
+class QueueCache:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._builder: threading.Thread | None = None
+        self._queue: Queue | None = None
+        self._built_at, self._expired = 0.0, False
+        self.categories = CategoryIndex()
+        self.error = ""
+
+    def expire(self) -> None:
+        self._expired = True
+
+    def get(self, store: Store) -> Queue | None:
+        """The last queue, while a newer one is being made; None until there is a first."""
+        started = None
+        with self._lock:
+            if not self.is_building and self._is_due(store):
+                self._expired = False
+                started = self._builder = threading.Thread(target=self._build, args=(store.location,), daemon=True)
+                started.start()
+        if started:
+            started.join(_PATIENCE)
+        return self._queue
+
+    @property
+    def is_building(self) -> bool:
+        return self._builder is not None and self._builder.is_alive()
+
+    def _is_due(self, store: Store) -> bool:
+        queue, rested = self._queue, time.monotonic() - self._built_at > _REST
+        if self._expired or self.error:
+            return self._expired or rested
+        if queue is None or queue.model != model_id(store):
+            return True
+        return rested and (not queue.settled or queue.pages != store.count(Digest, {}))
+
+    def _build(self, location: str) -> None:
+        try:
+            with open_store(location) as store:
+                queue = build_queue(store)
+            self.categories.add(queue.categories)
+            self._queue, self.error = queue, ""
+        except Exception as error:
+            logger.exception("Ordering the review queue failed")
+            self.error = str(error) or type(error).__name__
+        self._built_at = time.monotonic()
