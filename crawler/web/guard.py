@@ -1,0 +1,81 @@
+"""Who may ask, and what a browser may do with the answers."""
+
+import hmac
+import ipaddress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from flask import abort, g, redirect, request
+from werkzeug.wrappers import Response
+
+MOST_BODY_BYTES = 2 * 2**20
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src {images}; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = ""
+    names: tuple[str, ...] = ()
+    """Host names to answer to besides loopback's, in lower case."""
+
+    def check(self) -> Response | None:
+        try:
+            host = urlsplit(f"//{request.host}").hostname or ""
+        except ValueError:
+            host = ""
+        # DNS rebinding needs a name, so behind a token any plain address will do.
+        if not (is_loopback(host) or host in self.names or (self.token and _address(host))):
+            abort(403, "This server does not answer to that host name.")
+        if request.method not in ("GET", "HEAD", "OPTIONS") and is_cross_site():
+            abort(403, "Another site may not write here.")
+        return self._check_token() if self.token else None
+
+    def _check_token(self) -> Response | None:
+        # Cookies are shared by all the ports of a host.
+        cookie = f"shiwake_{request.environ['SERVER_PORT']}"
+        if request.path == "/" and self._is_token(request.args.get("token", "")):
+            response = redirect("/")
+            response.set_cookie(cookie, self.token, httponly=True, samesite="Lax")
+            return response
+        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if not (self._is_token(bearer) or self._is_token(request.cookies.get(cookie, ""))):
+            abort(401, "Open the address that `shiwake serve` printed, or send its token as a bearer token.")
+        return None
+
+    def _is_token(self, given: str) -> bool:
+        return hmac.compare_digest(given.encode(errors="replace"), self.token.encode())
+
+
+def is_cross_site() -> bool:
+    """Programs send neither header; browsers send at least one with every write."""
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        return True
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.partition("://")[2].lower() != request.host.lower()
+
+
+def protect(response: Response) -> Response:
+    images = "'self' http: https:" if g.get("remote_images") else "'self'"
+    response.headers["Content-Security-Policy"] = _POLICY.format(images=images)
+    # With no-referrer, browsers would send our own forms with `Origin: null`.
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["X-DNS-Prefetch-Control"] = "off"
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
