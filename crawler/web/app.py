@@ -1,8 +1,15 @@
 """Joins the screens into one application."""
 
-from flask import Flask
+from urllib.parse import urlencode
 
-from crawler.web import context, guard, review
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from classifiers.errors import ShiwakeError
+from crawler.web import api, browse, context, guard, insights, overview, page, review
+from crawler.web.shared import Preparing, Shared
+from pipelines.category_paths import show_path
 from pipelines.options import Options
 
 
@@ -13,5 +20,30 @@ def create_app(location: str, options: Options, access: guard.Access | None = No
     app.before_request((access or guard.Access()).check)
     app.after_request(guard.protect)
     app.teardown_appcontext(context.release_store)
-    app.register_blueprint(review.blueprint)
+    app.extensions["shared"] = Shared(location, options)
+    for screen in (overview, browse, page, review, insights, api):
+        app.register_blueprint(screen.blueprint)
+    for kind in (HTTPException, ShiwakeError):
+        app.register_error_handler(kind, _refusal)
+    app.register_error_handler(Preparing, _preparing)
+    app.jinja_env.filters.update(category=show_path, number="{:,}".format)
+    app.jinja_env.tests["web_address"] = lambda url: url.lower().startswith(("http://", "https://"))
+    app.jinja_env.globals["here"] = _here
     return app
+
+
+def _here(**changes: object) -> str:
+    """This screen's address with some arguments changed, back on its first page."""
+    arguments = {**request.args.to_dict(), "page": "", **changes}
+    return f"{request.path}?{urlencode({name: value for name, value in arguments.items() if value})}"
+
+
+def _refusal(error: Exception) -> ResponseReturnValue:
+    code, why = (error.code or 500, error.description) if isinstance(error, HTTPException) else (400, str(error))
+    if request.path.startswith("/api/") or request.is_json:
+        return jsonify(error=why), code
+    return render_template("refusal.html", why=why, code=code), code
+
+
+def _preparing(error: Preparing) -> ResponseReturnValue:
+    return render_template("preparing.html", step=error.job.step), 202

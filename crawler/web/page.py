@@ -1,0 +1,57 @@
+"""One page: its text, its labels and how it was found."""
+
+import re
+from collections.abc import Collection
+
+from flask import Blueprint, abort, render_template, request
+
+from classifiers.errors import ShiwakeError
+from crawler.accounting import _reason, _way_to, find_entry
+from crawler.web.context import store
+from crawler.web.shared import result_of, shared
+from pipelines.duplicates import unusable
+from pipelines.labeller import Verdict
+from pipelines.labels import labels_of
+from pipelines.stores.tables import Digest, Listing, Page
+
+blueprint = Blueprint("page", __name__)
+_MOST_CHARACTERS = 50_000
+
+
+@blueprint.get("/page")
+def show_page() -> str:
+    # Not `story_of`, which loads the model and may look for duplicates in the whole store.
+    try:
+        entry = find_entry(store(), request.args.get("url", ""))
+    except ShiwakeError as error:
+        abort(404, str(error))
+    way = {"entry": entry, "way": _way_to(store(), entry), "reason": _reason(store(), entry)}
+    if not (page := store().one(Page, entry.key)):
+        return render_template("page.html", page=None, **way)
+    job = shared().labeller()
+    verdicts: list[Verdict] = []
+    if not job.error:
+        labeller = result_of(job)
+        with shared().analysing:
+            verdicts = labeller.classify_stored(store(), page)
+    return render_template(
+        "page.html",
+        page=page,
+        pieces=marked(page.text[:_MOST_CHARACTERS], {term for each in verdicts for term in each.terms}),
+        is_cut=len(page.text) > _MOST_CHARACTERS,
+        verdicts=verdicts,
+        no_model=job.error,
+        labels=labels_of(store(), {page.key: page.site})[page.key],
+        listings=store().find(Listing, {"page": page.key}, limit=10),
+        left_out=unusable(store(), store().get(Digest, [page.key]).values()).get(page.key),
+        **way,
+    )
+
+
+def marked(text: str, terms: Collection[str]) -> list[str]:
+    """The text in pieces, of which every second is a term. The template escapes them all."""
+    patterns = [
+        rf"(?<![a-z]){re.escape(term)}(?:e?s|e?d|ing)?(?![a-z])" if term.isascii() else re.escape(term)
+        for term in sorted(filter(None, terms), key=len, reverse=True)
+    ]
+    return re.split(f"({'|'.join(patterns)})", text, flags=re.I) if patterns else [text]

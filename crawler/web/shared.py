@@ -1,0 +1,76 @@
+"""What the screens share between requests."""
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from flask import current_app
+
+from classifiers.errors import ShiwakeError
+from crawler.web.catalogue import Catalogue, build_catalogue
+from crawler.web.context import store
+from crawler.web.jobs import Job, Lane
+from pipelines.analysis import Analyser
+from pipelines.labeller import Labeller
+from pipelines.options import Options
+from pipelines.search.index import SearchIndex
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL
+from pipelines.stores.notes import LABELS_STALE, REVISION
+from pipelines.stores.tables import Review
+from pipelines.text.tokenizer import Tokenizer
+
+T = TypeVar("T")
+
+
+class Preparing(Exception):
+    """The answer needs work that has not finished."""
+
+    def __init__(self, job: Job[Any]) -> None:
+        self.job = job
+
+
+def result_of(job: Job[T]) -> T:
+    if job.error:
+        raise ShiwakeError(job.error)
+    if job.result is None:
+        raise Preparing(job)
+    return job.result
+
+
+class Shared:
+    def __init__(self, location: str, options: Options) -> None:
+        self._options = options
+        self._catalogues, self._models, self._queries, self.evaluations = (Lane(location) for _ in range(4))
+        self.analysing = threading.Lock()
+        """Hold it to use `tokenizer` or the labeller: MeCab serves one thread at a time."""
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Analyser(self._options).tokenizer
+
+    def catalogue(self) -> Job[Catalogue]:
+        return self._catalogues.ask("", stamp(), lambda own, _: build_catalogue(own))
+
+    def labeller(self) -> Job[Labeller]:
+        return self._models.ask("", CURRENT_MODEL.read(store()), lambda own, _: Labeller(own, self._options))
+
+    def query(self, key: Hashable, answer: Callable[[SearchIndex], T]) -> Job[T]:
+        def work(own: Store, job: Job[T]) -> T:
+            def progress(done: int, total: int) -> None:
+                job.step = f"Indexed {done:,} of {total:,} pages."
+
+            return answer(SearchIndex(own, self._options, progress))
+
+        return self._queries.ask(key, stamp(), work)
+
+
+def stamp() -> Hashable:
+    """Changes with pages, labels and the model, and again when relabelling ends."""
+    now = store()
+    return REVISION.read(now), CURRENT_MODEL.read(now), LABELS_STALE.read(now), now.count(Review, {})
+
+
+def shared() -> Shared:
+    return cast(Shared, current_app.extensions["shared"])
