@@ -1,6 +1,6 @@
 """Joins the screens into one application."""
 
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from flask import Flask, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
@@ -26,7 +26,7 @@ def create_app(location: str, options: Options, access: guard.Access | None = No
     for kind in (HTTPException, ShiwakeError):
         app.register_error_handler(kind, _refusal)
     app.register_error_handler(Preparing, _preparing)
-    app.jinja_env.filters.update(category=show_path, number="{:,}".format)
+    app.jinja_env.filters.update(category=show_path, number="{:,}".format, readable=unquote)
     app.jinja_env.tests["web_address"] = lambda url: url.lower().startswith(("http://", "https://"))
     app.jinja_env.globals["here"] = _here
     return app

@@ -8,6 +8,7 @@ import threading
 import pytest
 from werkzeug.serving import make_server
 
+from crawler.labelling import train_and_label
 from crawler.web.app import create_app
 from pipelines.remembered import options_for
 from pipelines.stores.opening import open_store
@@ -37,6 +38,8 @@ def trained_original(tmp_path_factory):
     (folder / "pages.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in _rows()))
     env = {name: value for name, value in os.environ.items() if not name.startswith("SHIWAKE_")}
     subprocess.run([COMMAND, "import", "pages.jsonl"], cwd=folder, env=env | {"PYTHONPATH": str(ROOT)}, check=True)
+    with open_store(str(folder / "shiwake.db")) as store:
+        train_and_label(store, options_for(store, {}))
     return folder / "shiwake.db"
 
 
