@@ -102,10 +102,10 @@ def spread(values: Sequence[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus")
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--step", type=int, default=100, help="reviews in a round")
-    parser.add_argument("--seconds", type=float, default=75, help="begin no further seed after this much CPU time")
+    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--step", type=int, default=40, help="reviews in a round")
+    parser.add_argument("--seconds", type=float, default=70, help="begin no further seed after this much CPU time")
     given = parser.parse_args()
     corpus = list(read(given.corpus))
     runs = [simulate(corpus, 0, given.rounds, given.step)]

@@ -14,9 +14,10 @@ MARKED_AS_JUNK = "marked as junk"
 class Originals:
     """Making one brings the store's table of duplicates up to date, so make one for a whole job."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, refresh: bool = True) -> None:
         self._store = store
-        refresh_duplicates(store)
+        if refresh:
+            refresh_duplicates(store)
 
     def sort_out(self, pages: Iterable[Page]) -> tuple[dict[str, str], dict[str, Labels]]:
         """By key: why pages are left out by default, and the labels of those that stand for others."""

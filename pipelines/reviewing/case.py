@@ -1,0 +1,43 @@
+"""What a person needs to see to decide on one page."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from classifiers.documents import CategoryPath, Guess
+from pipelines.duplicates import Originals
+from pipelines.labels import Labels, labels_of
+from pipelines.reviewing.order import Reason, assess
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Entry, Page, Prediction
+from pipelines.urls import resolve, url_key
+
+_MOST_REDIRECTS = 10
+
+
+@dataclass(frozen=True)
+class Case:
+    page: Page
+    labels: Labels
+    guesses: tuple[Guess, ...]
+    reason: Reason
+    left_out: str | None
+
+
+def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
+    # Every review dates the table of duplicates, and working it out again is too slow to do between two pages.
+    left_out, gathered = Originals(store, refresh=False).sort_out([page])
+    labels = (labels_of(store, {page.key: page.site}) | gathered)[page.key]
+    prediction = store.one(Prediction, page.key)
+    guesses = tuple(guess for guess in prediction.predicted if guess.path) if prediction else ()
+    return Case(page, labels, guesses, assess(labels, guesses, known)[0], left_out.get(page.key))
+
+
+def page_at(store: Store, url: str) -> Page | None:
+    key = url_key(address) if (address := resolve(url.strip())) else ""
+    for _ in range(_MOST_REDIRECTS):
+        if page := store.one(Page, key):
+            return page
+        if not (entry := store.one(Entry, key)):
+            break
+        key = entry.target
+    return None

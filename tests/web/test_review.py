@@ -1,0 +1,102 @@
+import io
+import json
+import threading
+
+import pytest
+from msgspec.structs import replace
+
+from classifiers.documents import Guess
+from classifiers.errors import ShiwakeError
+from pipelines.analysis import Analyser
+from pipelines.corpus import Selection, export_records
+from pipelines.documents import examples_of
+from pipelines.formats.page_lines import read_page_lines
+from pipelines.importing import PageImport
+from pipelines.labels import Labels
+from pipelines.options import Options
+from pipelines.reviewing.background import BackgroundJob, Status
+from pipelines.reviewing.decisions import Decisions
+from pipelines.reviewing.order import Candidate, assess, in_order
+from pipelines.reviewing.queue import build_queue
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Digest, Page, Review
+
+KEY, COPY = "http://site00.example/", "http://copy.example/"
+A, B = ("A",), ("B",)
+
+
+@pytest.fixture
+def store(trained):
+    with open_store(trained) as store:
+        yield store
+
+
+def left_out(store):
+    return {each["url"]: each["left_out"] for each in export_records(store, Selection(everything=True))}
+
+
+def test_misfiled_pages_come_before_uncertain_ones_and_sites_take_turns():
+    pages = [
+        ("agreed", "w", Labels((A,), "listed"), 0.9),
+        ("other site", "x", Labels(), 0.6),
+        ("second", "y", Labels(), 0.4),
+        ("unsure", "y", Labels(), 0.3),
+        ("misfiled", "z", Labels((B,), "listed"), 0.9),
+    ]
+    order = in_order(Candidate(key, site, *assess(labels, [Guess(A, p)], {A, B})) for key, site, labels, p in pages)
+    assert order == ["misfiled", "unsure", "other site", "second", "agreed"]
+
+
+def test_a_junk_mark_frees_a_duplicate_teaches_nothing_and_survives_an_import(store, tmp_path):
+    store.write([replace(store.one(Page, KEY), key=COPY, url=COPY), replace(store.one(Digest, KEY), key=COPY)])
+    assert left_out(store)[COPY] == "duplicate"
+    Decisions().review(store, KEY, ())
+    assert (left_out(store)[KEY], left_out(store)[COPY]) == ("marked as junk", None)
+    assert dict(examples_of(store, Analyser(Options())))[KEY].paths == ()
+    assert KEY not in build_queue(store).keys
+    lines = "\n".join(map(json.dumps, export_records(store, Selection(everything=True))))
+    with open_store(str(tmp_path / "other.db"), create=True) as other:
+        PageImport(other, Options(workers=1), print).run(read_page_lines(io.BytesIO(lines.encode()), "all"))
+        assert left_out(other) == left_out(store)
+
+
+def test_undo_restores_earlier_reviews_but_spares_one_made_elsewhere(store):
+    decisions = Decisions()
+    for paths in ([A], [B], []):
+        decisions.review(store, KEY, paths)
+    for expected in ((B,), (A,)):
+        decisions.undo(store)
+        assert store.one(Review, KEY).paths == expected
+    store.write([Review(KEY, (A, B))])
+    with pytest.raises(ShiwakeError, match="elsewhere"):
+        decisions.undo(store)
+    assert store.one(Review, KEY).paths == (A, B)
+
+
+def test_a_job_runs_once_at_a_time_and_keeps_its_error():
+    job, go, threads = BackgroundJob(), threading.Event(), set(threading.enumerate())
+
+    def work():
+        go.wait()
+        raise ShiwakeError("no pages")
+
+    assert [job.start(work), job.start(work)] == [True, False]
+    (thread,) = set(threading.enumerate()) - threads
+    go.set()
+    thread.join()
+    assert job.status == Status("failed", "no pages")
+
+
+@pytest.mark.parametrize("form", [{"action": "label"}, {"action": "label", "path": "/"}, {"action": "other"}])
+def test_a_malformed_decision_is_refused(client, store, form):
+    assert client.post("/review", data={"key": KEY, **form}).status_code == 400
+    assert not store.has(Review, {})
+
+
+def test_crawled_content_is_only_text(client, store):
+    store.write([replace(store.one(Page, KEY), title="<i>title", text="<i>text", url="javascript:void(0)")])
+    html = client.get("/review", query_string={"url": KEY}).text
+    assert "&lt;i&gt;title" in html
+    assert "<i>" not in html
+    assert 'href="javascript' not in html
+    assert client.get("/review?url=nowhere").status_code == 404
