@@ -43,7 +43,7 @@ def assess(labels: Labels, guesses: Sequence[Guess], known: Collection[CategoryP
 def in_order(candidates: Iterable[Candidate]) -> list[str]:
     """Within a reason, sites take turns: a site's second page teaches less than another site's first."""
     turns = Counter[tuple[Reason, str]]()
-    places = []
+    places: list[tuple[Reason, int, int, str]] = []
     for each in sorted(candidates, key=lambda each: (-each.urgency, each.key)):
         turns[each.reason, each.site] += 1
         places.append((each.reason, turns[each.reason, each.site], len(places), each.key))

@@ -12,6 +12,7 @@ from pipelines.stores.tables import Digest
 
 logger = logging.getLogger(__name__)
 _PATIENCE, _REST = 0.15, 30.0
+_QUICKLY_ORDERED = 2000
 
 
 class QueueCache:
@@ -28,13 +29,13 @@ class QueueCache:
 
     def get(self, store: Store) -> Queue | None:
         """The last queue, while a newer one is being made; None until there is a first."""
-        started = None
+        started, is_small = None, False
         with self._lock:
             if not self.is_building and self._is_due(store):
-                self._expired = False
+                self._expired, is_small = False, store.count(Digest, {}) <= _QUICKLY_ORDERED
                 started = self._builder = threading.Thread(target=self._build, args=(store.location,), daemon=True)
                 started.start()
-        if started:
+        if started and is_small:
             started.join(_PATIENCE)
         return self._queue
 
