@@ -88,7 +88,7 @@ def status_of(store: Store) -> Status:
 def story_of(store: Store, typed: str) -> Story:
     entry = find_entry(store, typed)
     depth = None if entry.place or entry.depth == UNKNOWN_DEPTH else entry.depth
-    told = Story(entry.url, _way_to(store, entry), depth, entry.outcome, _reason(store, entry), entry.target or None)
+    told = Story(entry.url, way_to(store, entry), depth, entry.outcome, reason_for(store, entry), entry.target or None)
     told = replace(told, topic_changed=entry.topic_changed, due=timestamp(entry.due) if entry.due else None)
     page = store.one(Page, entry.key)
     if page is None:
@@ -127,14 +127,14 @@ def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list[Verdi
         return [Verdict(guess.path, round(guess.score, 4), ()) for guess in guesses]
 
 
-def _way_to(store: Store, entry: Entry) -> list[Step]:
+def way_to(store: Store, entry: Entry) -> list[Step]:
     way = {entry.key: entry}
     while len(way) < _MOST_STEPS and (before := store.one(Entry, entry.found_on)) and before.key not in way:
         way[before.key] = entry = before
     return [Step(each.url, each.via) for each in reversed(way.values())]
 
 
-def _reason(store: Store, entry: Entry) -> str:
+def reason_for(store: Store, entry: Entry) -> str:
     if entry.outcome == Outcome.WAITING:
         return "a link to another site, which waits until its listing's own site is done"
     if entry.outcome == Outcome.QUEUED:

@@ -14,7 +14,7 @@ from pipelines.options import Options
 from pipelines.parallel import map_batches
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
-from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.notes import LABELS_STALE, REVISION
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Listing, Prediction
 from pipelines.workers import JobError
@@ -61,9 +61,11 @@ def label(store: Store, options: Options, *, only_provisional: bool = False) -> 
 
 def train_and_label(store: Store, options: Options) -> None:
     if example_keys(store):
+        learnt = REVISION.read(store)
         train(store, options)
         label(store, options)
-        store.write([LABELS_STALE.row(False)])
+        # Someone may have gone on reviewing meanwhile.
+        store.write([LABELS_STALE.row(REVISION.read(store) != learnt)])
     elif (card := CURRENT_MODEL.read(store)) and card.examples:
         # All that it learnt from has been removed.
         delete_model(store)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from pipelines.sites import registered_domain, user_folder
@@ -36,7 +37,8 @@ def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
         labels[key] = Labels(_paths(listings), "listed")
     labels |= {key: Labels(row.paths, "reviewed") for key, row in store.get(Review, sites).items()}
     scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in labels}
-    by_scope = _grouped(store.find(Listing, {"scope": {s for each in scopes.values() for s in each}}), "scope")
+    enclosing_listings = store.find(Listing, {"scope": {s for each in scopes.values() for s in each}})
+    by_scope = _grouped(_as_corrected(store, enclosing_listings), "scope")
     for key, enclosing in scopes.items():
         labels[key] = _inherited(sites[key], (by_scope[scope] for scope in enclosing if scope in by_scope))
     return labels
@@ -56,6 +58,16 @@ def scope_of(key: str, *, front_pages_only: bool = False) -> str:
         if "." not in name or user_folder(key) == path:
             folder = path
     return "" if front_pages_only and not _is_front_page(key) else f"{_bare_host(origin)}{folder}/"
+
+
+def _as_corrected(store: Store, listings: list[Listing]) -> Iterator[Listing]:
+    """Refiling a listed page refiles what inherits from it. A junk mark says nothing of the site's subject."""
+    reviews = store.get(Review, {listing.page for listing in listings})
+    for listing in listings:
+        if (review := reviews.get(listing.page)) and review.paths:
+            yield from (replace(listing, path=path) for path in review.paths)
+        else:
+            yield listing
 
 
 def _inherited(site: str, nearest_first: Iterable[list[Listing]]) -> Labels:

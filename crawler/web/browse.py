@@ -9,9 +9,9 @@ from flask import Blueprint, abort, render_template, request
 from classifiers.documents import CategoryPath
 from crawler.web.catalogue import SOURCES, Catalogue
 from crawler.web.context import store
-from crawler.web.shared import result_of, shared
+from crawler.web.shared import Preparing, result_of, shared, stamp
 from pipelines.category_paths import parse_path
-from pipelines.labels import labels_of
+from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Page, PageVector, Prediction
 from pipelines.unusual.spelling import spelled
 
@@ -23,11 +23,13 @@ _SAMPLE, _TERMS = 30, 14
 
 @blueprint.get("/browse")
 def browse() -> str:
-    catalogue = result_of(shared().catalogue())
+    catalogue = result_of(listing := shared().catalogue())
     category, words, source, language, score = (
         request.args.get(name, "").strip() for name in ("category", "q", "source", "language", "score")
     )
     if (path := parse_path(category)) not in catalogue.members:
+        if not listing.done.is_set() or listing.stamp != stamp():
+            raise Preparing(listing)
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:
         abort(400, "There is no such filter.")
@@ -46,7 +48,7 @@ def browse() -> str:
         path=path,
         terms=_telling_terms(catalogue, path) if path else [],
         pages=pages,
-        labels=labels_of(store(), {page.key: page.site for page in pages}),
+        labels=standing_of(store(), pages)[0],
         predictions=store().get(Prediction, keys),
         total=len(rows),
         number=number,

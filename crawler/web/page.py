@@ -6,12 +6,12 @@ from collections.abc import Collection
 from flask import Blueprint, abort, render_template, request
 
 from classifiers.errors import ShiwakeError
-from crawler.accounting import _reason, _way_to, find_entry
+from crawler.accounting import find_entry, reason_for, way_to
 from crawler.web.context import store
 from crawler.web.shared import result_of, shared
 from pipelines.duplicates import unusable
 from pipelines.labeller import Verdict
-from pipelines.labels import labels_of
+from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Digest, Listing, Page
 
 blueprint = Blueprint("page", __name__)
@@ -25,7 +25,7 @@ def show_page() -> str:
         entry = find_entry(store(), request.args.get("url", ""))
     except ShiwakeError as error:
         abort(404, str(error))
-    way = {"entry": entry, "way": _way_to(store(), entry), "reason": _reason(store(), entry)}
+    way = {"entry": entry, "way": way_to(store(), entry), "reason": reason_for(store(), entry)}
     if not (page := store().one(Page, entry.key)):
         return render_template("page.html", page=None, **way)
     job = shared().labeller()
@@ -41,7 +41,7 @@ def show_page() -> str:
         is_cut=len(page.text) > _MOST_CHARACTERS,
         verdicts=verdicts,
         no_model=job.error,
-        labels=labels_of(store(), {page.key: page.site})[page.key],
+        labels=standing_of(store(), [page])[0][page.key],
         listings=store().find(Listing, {"page": page.key}, limit=10),
         left_out=unusable(store(), store().get(Digest, [page.key]).values()).get(page.key),
         **way,

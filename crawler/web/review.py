@@ -72,7 +72,7 @@ def decide() -> ResponseReturnValue:
     elif action == "label":
         # The form carries the categories that were on screen, since a training may have changed the prediction.
         desk.decisions.review(store, page.key, paths := _posted_paths())
-        desk.queues.categories.add(paths)
+        desk.queues.categories.propose(paths)
     else:
         abort(400, "The action must be label, junk or skip.")
     return redirect(url_for(".show"), 303)
@@ -95,9 +95,11 @@ def _posted_paths() -> list[CategoryPath]:
 def undo() -> ResponseReturnValue:
     store, desk = context.store(), _desk()
     try:
-        step = desk.decisions.undo(store)
+        step = desk.decisions.undo(store, request.form.get("key", ""))
     except ShiwakeError as error:
         return show(str(error))
+    if step and step.after:
+        desk.queues.categories.withdraw(step.after.paths)
     if step and (queue := desk.queues.get(store)) and step.key not in queue.keys:
         desk.queues.expire()
     page = store.one(Page, step.key) if step else None
@@ -133,4 +135,4 @@ def train() -> ResponseReturnValue:
 
 @blueprint.get("/train")
 def training_status() -> ResponseReturnValue:
-    return jsonify(asdict(_desk().training.status))
+    return jsonify(asdict(_desk().training.status) | {"stale": bool(LABELS_STALE.read(context.store()))})

@@ -23,10 +23,16 @@ class Case:
     left_out: str | None
 
 
-def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
+def standing_of(store: Store, pages: Collection[Page]) -> tuple[dict[str, Labels], dict[str, str]]:
+    """By key: the labels that an export gives, and why pages are left out of it."""
     # Every review dates the table of duplicates, and working it out again is too slow to do between two pages.
-    left_out, gathered = Originals(store, refresh=False).sort_out([page])
-    labels = (labels_of(store, {page.key: page.site}) | gathered)[page.key]
+    left_out, gathered = Originals(store, refresh=False).sort_out(pages)
+    return labels_of(store, {page.key: page.site for page in pages}) | gathered, left_out
+
+
+def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
+    by_key, left_out = standing_of(store, [page])
+    labels = by_key[page.key]
     prediction = store.one(Prediction, page.key)
     guesses = tuple(guess for guess in prediction.predicted if guess.path) if prediction else ()
     return Case(page, labels, guesses, assess(labels, guesses, known)[0], left_out.get(page.key))

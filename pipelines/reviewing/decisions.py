@@ -41,18 +41,21 @@ class Decisions:
             before, after = store.one(Review, key), Review(key, tuple(sorted(set(paths))))
             if before != after:
                 _write(store, key, after)
-                self._steps.append(Step(key, before, after))
+            self._steps.append(Step(key, before, after))
 
     def skip(self, key: str) -> None:
         with self._lock:
             self.skipped.add(key)
             self._steps.append(Step(key, None, None))
 
-    def undo(self, store: Store) -> Step | None:
+    def undo(self, store: Store, shown: str = "") -> Step | None:
+        """`shown` is the key of the page whose step the person means to undo."""
         with self._lock:
             if not self._steps:
                 return None
             step = self._steps[-1]
+            if shown and shown != step.key:
+                raise ShiwakeError("Another tab has gone on since, so nothing was undone.")
             if step.after is None:
                 self.skipped.discard(step.key)
             elif store.one(Review, step.key) == step.after:

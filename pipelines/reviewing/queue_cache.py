@@ -55,7 +55,7 @@ class QueueCache:
         try:
             with open_store(location) as store:
                 queue = build_queue(store)
-            self.categories.add(queue.categories)
+            self.categories.reset(queue.categories)
             self._queue, self.error = queue, ""
         except Exception as error:
             logger.exception("Ordering the review queue failed")

@@ -7,17 +7,21 @@ from msgspec.structs import replace
 
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
+from crawler import labelling
 from pipelines.analysis import Analyser
 from pipelines.corpus import Selection, export_records
 from pipelines.documents import examples_of
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.importing import PageImport
-from pipelines.labels import Labels
+from pipelines.labels import Labels, labels_of
 from pipelines.options import Options
+from pipelines.remembered import options_for
 from pipelines.reviewing.background import BackgroundJob, Status
+from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.reviewing.queue import build_queue
+from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Digest, Page, Review
 
@@ -100,3 +104,36 @@ def test_crawled_content_is_only_text(client, store):
     assert "<i>" not in html
     assert 'href="javascript' not in html
     assert client.get("/review?url=nowhere").status_code == 404
+
+
+def test_refiling_a_listed_page_refiles_its_site_but_a_junk_mark_does_not(store):
+    inner = store.one(Page, f"{KEY}more.html")
+    for paths, inherited in (([A, B], (A, B)), ([], (("Food", "Baking"),))):
+        Decisions().review(store, KEY, paths)
+        assert labels_of(store, {inner.key: inner.site})[inner.key] == Labels(inherited, "inherited")
+
+
+def test_undo_takes_back_the_step_on_screen_and_no_other(client, store):
+    other = f"{KEY}more.html"
+    for key, action in ((KEY, "label"), (other, "junk"), (KEY, "label")):
+        client.post("/review", data={"key": key, "action": action, "path": "A"})
+    assert client.post("/review/undo", data={"key": other}).status_code == 409
+    assert client.post("/review/undo", data={"key": KEY}).status_code == 303
+    assert (store.one(Review, KEY).paths, store.one(Review, other).paths) == ((A,), ())
+
+
+def test_a_review_made_during_training_still_awaits_training(store, monkeypatch):
+    monkeypatch.setattr(labelling, "say", lambda _: Decisions().review(store, KEY, [A]))
+    labelling.train_and_label(store, options_for(store, {}))
+    assert LABELS_STALE.read(store)
+    labelling.train_and_label(store, options_for(store, {}))
+    assert not LABELS_STALE.read(store)
+
+
+def test_an_undone_category_is_no_longer_offered():
+    index = CategoryIndex()
+    index.reset([("Science",)])
+    index.propose([("Sceince",)])
+    assert index.search("sc") == [("Sceince",), ("Science",)]
+    index.withdraw([("Sceince",)])
+    assert index.search("sc") == [("Science",)]

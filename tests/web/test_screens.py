@@ -35,7 +35,7 @@ def test_the_catalogue_follows_the_store(client, trained):
     with open_store(trained) as store:
         store.write([Review("http://site00.example/", (("New",),)), *corpus_changed()])
     wait_until(lambda: found(client, "source=reviewed"))
-    assert found(client, "category=New") == 1
+    assert found(client, "category=New") == 2
 
 
 def test_an_empty_store_has_every_screen(location):

@@ -84,7 +84,9 @@ function setUpPicker(form) {
       return offer([]);
     }
     if (typed !== input.value.trim()) return;
-    const fresh = paths.includes(typed) ? [] : [[typed, `New category: ${typed}`]];
+    const fresh = paths.some((path) => path.toLowerCase() === typed.toLowerCase())
+      ? []
+      : [[typed, `New category: ${typed}`]];
     offer([...paths.map((path) => [path, path]), ...fresh]);
   }
 
@@ -120,7 +122,8 @@ async function watchTraining(form) {
   // A page that is being read must not be swapped under the reader's fingers.
   if (byId("empty")) return location.reload();
   const line = byId("training-state");
-  line.textContent = status.error ? `Training failed: ${status.error}` : "Trained and relabelled.";
+  const outcome = status.stale ? "Changes await training" : "Trained and relabelled.";
+  line.textContent = status.error ? `Training failed: ${status.error}` : outcome;
   line.className = status.error ? "error" : "muted";
   form.querySelector("button").disabled = false;
 }
