@@ -11,7 +11,6 @@ from pipelines.clock import now, timestamp
 from pipelines.documents import documents_of
 from pipelines.duplicates import Originals
 from pipelines.labeller import Labeller, Verdict
-from pipelines.labels import labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard
 from pipelines.stores.tables import (
@@ -94,9 +93,9 @@ def story_of(store: Store, typed: str) -> Story:
     if page is None:
         return told
     originals = Originals(store)
-    left_out, gathered = originals.sort_out([page])
+    by_key, left_out = originals.standing_of([page])
     original = store.one(Page, originals.original_keys([page.key]).get(page.key, ""))
-    labels = (labels_of(store, {page.key: page.site}) | gathered)[page.key]
+    labels = by_key[page.key]
     prediction = store.one(Prediction, page.key)
     return replace(
         told,

@@ -26,6 +26,11 @@ class Originals:
         left_out |= unusable(self._store, self._store.get(Digest, by_key).values())
         return left_out, self._gathered({key: page.site for key, page in by_key.items() if key not in left_out})
 
+    def standing_of(self, pages: Collection[Page]) -> tuple[dict[str, Labels], dict[str, str]]:
+        """By key: the labels that an export gives, and why pages are left out of it."""
+        left_out, gathered = self.sort_out(pages)
+        return labels_of(self._store, {page.key: page.site for page in pages}) | gathered, left_out
+
     def original_keys(self, keys: Iterable[str]) -> dict[str, str]:
         """For those that are duplicates of either kind, the key of the page that stands for them."""
         return {key: row.original for key, row in self._store.get(Duplicate, keys).items()}

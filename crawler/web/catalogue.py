@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from classifiers.documents import CategoryPath
 from pipelines.duplicates import Originals
-from pipelines.labels import Labels, labels_of
+from pipelines.labels import Labels
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Event, Page, PageVector, Prediction
 
@@ -58,8 +58,7 @@ def build_catalogue(store: Store) -> Catalogue:
     members: defaultdict[CategoryPath, list[int]] = defaultdict(list, {(): []})
     sources, languages, scores = [], [], []
     for pages in store.batches(Page, 500):
-        left_out, gathered = originals.sort_out(pages)
-        labels = labels_of(store, {page.key: page.site for page in pages}) | gathered
+        labels, left_out = originals.standing_of(pages)
         predictions = store.get(Prediction, labels)
         made.left_out += len(left_out)
         for page in (page for page in pages if page.key not in left_out):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
 from pipelines.duplicates import Originals
-from pipelines.labels import Labels, labels_of
+from pipelines.labels import Labels
 from pipelines.reviewing.order import Reason, assess
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Entry, Page, Prediction
@@ -24,10 +24,8 @@ class Case:
 
 
 def standing_of(store: Store, pages: Collection[Page]) -> tuple[dict[str, Labels], dict[str, str]]:
-    """By key: the labels that an export gives, and why pages are left out of it."""
     # Every review dates the table of duplicates, and working it out again is too slow to do between two pages.
-    left_out, gathered = Originals(store, refresh=False).sort_out(pages)
-    return labels_of(store, {page.key: page.site for page in pages}) | gathered, left_out
+    return Originals(store, refresh=False).standing_of(pages)
 
 
 def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
