@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
-from crawler.frontier.lease import current_holder
+from crawler.frontier.holders import current_holder
 from crawler.manners.robots import deciding_line
 from pipelines.clock import now, timestamp
 from pipelines.documents import documents_of

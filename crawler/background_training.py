@@ -3,9 +3,13 @@
 import logging
 
 from classifiers.errors import ShiwakeError
+from crawler.frontier.ranks import LISTED
 from pipelines.options import Options
-from pipelines.stores.models import ModelCard
+from pipelines.remembered import ANALYSIS
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, ModelCard
 from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Entry, Outcome
 from pipelines.workers import JobError, WorkerPool
 
 logger = logging.getLogger(__name__)
@@ -13,9 +17,9 @@ _FEWEST_EXAMPLES = 10
 
 
 class BackgroundTrainer:
-    def __init__(self, options: Options, model: ModelCard | None, listed_pages: int) -> None:
-        self._options, self._listed_pages = options, listed_pages
-        self.model = model
+    def __init__(self, store: Store, options: Options) -> None:
+        self._options, self._listed_pages = options, store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
+        self.model = model = usable_model(store)
         self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
         self._pool = WorkerPool(1, niceness=5)
         self._training = False
@@ -36,6 +40,11 @@ class BackgroundTrainer:
 
     async def close(self) -> None:
         await self._pool.close()
+
+
+def usable_model(store: Store) -> ModelCard | None:
+    model = CURRENT_MODEL.read(store)
+    return model if model and model.analysis == ANALYSIS.read(store) else None
 
 
 def _train(options: Options) -> ModelCard:

@@ -9,6 +9,10 @@ from scrapy.settings import Settings
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
+from crawler.cluster.by_hand import join
+from crawler.cluster.crawling import fetch_in_shards
+from crawler.cluster.crew import Crew, crew_for
+from crawler.cluster.gathering import gather_up
 from crawler.engine import run_session
 from crawler.freshness import editions
 from crawler.freshness.history import begin_run, last_run
@@ -28,7 +32,7 @@ from pipelines.options import Options
 from pipelines.policies import check_training_settings
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for, remember
 from pipelines.search.upkeep import forget_removed
-from pipelines.stores.contract import Above, MissingStore, Store
+from pipelines.stores.contract import Above, MissingStore, Store, StoreError
 from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Directory, Entry, Event, ListingSource
@@ -45,16 +49,22 @@ class Start:
 
 def run_crawl(settings: Settings, given: Mapping[str, Any], start: Start) -> None:
     check_scrapy_settings(settings)
-    analysis_fingerprint(Options(**given))
-    with _open(Options(**given).store, start) as store:
+    typed = Options(**given)
+    if typed.shard:
+        join(settings, typed)
+        return
+    analysis_fingerprint(typed)
+    with crew_for(settings, typed) as crew, _open(typed.store, start) as store:
         options = checked_options(settings, store, given)
         with leased(options.store) as lease:
+            gather_up(store)
             named = _enrol(store, start, options.contact)
             remember(store, given)
             directories.retry_unreadable(store)
             begin_run(store, "crawl")
-            tally = read_and_fetch(settings, store, options, named, lease)
-        report(store, tally, lambda: train_and_label(store, options) if LABELS_STALE.read(store) else None)
+            tally = read_and_fetch(settings, store, options, named, lease, crew=crew)
+        spread = crew.spread if crew else None
+        report(store, tally, lambda: train_and_label(store, options, spread) if LABELS_STALE.read(store) else None)
 
 
 def checked_options(settings: Settings, store: Store, given: Mapping[str, Any]) -> Options:
@@ -88,6 +98,7 @@ def read_and_fetch(
     named: Directory | None,
     lease: Lease | None,
     *,
+    crew: Crew | None = None,
     categories_only: bool = False,
     patient: bool = False,
 ) -> Tally:
@@ -99,24 +110,29 @@ def read_and_fetch(
     replan(store, rules)
     unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
     unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
-    session = Session(
-        settings, store, rules, lease, unconfirmed=unconfirmed, categories_only=categories_only, patient=patient
-    )
-    run_session(session, progress_line)
-    if session.error:
-        if named and session.unconfirmed:
+    if crew and lease:
+        tally, error = fetch_in_shards(settings, store, options, lease, crew, unconfirmed=unconfirmed, patient=patient)
+        rules.directory_origins |= directories.origins(store)
+    else:
+        session = Session(
+            settings, store, rules, lease, unconfirmed=unconfirmed, categories_only=categories_only, patient=patient
+        )
+        run_session(session, progress_line)
+        tally, error = session.tally, session.error
+    if error:
+        if named and unconfirmed and not isinstance(error, StoreError) and not directories.has_begun(store, named):
             directories.forget_if_empty(store, named)
-        raise session.error
+        raise error
     apply_new_rules(store, options, last_run(store))
     clear_moved(store, rules, last_run(store))
     forget_removed(store, options)
-    session.tally.queued = pending_origins(store).total()
+    tally.queued = pending_origins(store).total()
     for directory in store.find(Directory, {}):
         if directories.is_read(store, directory):
             # A directory that has had listings may be down for a while; a re-crawl then only says so.
             must_list = directory == named or (directory in unread and not (patient and directory.concluded))
-            session.tally.unreadable += _conclude(store, directory, options, must_list=must_list)
-    return session.tally
+            tally.unreadable += _conclude(store, directory, options, must_list=must_list)
+    return tally
 
 
 def _conclude(store: Store, directory: Directory, options: Options, *, must_list: bool) -> list[Entry]:

@@ -6,7 +6,7 @@ import resource
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from scrapy.crawler import AsyncCrawlerProcess
 
@@ -17,7 +17,7 @@ from crawler.tally import INTERRUPTED, Tally
 from crawler.terminal import live
 from pipelines.memory import collect_garbage_seldom
 
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 10_000
 
@@ -31,20 +31,20 @@ class _ErrorCount(logging.Handler):
         self.count += record.levelno >= logging.ERROR
 
 
-def run_session(session: Session, progress: Callable[[Tally], str]) -> None:
+def run_session(session: Session, progress: Callable[[Tally], str] | None) -> None:
     """Returns when the session has ended. Any error is in `session.error`."""
     _allow_open_files()
-    with live(lambda: progress(session.tally)):
+    with live(lambda: progress(session.tally)) if progress else nullcontext():
         process = AsyncCrawlerProcess(session.settings)
         loop = asyncio.get_event_loop()
 
         def interrupt(*_: object) -> None:
             # A second signal ends the process at once, which the store survives.
-            for number in _STOP_SIGNALS:
+            for number in STOP_SIGNALS:
                 signal.signal(number, signal.SIG_DFL)
             loop.call_soon_threadsafe(session.stop, INTERRUPTED)
 
-        before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
+        before = {number: signal.signal(number, interrupt) for number in STOP_SIGNALS}
         logging.getLogger().addHandler(errors := _ErrorCount())
         crawling = process.crawl(DirectorySpider, session=session)
         collect_garbage_seldom()

@@ -11,7 +11,7 @@ from crawler.terminal import counted, live, say
 from pipelines.category_paths import show_path
 from pipelines.documents import example_keys
 from pipelines.options import Options
-from pipelines.parallel import map_batches
+from pipelines.parallel import Spread, map_batches
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
 from pipelines.stores.notes import LABELS_STALE, REVISION
@@ -49,21 +49,21 @@ def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -
         return [train_model(store, options, categories=each) for each in further_categories]
 
 
-def label(store: Store, options: Options, *, only_provisional: bool = False) -> None:
+def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> None:
     from pipelines.learning import label_pages
 
     done, total = 0, store.count(Prediction, {"provisional": True} if only_provisional else {})
     with live(lambda: f"Labelling: {done:,} of {total:,} pages"):
-        for batch in label_pages(store, options, only_provisional=only_provisional):
+        for batch in label_pages(store, options, only_provisional=only_provisional, spread=spread):
             done += batch
     say(f"Labelled {counted(done, 'page')}.")
 
 
-def train_and_label(store: Store, options: Options) -> None:
+def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
     if example_keys(store):
         learnt = REVISION.read(store)
         train(store, options)
-        label(store, options)
+        label(store, options, spread)
         # Someone may have gone on reviewing meanwhile.
         store.write([LABELS_STALE.row(REVISION.read(store) != learnt)])
     elif (card := CURRENT_MODEL.read(store)) and card.examples:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -12,7 +12,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
-from crawler.background_training import BackgroundTrainer
+from crawler.company import Alone, Company
 from crawler.fetching.failures import NotNow
 from crawler.fetching.network import PER_ADDRESS, Network
 from crawler.freshness.validators import CategoryCache
@@ -23,20 +23,20 @@ from crawler.frontier.gate import Gate
 from crawler.frontier.lease import Lease
 from crawler.frontier.ledger import Ledger, Settlement
 from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.offers import is_start_page
 from crawler.frontier.outages import Outages
 from crawler.frontier.pending import first_pending, pending_origins
 from crawler.frontier.ranks import LISTED
+from crawler.frontier.shards import UNSHARDED, Shard
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Visit
 from crawler.manners.permission import Permission
 from crawler.rendering.renderer import Renderer
-from crawler.tally import FINISHED, INTERRUPTED, Tally
+from crawler.tally import FAILED, INTERRUPTED, Tally
 from crawler.visitor import Visitor
 from pipelines.clock import now
 from pipelines.corpus import Record
 from pipelines.records import LabelledPage
-from pipelines.remembered import ANALYSIS
 from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.tables import Directory, Entry, Outage, Outcome, Rest
 from pipelines.workers import WorkerPool
 
@@ -59,9 +59,11 @@ class Session:
         unconfirmed: str = "",
         categories_only: bool = False,
         patient: bool = False,
+        shard: Shard = UNSHARDED,
+        company: Callable[["Session"], Company] = Alone,
     ) -> None:
         """`unconfirmed` is the key of a new directory: if its start page cannot be read, the run fails at once."""
-        self.settings, self.options, self._store = settings, rules.options, store
+        self.settings, self.options, self.store, self.shard = settings, rules.options, store, shard
         self.unconfirmed = unconfirmed
         self._capped = Outcome.READ if categories_only else Outcome.STORED
         self.directories = {directory.key: directory for directory in store.find(Directory, {})}
@@ -69,23 +71,24 @@ class Session:
         self.renderer, self._lease = Renderer(self), lease
         self.error: Exception | None = None
 
-        self._ledger = Ledger(store, rules, settings.getint("REDIRECT_MAX_TIMES"))
-        self._books = Bookkeeper(self._ledger, self._settled)
+        self.ledger = Ledger(store, rules, shard, settings.getint("REDIRECT_MAX_TIMES"))
+        self.books = Bookkeeper(self.ledger, self.settled)
         delay = settings.getfloat("DOWNLOAD_DELAY")
-        self.gate = Gate(delay, store.find(Rest, {}), self._books.save, after_crash=bool(lease and lease.after_crash))
-        self._ledger.heed_block_list()
+        self.gate = Gate(delay, store.find(Rest, {}), self._save_rest, after_crash=bool(lease and lease.after_crash))
+        self.ledger.heed_block_list()
         holds_lease = lease.is_held if lease else lambda: True
-        self.network = Network(self.gate, self._ledger.blocked, self.options.contact, holds_lease)
-        self.outages = Outages(store.find(Outage, {}), self._books.save, patient=patient)
-        self.category_cache = CategoryCache(store, self._books)
-        self.permission = Permission(store, self._books, self.gate, self.download)
+        per_address = shard.share_of(PER_ADDRESS)
+        self.network = Network(self.gate, self.ledger.blocked, self.options.contact, holds_lease, per_address)
+        self.outages = Outages(store.find(Outage, {}), self.books.save, patient=patient)
+        self.category_cache = CategoryCache(store, self.books)
+        self.permission = Permission(store, self.books, self.gate, self.download, alone=not shard.count)
 
-        queued = pending_origins(store)
+        queued = {key: count for key, count in pending_origins(store).items() if shard.owns(key[0])}
         self.tally.queued = sum(queued.values())
         self._backlog = Backlog(dict(sorted(queued, reverse=True)), self._load)
         limits = Limits(
             places=settings.getint("CONCURRENT_REQUESTS"),
-            per_address=PER_ADDRESS,
+            per_address=per_address,
             max_wait=max(self.options.max_wait, delay),
             max_pages=self.options.max_pages,
             **({"worst_rank": LISTED - 1} if categories_only else {}),
@@ -94,13 +97,11 @@ class Session:
 
         size = 1 if categories_only else self.options.workers or max(1, min((os.cpu_count() or 2) - 1, 4))
         self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds)
-        listed = store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
-        model = CURRENT_MODEL.read(store)
-        usable = model if model and model.analysis == ANALYSIS.read(store) else None
-        self._trainer = BackgroundTrainer(self.options, usable, listed)
+        self.company = company(self)
 
         self._spider: DirectorySpider | None = None
         self._unreported: set[str] = set()
+        self._origins: set[str] = set()
         self._keeping: dict[str, asyncio.Future[Record | None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._faults_in_a_row = 0
@@ -111,17 +112,19 @@ class Session:
 
     @property
     def model_id(self) -> str:
-        return self._trainer.model.id if self._trainer.model else ""
+        return self.company.model_id
 
     async def open(self) -> None:
         self.network.open(self.settings)
-        self._writing = asyncio.create_task(self._guarded(self._books.run()))
+        self._writing = asyncio.create_task(self._guarded(self.books.run()))
 
     def start(self, spider: "DirectorySpider") -> None:
-        self._spider, self.crawler = spider, spider.crawler
         if self._lease:
             loop = asyncio.get_running_loop()
             self._lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
+            if self._lease.lost:
+                self.fail(self._lease.lost)
+        self._spider, self.crawler = spider, spider.crawler
         if self.tally.ending:
             self._close_spider()
             return
@@ -130,6 +133,7 @@ class Session:
         if self.options.max_seconds:
             asyncio.get_running_loop().call_later(self.options.max_seconds, self.stop, "SHIWAKE_MAX_SECONDS")
         self.dispatcher.start()
+        self.company.start()
 
     def stop(self, why: str) -> None:
         if not self.tally.ending:
@@ -142,7 +146,7 @@ class Session:
 
     def fail(self, error: Exception) -> None:
         self.error = self.error or error
-        self.stop("an error")
+        self.stop(FAILED)
 
     async def close(self, why: str) -> None:
         self.tally.ending = self.tally.ending or why
@@ -150,10 +154,10 @@ class Session:
         for task in self._tasks:
             task.cancel()
         self.permission.close()
-        self._books.finish()
+        self.books.finish()
         await self._writing
-        await asyncio.gather(self.workers.close(), self._trainer.close(), self.network.close(), self.renderer.close())
-        self._books.close()
+        await asyncio.gather(self.workers.close(), self.company.close(), self.network.close(), self.renderer.close())
+        self.books.close()
         for origin in self._backlog.origins():
             if self.dispatcher.due(origin) > now():
                 host = host_of(origin)
@@ -180,17 +184,20 @@ class Session:
             raise NotNow("the crawl is stopping")
         return await self.crawler.engine.download_async(request)
 
+    def would_confirm(self, entry: Entry) -> bool:
+        return bool(self.unconfirmed) and entry.directory == self.unconfirmed and is_start_page(entry)
+
     def report(self, visit: Visit) -> None:
         """Say what came of a URL. Only the first word on each visit counts."""
         if visit.entry.key not in self._unreported:
             return
         self._unreported.remove(visit.entry.key)
-        if self.unconfirmed and visit.entry.directory == self.unconfirmed and not self.tally.ending:
+        if self.would_confirm(visit.entry) and not self.tally.ending:
             if isinstance(visit, CategoryRead):
                 self.unconfirmed = ""
             elif isinstance(visit, Ended | Postponed):
                 self.fail(ShiwakeError(f"cannot read {visit.entry.url}: {visit.reason}"))
-        self._books.submit(visit)
+        self.books.submit(visit)
 
     async def keep(self, page: LabelledPage) -> Record:
         if page.key not in self._unreported:
@@ -222,23 +229,15 @@ class Session:
         task.add_done_callback(self._task_done)
 
     def nothing_due(self) -> None:
-        self.dispatcher.stop()
-        self.spawn(self._release_or_finish())
+        self.company.nothing_due()
 
-    async def _release_or_finish(self) -> None:
-        settlement = await self._books.call(self._ledger.release_all)
-        if not settlement.newly_queued:
-            self.stop(FINISHED)
-        elif not self.tally.ending:
-            self._settled([], settlement)
-            self.dispatcher.start()
-
-    def _settled(self, visits: Sequence[Visit], settlement: Settlement) -> None:
+    def settled(self, visits: Sequence[Visit], settlement: Settlement) -> None:
         self.dispatcher.settled([visit.entry for visit in visits], settlement.entries)
         self.tally.queued += settlement.newly_queued
         self.tally.listings += settlement.listings
         self.tally.outcomes.update(entry.outcome for entry in settlement.visited if not entry.is_pending)
-        self.tally.origins.update(entry.origin for entry in settlement.visited)
+        self._origins.update(entry.origin for entry in settlement.visited)
+        self.tally.hosts = len(self._origins)
         for visit in visits:
             if waiting := self._keeping.pop(visit.entry.key, None):
                 waiting.set_result(settlement.records.get(visit.entry.key))
@@ -246,11 +245,16 @@ class Session:
             self.stop("SHIWAKE_MAX_PAGES")
         first_visits = [settlement.records.get(visit.entry.key) for visit in visits if not visit.entry.revisit]
         listed = sum(record["label_source"] == "listed" for record in first_visits if record)
+        self.tally.listed_pages += listed
         if listed and not self.tally.ending:
-            self.spawn(self._trainer.listed_pages_stored(listed))
+            self.company.listed_pages_stored(listed)
+
+    def _save_rest(self, rest: Rest) -> None:
+        if self.shard.owns_host(rest.key):
+            self.books.save(rest)
 
     async def _load(self, origin: str, limit: int) -> list[Entry]:
-        return await self._books.call(first_pending, self._store, origin, limit)
+        return await self.books.call(first_pending, self.store, origin, limit)
 
     async def _guarded(self, writing: Coroutine[Any, Any, None]) -> None:
         try:

@@ -8,7 +8,8 @@ from crawler.directory.profiles import parse_profile, profile_source
 
 def check_names(arguments: Mapping[str, str], known: Sequence[str]) -> None:
     for name in arguments:
-        if name not in known:
+        # Scrapyd names each job to its spider.
+        if name not in (*known, "_job"):
             raise ShiwakeError(f"there is no argument -a {name.partition('://')[0]}; there is {', '.join(known)}")
 
 

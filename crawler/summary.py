@@ -16,7 +16,7 @@ def progress_line(tally: Tally) -> str:
         counted(tally.pages, "page"),
         f"{tally.pages / max(tally.seconds, 1):.1f} pages/s",
         f"{tally.queued:,} in the queue",
-        counted(len(tally.origins), "host"),
+        counted(tally.hosts, "host"),
         counted(tally.listings, "listing"),
     ])  # fmt: skip
 

@@ -14,7 +14,9 @@ class Tally:
     faults: int = 0
     """At the end, how many errors were logged."""
     outcomes: Counter[Outcome] = field(default_factory=Counter)
-    origins: set[str] = field(default_factory=set)
+    hosts: int = 0
+    listed_pages: int = 0
+    """Stored for the first time, and so new examples."""
     started: float = field(default_factory=now)
     ending: str = ""
     """Why the run ended; empty while it goes on."""
@@ -32,4 +34,4 @@ class Tally:
         return now() - self.started
 
 
-FINISHED, INTERRUPTED = "finished", "interrupted"
+FINISHED, INTERRUPTED, FAILED = "finished", "interrupted", "an error"

@@ -63,7 +63,7 @@ class Visitor:
             meta["copy"], meta["conditions"] = await session.category_cache.copy_of(entry.key)
         elif entry.outcome == Outcome.STORED:
             meta["conditions"] = conditions(entry.etag, entry.last_modified)
-        if entry.directory and entry.directory == session.unconfirmed:
+        if session.would_confirm(entry):
             meta["download_timeout"] = min(_START_SECONDS, session.settings.getfloat("DOWNLOAD_TIMEOUT"))
         return meta
 

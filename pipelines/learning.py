@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ from pipelines.junk.upkeep import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.options import Options
 from pipelines.page_rows import text_digest
-from pipelines.parallel import batched, map_batches
+from pipelines.parallel import Spread, batched, map_batches
 from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.stores.contract import Store
@@ -29,6 +29,7 @@ from pipelines.workers import JobError
 
 # Below this, starting workers takes longer than they save.
 _WORTH_WORKERS = 10_000
+_BATCH = 200
 
 
 def train_model(
@@ -73,27 +74,42 @@ def train_model(
     return card
 
 
-def label_pages(store: Store, options: Options, *, only_provisional: bool = False) -> Iterator[int]:
+def label_pages(
+    store: Store, options: Options, *, only_provisional: bool = False, spread: Spread | None = None
+) -> Iterator[int]:
     """Predict every stored page anew, yielding the size of each batch as it is done."""
     refresh_duplicates(store)
-    labeller = Labeller(store, options)
-    batches: Iterable[list[str]]
+    labeller, options = Labeller(store, options), replace(options, store=store.location)
+    chosen: Iterable[str]
     if only_provisional:
         chosen = sorted(key for (key,) in store.tally(Prediction, {"provisional": True}, ("key",)))
-        batches, total = batched(chosen, 200), len(chosen)
+        total = len(chosen)
     else:
-        batches, total = ([row.key for row in rows] for rows in store.batches(Prediction)), store.count(Prediction, {})
+        chosen, total = (row.key for rows in store.batches(Prediction) for row in rows), store.count(Prediction, {})
+    if spread:
+        yield from spread.map(partial(_label_share, labeller.card.id), options, chosen, total)
+        return
+    batches = batched(chosen, _BATCH)
     if total < _WORTH_WORKERS or store.location == IN_MEMORY:
         results: Iterable[list[Prediction]] = (labeller.predictions(store, keys) for keys in batches)
     else:
         # Each item is a batch of its own, which a worker reads from the store.
-        jobs = map_batches(_predict, replace(options, store=store.location), ([keys] for keys in batches), timed=False)
+        jobs = map_batches(_predict, options, ([keys] for keys in batches), timed=False)
         results = (_or_raise(rows) for ((_, rows),) in jobs)
     for rows in results:
-        if any(row.model != labeller.card.id for row in rows):
-            raise ShiwakeError("another model was trained meanwhile; run `shiwake label` again")
-        store.write(rows)
-        yield len(rows)
+        yield _save(store, rows, labeller.card.id)
+
+
+def _label_share(model: str, options: Options, keys: list[str]) -> int:
+    store, labeller = _opened(msgspec.msgpack.encode(options))
+    return sum(_save(store, labeller.predictions(store, some), model) for some in batched(keys, _BATCH))
+
+
+def _save(store: Store, rows: list[Prediction], model: str) -> int:
+    if any(row.model != model for row in rows):
+        raise ShiwakeError("another model was trained meanwhile; run `shiwake label` again")
+    store.write(rows)
+    return len(rows)
 
 
 def _predict(options: Options, batches: Sequence[list[str]]) -> list[list[Prediction]]:

@@ -36,6 +36,11 @@ class Options(msgspec.Struct, frozen=True):
     contact: Annotated[str, Meta(max_length=200)] = ""
     workers: Annotated[int, Meta(ge=0, le=256)] = 0
 
+    ray_address: str = ""
+    shards: Annotated[int, Meta(ge=0, le=256)] = 0
+    shard: Annotated[int, Meta(ge=0, le=255)] | None = None
+    shard_wait: Interval = 600
+
     max_pages: Count = 0
     max_seconds: Seconds = 0
     max_listings: Count = 0

@@ -1,17 +1,26 @@
-"""Worker processes for commands that are not a crawl."""
+"""Workers for commands that are not a crawl."""
 
 import asyncio
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from pipelines.options import Options
 from pipelines.workers import JobError, WorkerPool
 
 A = TypeVar("A")
 B = TypeVar("B")
+
+
+class Spread(Protocol):
+    """Other machines that can reach the store."""
+
+    def map(
+        self, job: Callable[[Options, list[str]], B], options: Options, keys: Iterable[str], total: int
+    ) -> Iterator[B]:
+        """The job's result for each share of the keys, in any order. A job may be run twice."""
 
 
 def batched(items: Iterable[A], size: int) -> Iterator[list[A]]:

@@ -9,22 +9,23 @@ class Command(ShiwakeCommand):
     summary = "Analyse the stored pages again, with no fetch, after a change of tokenizer or tag weights"
 
     def execute(self, opts: argparse.Namespace) -> None:
+        from crawler.cluster.crew import cluster_for
         from crawler.frontier.lease import leased
         from crawler.labelling import train_and_label
         from pipelines.rebuilding import rebuild
         from pipelines.stores.models import CURRENT_MODEL
         from pipelines.stores.tables import Digest
 
-        with self.store() as (store, options):
+        with self.store() as (store, options), cluster_for(options) as cluster:
             done, failed, total = 0, 0, store.count(Digest, {})
             # A crawl would go on adding vectors of the old kind.
             with leased(options.store), live(lambda: f"Rebuilding: {done:,} of {total:,} pages"):
-                for pages, faults in rebuild(store, self.given()):
+                for pages, faults in rebuild(store, self.given(), cluster):
                     done, failed = done + pages, failed + len(faults)
                     for fault in faults:
                         say(fault)
             say(f"Rebuilt {counted(done, 'page')}.")
             if CURRENT_MODEL.read(store):
-                train_and_label(store, options)
+                train_and_label(store, options, cluster)
         if failed:
             raise ShiwakeError(f"{counted(failed, 'page')} could not be analysed, and now have no terms")

@@ -34,7 +34,7 @@ def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
         with open_store(STORE, create=True) as store:
             store.write([_IS_DEMO.row(url)])
         say(f"Crawling a made-up directory at {url}")
-        run_crawl(settings, {**given, "store": STORE}, Start(url))
+        run_crawl(settings, {**given, "store": STORE, "ray_address": "", "shards": 0, "shard": None}, Start(url))
     with open_store(STORE) as store:
         records = list(export_records(store, Selection()))
     write_jsonl(EXPORT, records)

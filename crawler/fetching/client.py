@@ -4,7 +4,7 @@ import asyncio
 import base64
 import os
 import ssl
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 import aiohttp
@@ -27,7 +27,15 @@ _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 class Client:
     """Request meta: `content_types` that a 2xx reply may have; `truncate`, to keep the start of a large body."""
 
-    def __init__(self, settings: Settings, resolver: AbstractResolver, user_agent: str) -> None:
+    def __init__(
+        self, settings: Settings, resolver: AbstractResolver, user_agent: str, on_connected: Callable[[], None]
+    ) -> None:
+        """`on_connected` is called between connecting and sending, and may raise to prevent that."""
+
+        async def connected(*_: object) -> None:
+            on_connected()
+
+        (trace := aiohttp.TraceConfig()).on_connection_create_end.append(connected)
         self._timeout, self._most_bytes = settings.getfloat("DOWNLOAD_TIMEOUT"), settings.getint("DOWNLOAD_MAXSIZE")
         given = settings.getdict("DEFAULT_REQUEST_HEADERS").items()
         usual = {name: str(value) for name, value in given if value is not None}
@@ -44,6 +52,7 @@ class Client:
             headers={**usual, "User-Agent": user_agent},
             timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
             middlewares=[_never_repeat],
+            trace_configs=[trace],
             max_line_size=_MOST_HEADER_BYTES,
             max_field_size=_MOST_HEADER_BYTES,
         )

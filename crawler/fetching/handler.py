@@ -15,7 +15,7 @@ class GatedHandler(BaseDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         session: Session = cast(Any, self.crawler.spider).session
-        return await session.network.send(request)
+        return await session.company.send(request)
 
 
 def gated_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:

@@ -1,7 +1,7 @@
 """The only way out: the address guard, then the gate, then HTTP."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -19,7 +19,7 @@ from pipelines.block_list import BLOCKED, BlockList
 from pipelines.urls import split
 
 PER_ADDRESS = 4
-_GRACE_SECONDS = 2.0
+_GRACE_SECONDS, _LOOK_SECONDS = 2.0, 0.1
 
 
 class Network:
@@ -28,15 +28,19 @@ class Network:
     Scrapy cannot cancel a download, so the meta may also give `is_wanted`, which is asked at the last moment.
     """
 
-    def __init__(self, gate: Gate, blocked: BlockList, contact: str, holds_lease: Callable[[], bool]) -> None:
+    def __init__(
+        self, gate: Gate, blocked: BlockList, contact: str, holds_lease: Callable[[], bool], per_address: int
+    ) -> None:
         self._gate, self._blocked, self._contact, self._holds_lease = gate, blocked, contact, holds_lease
-        self._resolver = Resolver()
+        self._resolver, self._per_address = Resolver(), per_address
         self._addresses: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._deadlines: set[asyncio.Timeout] = set()
+        self._under_way: set[asyncio.Timeout] = set()
         self._stopping = False
 
     def open(self, settings: Settings) -> None:
-        self._client = Client(settings, self._resolver, user_agent(self._contact))
+        self._client = Client(settings, self._resolver, user_agent(self._contact), self._check_lease)
+        self._watching = asyncio.create_task(self._hang_up_without_lease())
 
     async def vet(self, url: str, reach: Reach) -> list[str]:
         """The addresses of the URL's host, if all may be reached. A proxy could pick any of them."""
@@ -56,22 +60,23 @@ class Network:
         return addresses
 
     async def send(self, request: Request) -> Response:
-        async with self.until_stopped():
+        async with self.until_stopped() as deadline:
             addresses = await self.vet(request.url, request.meta.get("reach", Reach.PUBLIC))
             VETTED.set((split(request.url).host, addresses))
-            crowd = self._addresses.setdefault(addresses[0], asyncio.Semaphore(PER_ADDRESS))
+            crowd = self._addresses.setdefault(addresses[0], asyncio.Semaphore(self._per_address))
             async with self._gate.turn(request) as turn, crowd:
                 # After a long freeze another crawl may have taken over.
                 while not self._stopping and not self._holds_lease():
-                    await asyncio.sleep(0.1)
+                    await asyncio.sleep(_LOOK_SECONDS)
                 if self._stopping or not request.meta.get("is_wanted", lambda: True)():
                     raise _stopped()
                 if split(request.url).host in self._blocked:
                     raise OutOfBounds(BLOCKED)
+                self._under_way.add(deadline)
                 return await turn.take(self._client.fetch)
 
     @asynccontextmanager
-    async def until_stopped(self) -> AsyncIterator[None]:
+    async def until_stopped(self) -> AsyncIterator[asyncio.Timeout]:
         """Cuts its block short with NotNow, a moment after `stop`."""
         if self._stopping:
             raise _stopped()
@@ -79,23 +84,41 @@ class Network:
         try:
             async with deadline:
                 self._deadlines.add(deadline)
-                yield
+                yield deadline
         except TimeoutError:
             if deadline.expired():
                 raise _stopped() from None
             raise
         finally:
             self._deadlines.discard(deadline)
+            self._under_way.discard(deadline)
 
     def stop(self) -> None:
         """Send nothing more, and give the requests under way a moment to finish."""
         if not self._stopping:
             self._stopping = True
-            for deadline in self._deadlines:
-                deadline.reschedule(asyncio.get_running_loop().time() + _GRACE_SECONDS)
+            _cut_short(self._deadlines, _GRACE_SECONDS)
 
     async def close(self) -> None:
+        self._watching.cancel()
         await self._client.close()
+
+    def _check_lease(self) -> None:
+        if not self._holds_lease():
+            raise _stopped()
+
+    async def _hang_up_without_lease(self) -> None:
+        """A slow reply must not still be coming in when a successor asks the same host."""
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            if not self._holds_lease():
+                _cut_short(self._under_way, 0)
+
+
+def _cut_short(deadlines: Iterable[asyncio.Timeout], seconds: float) -> None:
+    for deadline in deadlines:
+        if not deadline.expired():
+            deadline.reschedule(asyncio.get_running_loop().time() + seconds)
 
 
 def _stopped() -> NotNow:

@@ -1,11 +1,15 @@
 """One re-crawl: fetch what is due, then bring the labels up to date."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
+from crawler.cluster.by_hand import join
+from crawler.cluster.crew import crew_for
+from crawler.cluster.gathering import gather_up
 from crawler.crawl import checked_options, read_and_fetch, report
 from crawler.freshness.due import next_due, queue_due
 from crawler.freshness.history import begin_run
@@ -28,19 +32,26 @@ def run_recrawl(settings: Settings, store: Store, given: Mapping[str, Any], *, e
             f"{store.name} was crawled with pipelines of your own; give them again with -s ITEM_PIPELINES=...,"
             " or '{}' to do without"
         )
-    with leased(options.store) as lease:
-        due = when_due(store)
-        remember(store, given)
-        tally = None
-        if everything or due <= now():
-            queue_due(store, everything=everything)
-            begin_run(store, "recrawl")
-            tally = read_and_fetch(settings, store, options, None, lease, patient=True)
-    if tally:
-        report(store, tally, lambda: refresh_labels(store, options))
-    else:
-        say(f"Nothing is due until {timestamp(due)}.")
-        refresh_labels(store, options)
+    if options.shard:
+        join(settings, options)
+        return
+    with crew_for(settings, options) as crew:
+        with leased(options.store) as lease:
+            gather_up(store)
+            due = when_due(store)
+            remember(store, given)
+            tally = None
+            # Shards that were started by hand wait for a run, even an empty one.
+            if everything or due <= now() or options.shard is not None:
+                queue_due(store, everything=everything)
+                begin_run(store, "recrawl")
+                tally = read_and_fetch(settings, store, options, None, lease, crew=crew, patient=True)
+        relabel = partial(refresh_labels, store, options, crew.spread if crew else None)
+        if tally:
+            report(store, tally, relabel)
+        else:
+            say(f"Nothing is due until {timestamp(due)}.")
+            relabel()
 
 
 def when_due(store: Store) -> float:

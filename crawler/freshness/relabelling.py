@@ -2,6 +2,7 @@
 
 from crawler.labelling import label, train_and_label
 from pipelines.options import Options
+from pipelines.parallel import Spread
 from pipelines.stores.contract import Above, Store
 from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.notes import LABELS_STALE
@@ -10,13 +11,13 @@ from pipelines.stores.tables import Event
 _SHARE_TO_RETRAIN = 0.02
 
 
-def refresh_labels(store: Store, options: Options) -> None:
+def refresh_labels(store: Store, options: Options, spread: Spread | None) -> None:
     if not LABELS_STALE.read(store):
         return
     if _needs_training(store):
-        train_and_label(store, options)
+        train_and_label(store, options, spread)
     else:
-        label(store, options, only_provisional=True)
+        label(store, options, spread, only_provisional=True)
         store.write([LABELS_STALE.row(False)])
 
 

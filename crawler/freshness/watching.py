@@ -5,8 +5,10 @@ import subprocess
 import sys
 import threading
 
+from classifiers.errors import ShiwakeError
+from crawler.cluster.crew import check_cluster_settings
 from crawler.freshness.recrawl import when_due
-from crawler.frontier.lease import current_holder
+from crawler.frontier.holders import current_holder
 from crawler.terminal import say
 from pipelines.clock import now, timestamp
 from pipelines.options import Options
@@ -20,6 +22,9 @@ _ROUNDS_PER_INTERVAL = 100
 
 class Watch:
     def __init__(self, store: Store, options: Options) -> None:
+        check_cluster_settings(options)
+        if options.shard is not None:
+            raise ShiwakeError("shards that are started by hand cannot --watch; start them all on a schedule")
         self._store, self._gap = store, options.min_interval / _ROUNDS_PER_INTERVAL
         self._stop = threading.Event()
         self._round: subprocess.Popen[bytes] | None = None

@@ -1,12 +1,13 @@
 """The event loop's way to the store: one thread, and visits gathered into batches."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
 from crawler.frontier.ledger import Ledger, Settlement
+from crawler.frontier.post import Message
 from crawler.frontier.visits import Visit
 from pipelines.stores.contract import Change
 
@@ -21,6 +22,7 @@ class Bookkeeper:
         self._thread = ThreadPoolExecutor(1, "store")
         self._visits: list[Visit] = []
         self._changes: list[Change] = []
+        self._letters: dict[str, Message] = {}
         self._work = asyncio.Event()
         self._next_batch = asyncio.Event()
         self._closing = False
@@ -36,6 +38,10 @@ class Bookkeeper:
         self._changes.append(change)
         self._work.set()
 
+    def deliver(self, letters: Mapping[str, Message]) -> None:
+        self._letters |= letters
+        self._work.set()
+
     async def written(self) -> None:
         """Wait until all that has been submitted or saved so far is in the store."""
         self._work.set()
@@ -47,7 +53,7 @@ class Bookkeeper:
         self._work.set()
 
     async def run(self) -> None:
-        while not self._closing or self._visits or self._changes:
+        while not self._closing or self._visits or self._changes or self._letters:
             if not self._closing:
                 # Even an empty batch has the ledger look at the block list.
                 with suppress(TimeoutError):
@@ -55,8 +61,9 @@ class Bookkeeper:
                 await self._gather()
             self._work.clear()
             visits, changes, self._visits, self._changes = self._visits, self._changes, [], []
+            letters, self._letters = self._letters, {}
             this_batch, self._next_batch = self._next_batch, asyncio.Event()
-            self._on_settled(visits, await self.call(self._ledger.settle, visits, changes))
+            self._on_settled(visits, await self.call(self._ledger.settle, visits, changes, letters))
             this_batch.set()
 
     async def _gather(self) -> None:

@@ -1,32 +1,33 @@
 """One batch of changes to the frontier: which offers win, and what follows from them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from crawler.frontier import offers
+from crawler.frontier.budgets import UNADMITTED, Budgets
 from crawler.frontier.link_rules import OVER_BUDGET, LinkRules
+from crawler.frontier.post import BackFromDetour, Offers, Verdicts, letters_of
 from crawler.frontier.ranks import next_turn, page_rank
+from crawler.frontier.shards import UNSHARDED, Shard
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Entry, Outcome, PageLinks
+from pipelines.stores.tables import Entry, Letter, Outcome, PageLinks
 from pipelines.text.content import Link
 
-_UNADMITTED = (Outcome.SKIPPED, Outcome.WAITING)
-# What cost a request, or will. A redirect hands its share on to its target.
-_FREE = (*_UNADMITTED, Outcome.REDIRECTED, Outcome.DISALLOWED, Outcome.BLOCKED, Outcome.OUT_OF_BOUNDS)
-_SPENDING = tuple(each for each in Outcome if each not in _FREE)
 _FOLLOWED = ("anchor", "frame", "refresh")
 
 
 class Claims:
-    def __init__(self, store: Store, rules: LinkRules) -> None:
-        self._store, self._rules = store, rules
+    """Any entry may be read. What would change another shard's becomes a letter to it."""
+
+    def __init__(self, store: Store, rules: LinkRules, shard: Shard = UNSHARDED) -> None:
+        self._store, self._rules, self._shard = store, rules, shard
         self._known: dict[str, Entry | None] = {}
         self._changed: dict[str, Entry] = {}
         self._ended: set[str] = set()
         self._links: dict[str, Sequence[Link]] = {}
-        self._spent: Counter[str] = Counter()
+        self._budgets = Budgets(store, rules.options.pages_per_listing, shard)
+        self._letters: list[Letter] = []
         self.newly_queued = 0
         """The growth of the queue; negative where it shrank."""
 
@@ -47,6 +48,10 @@ class Claims:
             keys.append(entry.target)
         return keys
 
+    def ends(self, key: str) -> tuple[str, str]:
+        """Where its redirects end, and where they do if a page that only forwards counts as one."""
+        return self.chain(key)[-1], self.chain(key, forwards=True)[-1]
+
     def put(self, entry: Entry) -> None:
         self._changed.pop(entry.key, None)
         self._changed[entry.key] = entry
@@ -61,9 +66,9 @@ class Claims:
 
     def offer(self, proposed: Iterable[Entry]) -> None:
         """Take the offers that beat what is known, and pass each gain on to the pages beyond."""
-        while pending := list(proposed):
+        while pending := self._own_part(proposed):
             self.load(each.key for each in pending)
-            self._load_budgets({each.listing for each in pending if each.via in _FOLLOWED})
+            self._budgets.load({each.listing for each in pending if each.via in _FOLLOWED})
             proposed = self.onward([gained for each in pending if (gained := self._weigh(each))])
 
     def onward(self, entries: Sequence[Entry]) -> Iterator[Entry]:
@@ -74,25 +79,65 @@ class Claims:
         for entry in stored:
             yield from offers.for_links(entry, self._links.get(entry.key, ()), self._rules)
         for entry in entries:
-            if entry.outcome == Outcome.REDIRECTED and not entry.place and (target := self.get(entry.target)):
+            if entry.outcome != Outcome.REDIRECTED or entry.place:
+                continue
+            if target := self.get(entry.target):
                 yield offers.for_redirect(entry, target.url, self._rules)
+            elif not self._shard.owns(entry.target):  # The first offer of it is still in the post.
+                yield offers.for_redirect(entry, entry.target, self._rules)
 
     def release(self, waiting: Sequence[Entry]) -> None:
-        """Give links to other sites what their listings' own sites have left of the budget."""
-        self._load_budgets({entry.listing for entry in waiting})
-        for entry in sorted(waiting, key=lambda entry: (entry.depth, entry.turn)):
-            self.put(self._charged(replace(entry, outcome=Outcome.QUEUED)))
+        """Give waiting entries what is left of their listings' budgets."""
+        self._budgets.load({entry.listing for entry in waiting})
+        verdicts = [
+            self._charged(replace(entry, outcome=Outcome.QUEUED))
+            for entry in sorted(waiting, key=lambda entry: (not entry.own, entry.depth, entry.turn))
+            if self._budgets.may_spend(entry.listing)
+        ]
+        abroad = []
+        for verdict in verdicts:
+            if self._shard.owns(verdict.origin):
+                self.put(verdict)
+            else:
+                abroad.append((verdict, True))
+        self._letters += letters_of(self._shard, Verdicts, abroad)
 
-    def rows(self) -> list[Entry]:
+    def accept(self, verdicts: Sequence[Entry]) -> None:
+        """Another shard's `release`, unless the entry has had a better offer since."""
+        self.load(verdict.key for verdict in verdicts)
+        for verdict in verdicts:
+            known = self._known[verdict.key]
+            if known and known.outcome == Outcome.WAITING and known.listing == verdict.listing:
+                self.put(replace(known, outcome=verdict.outcome, reason=verdict.reason))
+
+    def ask_again(self, earlier: Entry, hops: int) -> None:
+        """Queue a URL that a chain of redirects has led back to."""
+        if self._shard.owns(earlier.origin):
+            self.put(replace(earlier, outcome=Outcome.QUEUED, revisit=False, target="", hops=hops))
+        else:
+            self._letters += letters_of(self._shard, BackFromDetour, [(replace(earlier, hops=hops), True)])
+
+    def rows(self) -> list[Letter | Entry]:
         """Effects before their causes and outcomes last, so that a write cut short only repeats work."""
         changed = [
             replace(entry, revisit=entry.outcome != Outcome.QUEUED) if key in self._ended else entry
             for key, entry in reversed(self._changed.items())
         ]
-        return [*changed, *(entry for key in self._ended if (entry := self._known[key]))]
+        return [*self._letters, *changed, *(entry for key in self._ended if (entry := self._known[key]))]
 
     def touched(self) -> list[Entry]:
         return [entry for key in self._changed.keys() | self._ended if (entry := self._known[key])]
+
+    def _own_part(self, proposed: Iterable[Entry]) -> list[Entry]:
+        """Posts the rest."""
+        own, abroad = [], []
+        for offer in proposed:
+            if self._shard.owns(offer.origin):
+                own.append(offer)
+            else:
+                abroad.append((offer, not offer.place and (offer.via == "redirect" or _is_own_link(offer))))
+        self._letters += letters_of(self._shard, Offers, abroad)
+        return own
 
     def _set(self, entry: Entry) -> None:
         before, self._known[entry.key] = self._known.get(entry.key), entry
@@ -108,12 +153,11 @@ class Claims:
             self.put(self._admitted(replace(offer, turn=next_turn())))
         elif known.place or offer.outcome == Outcome.SKIPPED:
             pass
-        elif known.outcome in _UNADMITTED or _may_reach_further(known, offer):
+        elif known.outcome in UNADMITTED or _may_reach_further(known, offer):
             depth = min(known.depth, offer.depth)
             entry = self._admitted(replace(offer, depth=depth, rank=page_rank(depth, offer.own), turn=next_turn()))
-            if entry.outcome == Outcome.QUEUED or (
-                entry.outcome == Outcome.WAITING and known.outcome == Outcome.SKIPPED
-            ):
+            is_nearer_the_queue = known.outcome == Outcome.SKIPPED or (entry.own and not known.own)
+            if entry.outcome == Outcome.QUEUED or (entry.outcome == Outcome.WAITING and is_nearer_the_queue):
                 self.put(entry)
             elif depth < known.depth:
                 self.put(replace(known, depth=depth, rank=page_rank(depth, known.own)))
@@ -125,23 +169,19 @@ class Claims:
     def _admitted(self, offer: Entry) -> Entry:
         if offer.outcome == Outcome.SKIPPED or offer.via not in _FOLLOWED:
             return offer
-        if offer.own or not self._has_room(offer.listing):
+        if (offer.own and self._budgets.may_spend(offer.listing)) or not self._budgets.has_room(offer.listing):
             return self._charged(offer)
         return replace(offer, outcome=Outcome.WAITING)
 
     def _charged(self, entry: Entry) -> Entry:
-        if not self._has_room(entry.listing):
+        if not self._budgets.has_room(entry.listing):
             return offers.judged(entry, OVER_BUDGET)
-        self._spent[entry.listing] += 1
+        self._budgets.spend(entry.listing)
         return entry
 
-    def _has_room(self, listing: str) -> bool:
-        return self._spent[listing] < self._rules.options.pages_per_listing
 
-    def _load_budgets(self, listings: set[str]) -> None:
-        if missing := listings - self._spent.keys():
-            spent = self._store.tally(Entry, {"listing": missing, "outcome": _SPENDING}, ("listing",))
-            self._spent.update({listing: spent.get((listing,), 0) for listing in missing})
+def _is_own_link(offer: Entry) -> bool:
+    return offer.own and offer.via in _FOLLOWED
 
 
 def _yields_to_category(known: Entry, offer: Entry) -> bool:

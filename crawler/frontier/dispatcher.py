@@ -51,6 +51,8 @@ class Dispatcher:
         self._dispatch_pending = False
         self._running = False
         self._next_search = 0.0
+        self.is_idle = False
+        """Nothing is under way, and nothing will be due within the longest wait."""
 
     def start(self) -> None:
         self._running = True
@@ -96,7 +98,7 @@ class Dispatcher:
             asyncio.get_running_loop().call_soon(self._dispatch)
 
     def _dispatch(self) -> None:
-        self._dispatch_pending = False
+        self._dispatch_pending = self.is_idle = False
         if self._timer:
             self._timer.cancel()
         if not self._running:
@@ -116,8 +118,9 @@ class Dispatcher:
                 return
         wait = None if (due := self._timetable.next_due()) is None else due - now()
         if rank is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
+            self.is_idle = True
             self._crawl.nothing_due()
-        elif wait is not None:
+        if wait is not None and self._running:
             self._timer = asyncio.get_running_loop().call_later(wait, self._dispatch)
 
     async def _serve(self, origin: str) -> None:

@@ -76,6 +76,9 @@ class Gate:
         host = self._host(name)
         return host.reason or f"a rest of {max(host.delay, host.strain):.0f} s between requests"
 
+    def delay_of(self, name: str) -> float:
+        return self._host(name).delay
+
     def slow_to(self, name: str, delay: float) -> None:
         """Lengthen the host's rests, the present one included."""
         host = self._host(name)

@@ -113,5 +113,4 @@ class ListingImport:
         self._store.write([*corpus_changed(), *claims.rows(), *rows])
 
     def _pointed(self, listing: Listing, claims: Claims) -> Listing:
-        page, home = claims.chain(listing.page)[-1], claims.chain(listing.page, forwards=True)[-1]
-        return pointed_at(listing, page, home, self._rules.directory_origins)
+        return pointed_at(listing, *claims.ends(listing.page), self._rules.directory_origins)

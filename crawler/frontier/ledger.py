@@ -1,18 +1,24 @@
 """Writes a batch of visits to the store: each page, then its links, then "done"."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crawler.freshness.history import last_run
 from crawler.frontier.claims import Claims
 from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.post import Message, NothingElseDue, Offers, Unblocked, Verdicts, letter
+from crawler.frontier.shards import Shard
 from crawler.frontier.visit_batch import VisitBatch
 from crawler.frontier.visits import Ended, Visit
 from pipelines.block_list import BLOCKED, BlockList, purge
 from pipelines.corpus import Record
-from pipelines.stores.contract import Change, Store
-from pipelines.stores.tables import Directory, Entry, Outcome
+from pipelines.parallel import batched
+from pipelines.stores.contract import Change, Delete, Store
+from pipelines.stores.tables import Directory, Entry, Letter, Outcome
 from pipelines.urls import split
+
+_LISTINGS_AT_ONCE = 500
 
 
 @dataclass
@@ -26,14 +32,16 @@ class Settlement:
 
 
 class Ledger:
-    def __init__(self, store: Store, rules: LinkRules, most_redirects: int) -> None:
-        self._store, self._rules, self._most_redirects = store, rules, most_redirects
+    def __init__(self, store: Store, rules: LinkRules, shard: Shard, most_redirects: int) -> None:
+        self._store, self._rules, self._shard, self._most_redirects = store, rules, shard, most_redirects
         self.blocked, self._run = BlockList(), last_run(store)
         self._directories = {directory.key: directory for directory in store.find(Directory, {})}
 
-    def settle(self, visits: Sequence[Visit], other_changes: Sequence[Change] = ()) -> Settlement:
+    def settle(
+        self, visits: Sequence[Visit], other_changes: Sequence[Change], letters: Mapping[str, Message]
+    ) -> Settlement:
         self.heed_block_list()
-        batch = VisitBatch(self._store, self._rules, self._most_redirects, self._run, visits)
+        batch = VisitBatch(self._store, self._rules, self._shard, self._most_redirects, self._run, visits)
         claims = batch.claims
         for visit in visits:
             # The entry may have gained a smaller depth, or become a category, while it was being fetched.
@@ -41,10 +49,17 @@ class Ledger:
             if entry and entry.is_pending and bool(entry.place) == bool(visit.entry.place):
                 blocked = split(entry.origin).host in self.blocked
                 batch.apply(entry, Ended(entry, Outcome.BLOCKED, BLOCKED) if blocked else visit, self._directories)
-        self._store.write([*other_changes, *batch.finish()])
+        messages = list(letters.values())
+        for message in messages:
+            batch.receive(message)
+        read = [Delete(Letter, {"key": list(letters)})] if letters else []
+        self._store.write([*other_changes, *batch.finish(), *read])
 
         visited = [entry for visit in visits if (entry := claims.get(visit.entry.key))]
-        released = self._release(self._without_own_work({entry.listing for entry in visited if not entry.place}))
+        if NothingElseDue() in messages:
+            released = self.release_all()
+        else:
+            released = self._release_unblocked(_listings_of(visited, messages))
         entries = [*visited, *claims.touched(), *released.entries]
         return Settlement(
             entries, claims.newly_queued + released.newly_queued, visited, batch.records(), batch.listings.added
@@ -57,18 +72,44 @@ class Ledger:
 
     def release_all(self) -> Settlement:
         """For when nothing else is due: links to other sites need not wait for a site that is down."""
-        return self._release([key for (key,) in self._store.tally(Entry, {"outcome": Outcome.WAITING}, ("listing",))])
+        waiting = self._store.tally(Entry, {"outcome": Outcome.WAITING}, ("listing",))
+        return self._release({listing for (listing,) in waiting if self._shard.owns(listing)}, set())
 
-    def _without_own_work(self, listings: Collection[str]) -> set[str]:
+    def _release_unblocked(self, listings: Collection[str]) -> Settlement:
+        """A link to another site waits for its listing's own pages, which wait only for the listing's shard."""
+        if not listings:
+            return Settlement()
         unfinished = (Outcome.QUEUED, Outcome.WAITING)
         rows = self._store.tally(Entry, {"listing": listings, "outcome": unfinished}, ("listing", "outcome", "own"))
         waiting = {listing for listing, outcome, _ in rows if outcome == Outcome.WAITING}
-        return waiting - {listing for listing, outcome, own in rows if outcome == Outcome.QUEUED and own}
+        own_waiting = {listing for listing, outcome, own in rows if outcome == Outcome.WAITING and own}
+        unblocked = own_waiting | (waiting - {listing for listing, _, own in rows if own})
+        by_shard = defaultdict(set)
+        for listing in unblocked:
+            by_shard[self._shard.number_for(listing)].add(listing)
+        ours = by_shard.pop(self._shard.number, set())
+        if by_shard:
+            self._store.write([letter(number, Unblocked(sorted(theirs))) for number, theirs in by_shard.items()])
+        return self._release(ours, own_waiting)
 
-    def _release(self, listings: Collection[str]) -> Settlement:
-        if not listings:
-            return Settlement()
-        claims = Claims(self._store, self._rules)
-        claims.release(self._store.find(Entry, {"listing": listings, "outcome": Outcome.WAITING}))
-        self._store.write(claims.rows())
-        return Settlement(claims.touched(), claims.newly_queued)
+    def _release(self, listings: Collection[str], only_own_pages_of: Collection[str]) -> Settlement:
+        settlement = Settlement()
+        for some in batched(listings, _LISTINGS_AT_ONCE):
+            claims = Claims(self._store, self._rules, self._shard)
+            waiting = self._store.find(Entry, {"listing": some, "outcome": Outcome.WAITING})
+            claims.release([entry for entry in waiting if entry.own or entry.listing not in only_own_pages_of])
+            self._store.write(claims.rows())
+            settlement.entries += claims.touched()
+            settlement.newly_queued += claims.newly_queued
+        return settlement
+
+
+def _listings_of(visited: Sequence[Entry], messages: Sequence[Message]) -> set[str]:
+    """Those for which something may have begun to wait, or need wait no longer."""
+    entries, named = list(visited), set[str]()
+    for message in messages:
+        if isinstance(message, Unblocked):
+            named.update(message.listings)
+        elif isinstance(message, Offers | Verdicts):
+            entries += message.entries
+    return named | {entry.listing for entry in entries if not entry.place}

@@ -57,9 +57,7 @@ class ListingBatch:
         """The new listings, and those whose pages have `moved`, each pointing to where its redirects end."""
         stored = set(self._store.find(Listing, {"home": moved}) if moved else ())
         rows = [
-            pointed_at(
-                each, claims.chain(each.start)[-1], claims.chain(each.start, forwards=True)[-1], directory_origins
-            )
+            pointed_at(each, *claims.ends(each.start), directory_origins)
             for each in [*(listing for listing in stored if listing.directory), *self._new.values()]
         ]
         self.changes_corpus |= any(row.key not in self._new and row not in stored for row in rows)

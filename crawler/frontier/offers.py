@@ -87,14 +87,14 @@ def for_redirect(source: Entry, url: str, rules: LinkRules) -> Entry:
         own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
         return judged(replace(entry, own=own, rank=page_rank(entry.depth, own)), rules.refuse_address(url))
     place = place_of(source)
-    if is_start(place):
+    if is_start_page(source):
         return replace(entry, place=msgspec.json.encode(replace_field(place, start_url=url)).decode())
     stays = registered_domain(split(url).host) == registered_domain(split(source.url).host)
     return judged(entry, refuse_shape(url) if stays else "a category link that leaves the directory")
 
 
-def is_start(place: Place) -> bool:
-    return place == Place(place.start_url)
+def is_start_page(entry: Entry) -> bool:
+    return bool(entry.place) and (place := place_of(entry)) == Place(place.start_url)
 
 
 def judged(entry: Entry, refusal: str) -> Entry:

@@ -1,4 +1,4 @@
-"""What each kind of visit changes in the store."""
+"""What each kind of visit, and each letter about the frontier, changes in the store."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,9 @@ from crawler.frontier.categories import CategoryBatch
 from crawler.frontier.claims import Claims
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.listings import ListingBatch
+from crawler.frontier.post import BackFromDetour, DirectoryOrigin, Message, Offers, Verdicts, letter
 from crawler.frontier.ranks import next_turn
+from crawler.frontier.shards import Shard
 from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Redirected, Unchanged, Visit
 from pipelines.corpus import Record, export_record
 from pipelines.labels import labels_of
@@ -19,14 +21,16 @@ from pipelines.page_rows import in_writing_order, page_rows
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Digest, Directory, Entry, Outcome, Page, Prediction
+from pipelines.stores.tables import Digest, Directory, Entry, Letter, Outcome, Page, Prediction
 from pipelines.urls import split, url_key
 
 
 class VisitBatch:
-    def __init__(self, store: Store, rules: LinkRules, most_redirects: int, run: int, visits: Sequence[Visit]) -> None:
-        self._store, self._rules, self._most_redirects = store, rules, most_redirects
-        self.claims, self.listings = Claims(store, rules), ListingBatch(store)
+    def __init__(
+        self, store: Store, rules: LinkRules, shard: Shard, most_redirects: int, run: int, visits: Sequence[Visit]
+    ) -> None:
+        self._store, self._rules, self._shard, self._most_redirects = store, rules, shard, most_redirects
+        self.claims, self.listings = Claims(store, rules, shard), ListingBatch(store)
         self.claims.load(keys := [visit.entry.key for visit in visits])
         self._categories = CategoryBatch(store, self.claims, rules.options)
         self._aftermath = Aftermath(store, rules.options, run, keys)
@@ -34,6 +38,7 @@ class VisitBatch:
         self._stored: dict[str, tuple[Page, Prediction]] = {}
         self._page_rows: list[Row] = []
         self._moved: list[str] = []
+        self._news: list[Letter] = []
 
     def apply(self, entry: Entry, visit: Visit, directories: dict[str, Directory]) -> None:
         home_before = self.claims.chain(entry.key, forwards=True)[-1]
@@ -57,6 +62,20 @@ class VisitBatch:
         if (after := self.claims.get(entry.key)) and after.target != entry.target:
             self._moved += [entry.key, home_before]
 
+    def receive(self, message: Message) -> None:
+        match message:
+            case Offers(entries=entries):
+                self._offers += entries
+            case Verdicts(entries=entries):
+                self.claims.accept(entries)
+            case BackFromDetour(entries=entries):
+                for each in entries:
+                    known = self.claims.get(each.key)
+                    if known and known.outcome == Outcome.REDIRECTED and known.hops < each.hops:
+                        self.claims.ask_again(known, each.hops)
+            case DirectoryOrigin(origin=origin):
+                self._rules.directory_origins.add(origin)
+
     def finish(self) -> list[Change]:
         stored = [entry for key in self._stored if (entry := self.claims.get(key))]
         self.claims.offer([*self._offers, *self.claims.onward(stored)])
@@ -65,7 +84,7 @@ class VisitBatch:
         if self.listings.changes_corpus or self._aftermath.corpus_changed:
             # Before, in case the write is cut short; after, in case somebody reads in the middle of it.
             changes = [*corpus_changed(), *changes, *corpus_changed()]
-        return [*changes, *self.claims.rows()]
+        return [*changes, *self._news, *self.claims.rows()]
 
     def records(self) -> dict[str, Record]:
         labels = labels_of(self._store, {key: page.site for key, (page, _) in self._stored.items()})
@@ -95,7 +114,10 @@ class VisitBatch:
         self._page_rows += rows
 
     def _category(self, entry: Entry, reading: Reading, directory: Directory) -> None:
-        self._rules.directory_origins.add(entry.origin)
+        if entry.origin not in self._rules.directory_origins:
+            self._rules.directory_origins.add(entry.origin)
+            others = set(range(self._shard.count)) - {self._shard.number}
+            self._news += [letter(number, DirectoryOrigin(entry.origin)) for number in others]
         filed = self.listings.add(directory, entry.key, reading)
         self._offers += self._categories.read(entry, reading, filed)
         self._offers += [offers.for_listing(listing, self._rules) for listing in filed.listings]
@@ -115,6 +137,6 @@ class VisitBatch:
             self.claims.end(self._aftermath.redirected(entry, key, reason))
             if loops and (earlier := self.claims.get(key)):
                 # The detour may have set a cookie, so ask once more; the count of hops ends a true loop.
-                self.claims.put(replace(earlier, outcome=Outcome.QUEUED, revisit=False, target="", hops=hops))
+                self.claims.ask_again(earlier, hops)
             else:
                 self._offers.append(offers.for_redirect(entry, url, self._rules))

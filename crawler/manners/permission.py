@@ -12,10 +12,10 @@ from pipelines.urls import split, url_key
 class Permission:
     """Each question may fetch a file of rules first, and so raise FetchError."""
 
-    def __init__(self, store: Store, books: Bookkeeper, gate: Gate, download: Download) -> None:
+    def __init__(self, store: Store, books: Bookkeeper, gate: Gate, download: Download, *, alone: bool) -> None:
         self._gate = gate
-        self._robots = RobotsFiles(store, books, download)
-        self._reservations = ReservationFiles(store, books, download, self._robots)
+        self._robots = RobotsFiles(store, books, download, alone=alone)
+        self._reservations = ReservationFiles(store, books, download, self._robots, alone=alone)
 
     async def robots_allow(self, url: str, reach: Reach) -> bool:
         rules = (await self._robots.of(_origin(url), reach)).rules

@@ -31,12 +31,12 @@ _BYTES_IN_MEMORY, _BYTES_EACH = 10_000_000, 1000
 class RulesFiles(ABC, Generic[T]):
     path: ClassVar[str]
 
-    def __init__(self, store: Store, books: Bookkeeper, download: Download) -> None:
+    def __init__(self, store: Store, books: Bookkeeper, download: Download, *, alone: bool) -> None:
         self._store, self._books, self._download = store, books, download
         self._parsed: OrderedDict[str, tuple[T, float, int]] = OrderedDict()
         self._bytes = 0
-        # Until something is forgotten, a store that had no rules has none that are not here.
-        self._knows_all = not store.has(RulesFile, {})
+        # Until something is forgotten, a store that had no rules and has no other writer has none that are not here.
+        self._knows_all = alone and not store.has(RulesFile, {})
         self._getting: dict[str, asyncio.Task[T]] = {}
 
     @abstractmethod

@@ -47,8 +47,10 @@ class ReservationFiles(RulesFiles[Reservations]):
 
     path = "/.well-known/tdmrep.json"
 
-    def __init__(self, store: Store, books: Bookkeeper, download: Download, robots: RobotsFiles) -> None:
-        super().__init__(store, books, download)
+    def __init__(
+        self, store: Store, books: Bookkeeper, download: Download, robots: RobotsFiles, *, alone: bool
+    ) -> None:
+        super().__init__(store, books, download, alone=alone)
         self._robots = robots
 
     def parse(self, text: str) -> Reservations:

@@ -1,7 +1,7 @@
 """What a back end must do: keep typed rows by key, and find them by their indexed fields."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -17,6 +17,7 @@ class StoreError(ShiwakeError):
 class MissingStore(StoreError):
     def __init__(self, name: str) -> None:
         super().__init__(f"there is no store at {name}; crawl first, or name one with -s SHIWAKE_STORE=...")
+        self.name = name
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
@@ -70,6 +71,8 @@ class Store(ABC):
     """For messages: never holds a password."""
     location: str
     """What another process opens it by."""
+    before_write: Callable[[], None] = staticmethod(lambda: None)
+    """Called at the last moment before each part of a write is sent. It may wait, or raise to stop the write."""
 
     @abstractmethod
     def write(self, changes: Iterable[Change]) -> None:

@@ -29,7 +29,7 @@ def copy_store(source: Store, destination: Store) -> Iterator[tuple[str, int]]:
     _claim(destination, run)
     for table in TABLES:
         for rows in source.batches(table, _BATCH.get(table, 2000)):
-            wanted = [row for row in rows if table is not Note or row.key not in _NOT_COPIED]
+            wanted = [row for row in rows if table is not Note or not row.key.startswith(_NOT_COPIED)]
             _check_claim(destination, run)
             destination.write(wanted)
             yield table.TABLE, len(wanted)

@@ -85,6 +85,7 @@ class MongoStore(Store):
             for number, (name, run) in enumerate(runs, 1):
                 # The journal is sequential, so waiting for the last write makes the whole batch durable.
                 collection = self._journalled(name) if number == len(runs) else self._db[name]
+                self.before_write()
                 self._write_run(collection, run)
 
         self._patiently(write_all)

@@ -1,6 +1,7 @@
 """Typed access to the facts that a store keeps about itself."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -18,8 +19,10 @@ class Fact(Generic[T]):
     type: type[T]
 
     def read(self, store: Store) -> T | None:
-        note = store.one(Note, self.key)
-        return msgspec.json.decode(note.value, type=self.type) if note else None
+        return self.among(store.get(Note, [self.key]))
+
+    def among(self, notes: Mapping[str, Note]) -> T | None:
+        return msgspec.json.decode(notes[self.key].value, type=self.type) if self.key in notes else None
 
     def row(self, value: T) -> Note:
         return Note(self.key, msgspec.json.encode(value).decode())

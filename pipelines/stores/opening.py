@@ -29,9 +29,13 @@ def open_store(location: str, *, create: bool = False, for_copy: bool = False) -
     return store
 
 
+def is_mongodb(location: str) -> bool:
+    return location.lower().startswith(("mongodb://", "mongodb+srv://"))
+
+
 def _connect(location: str, create: bool) -> Store:
     scheme, separator, rest = location.partition("://")
-    if separator and scheme.lower() in ("mongodb", "mongodb+srv"):
+    if is_mongodb(location):
         # The driver warns of its own dependencies' deprecations, which a user can do nothing about.
         with warnings.catch_warnings(action="ignore"):
             from pipelines.stores.mongo import MongoStore

@@ -55,6 +55,7 @@ class SqliteStore(Store):
 
     def write(self, changes: Iterable[Change]) -> None:
         with self._errors(), self._transaction():
+            self.before_write()
             for sql, statements in groupby(map(_statement, changes), key=lambda statement: statement[0]):
                 self._db.executemany(sql, (values for _, values in statements))
 

@@ -166,6 +166,19 @@ class Entry(Row, frozen=True):
         return self.revisit or self.outcome == Outcome.QUEUED
 
 
+class Letter(Row, frozen=True):
+    """A message from one shard of a crawl to another, until it has been acted on."""
+
+    TABLE = "letters"
+    INDEXES = (("to", "turn"), ("listing",))
+
+    to: int
+    turn: int
+    listing: str
+    """The listing whose budget it carries part of, if any."""
+    body: bytes
+
+
 class Departure(Row, frozen=True):
     """A stored page that now redirects, until it is known where that ends."""
 
@@ -399,6 +412,7 @@ TABLES: tuple[type[Row], ...] = (
     Review,
     Inheritance,
     Entry,
+    Letter,
     Departure,
     CategoryResponse,
     Run,

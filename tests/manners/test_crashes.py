@@ -8,7 +8,8 @@ import psutil
 import pytest
 
 from classifiers.errors import ShiwakeError
-from crawler.frontier.lease import Holder, Lease
+from crawler.frontier.holders import Holder
+from crawler.frontier.lease import Lease
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Note
 from tests.support.mongod import Mongod
@@ -36,7 +37,7 @@ def corpus(shiwake):
 @pytest.mark.usefixtures("on_each_store")
 def test_kills_at_random_moments_lose_nothing(web, shiwake):
     directory, expected = wide_web(web, 150)
-    chance, asked = random.Random(3), set()
+    chance, asked = random.Random(3), []
     for _ in range(5):
         web.hits.clear()
         crawl, enough = shiwake.start_crawl(directory), chance.randrange(1, 330)
@@ -46,11 +47,12 @@ def test_kills_at_random_moments_lose_nothing(web, shiwake):
         crawl.kill()
         crawl.communicate()
         wait_until(lambda: are_gone(helpers))  # noqa: B023
-        asked |= (this_run := {(hit.host, hit.path) for hit in web.hits})
-        assert web.repeats() == 0 and this_run
+        asked.append({(hit.host, hit.path) for hit in web.hits})
+        assert web.repeats() == 0 and asked[-1]
     web.hits.clear()
     shiwake.crawl(directory)
-    assert len(asked & {(hit.host, hit.path) for hit in web.hits}) <= 200
+    asked.append({(hit.host, hit.path) for hit in web.hits})
+    assert all(len(killed & set().union(*asked[after:])) <= 200 for after, killed in enumerate(asked, 1))
     assert corpus(shiwake) == expected
 
 
@@ -123,7 +125,7 @@ def test_a_lease_from_another_machine_is_taken_only_once_it_stops_beating(locati
     def beat():
         store.write([Note("lease", msgspec.json.encode(Holder("far", "far", 1, 0, str(time.time()))).decode())])
 
-    monkeypatch.setattr("crawler.frontier.lease._DEAD_AFTER_SECONDS", 0.5)
+    monkeypatch.setattr("crawler.frontier.lease.DEAD_AFTER_SECONDS", 0.5)
     with open_store(location, create=True) as store:
         beat()
         with monkeypatch.context() as patch:

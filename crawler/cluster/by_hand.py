@@ -1,0 +1,75 @@
+"""Shards that a person, Scrapyd or Kubernetes starts. Shard 0's command leads the crawl, and the others join it."""
+
+import time
+from contextlib import suppress
+
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.cluster.crew import check_cluster_settings
+from crawler.cluster.plan import PLAN, Plan
+from crawler.cluster.shard_process import Assignment, run_shard
+from crawler.frontier.holders import holder_in, lease_value
+from crawler.summary import progress_line
+from crawler.tally import FAILED, INTERRUPTED
+from crawler.terminal import counted, duration, live, say
+from pipelines.options import Options
+from pipelines.stores.contract import MissingStore, Store
+from pipelines.stores.opening import open_store
+from pipelines.workers import JobError, WorkerPool
+
+_OWN_OPTIONS = ("workers", "browser")
+_LOOK_SECONDS = 0.25
+
+
+class FirstShard:
+    """The crew of shard 0's command, which runs that shard in a process of its own."""
+
+    starts, spread = range(1), None
+
+    def __init__(self, shards: int) -> None:
+        self.shards = shards
+
+    async def run(self, assignment: Assignment) -> None:
+        pool = WorkerPool(1)
+        try:
+            await pool.run(run_shard, assignment)
+        except JobError as error:
+            raise ShiwakeError(f"shard 0 failed: {error}") from None
+        finally:
+            await pool.close()
+
+
+def join(settings: Settings, options: Options) -> None:
+    check_cluster_settings(options)
+    assert options.shard
+    with live(lambda: "Waiting for shard 0"):
+        plan = _running_plan(options)
+    if plan.shards != options.shards:
+        raise ShiwakeError(f"the crawl has {counted(plan.shards, 'shard')}, and SHIWAKE_SHARDS is {options.shards}")
+    own = {name: getattr(options, name) for name in _OWN_OPTIONS}
+    tally = run_shard(Assignment(settings, options.store, plan.lease, options.shard, own), progress_line)
+    if tally.ending in (FAILED, INTERRUPTED):
+        raise ShiwakeError("the crawl was stopped before its end; shard 0 says why")
+    say(f"Shard {options.shard} stored {counted(tally.pages, 'page')}; shard 0 sums up the crawl.")
+
+
+def _running_plan(options: Options) -> Plan:
+    deadline = time.monotonic() + options.shard_wait
+    while time.monotonic() < deadline:
+        with suppress(MissingStore), open_store(options.store) as store:
+            if plan := _plan_with_a_pulse(store, deadline):
+                return plan
+        time.sleep(_LOOK_SECONDS)
+    raise ShiwakeError(f"shard 0 has not started a crawl in {duration(options.shard_wait)} (SHIWAKE_SHARD_WAIT)")
+
+
+def _plan_with_a_pulse(store: Store, deadline: float) -> Plan | None:
+    """A crawl that was killed leaves its plan behind, but no heartbeat."""
+    stale = lease_value(store)
+    while time.monotonic() < deadline:
+        plan, holder = PLAN.read(store), holder_in(value := lease_value(store))
+        if plan and holder and value != stale and holder.token == plan.lease and not plan.ending:
+            return plan
+        time.sleep(_LOOK_SECONDS)
+    return None

@@ -1,0 +1,149 @@
+"""Leads a sharded crawl: has its shards started, trains for all of them, and says when it ends. It fetches nothing."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine
+from typing import Any
+
+from msgspec.structs import replace
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from crawler.background_training import BackgroundTrainer
+from crawler.cluster.crew import Crew
+from crawler.cluster.plan import PLAN, Plan
+from crawler.cluster.roll import Roll
+from crawler.cluster.shard_lease import revoke
+from crawler.cluster.shard_process import Assignment
+from crawler.engine import STOP_SIGNALS
+from crawler.frontier.lease import DEAD_AFTER_SECONDS, Lease
+from crawler.frontier.post import NothingElseDue, letter
+from crawler.summary import progress_line
+from crawler.tally import FAILED, FINISHED, INTERRUPTED, Tally
+from crawler.terminal import duration, live, say
+from pipelines.options import Options
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Entry, Outcome
+
+_ROLL_SECONDS, _EXIT_SECONDS = 0.2, 2.0
+
+
+class Coordinator:
+    def __init__(
+        self, settings: Settings, store: Store, options: Options, lease: Lease, crew: Crew, plan: Plan
+    ) -> None:
+        self._settings, self._store, self._options = settings, store, options
+        self._lease, self._crew, self._plan = lease, crew, plan
+        self._roll, self._trainer = Roll(store, plan.shards), BackgroundTrainer(store, options)
+        self._shards: dict[int, asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.tally = Tally()
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        """Any error is in `error`."""
+        self._store.write([PLAN.row(self._plan)])
+        before = {number: signal.signal(number, self._interrupt) for number in STOP_SIGNALS}
+        try:
+            with live(self._progress), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+                runner.run(self._lead())
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    async def _lead(self) -> None:
+        for number in self._crew.starts:
+            self._start(number)
+        try:
+            while not self.tally.ending:
+                await asyncio.sleep(_ROLL_SECONDS)
+                self._roll.call()
+                self._count()
+                await self._replace_silent()
+                self._end_if_due()
+            if not self._lease.lost:
+                self._store.write([PLAN.row(replace(self._plan, ending=self.tally.ending))])
+                await self._see_off()
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, self._trainer.close(), return_exceptions=True)
+
+    def _start(self, number: int) -> None:
+        assignment = Assignment(self._settings, self._store.location, self._plan.lease, number)
+        self._shards[number] = self._spawn(self._crew.run(assignment))
+
+    def _count(self) -> None:
+        known = self.tally.listed_pages
+        self._roll.add_up(self.tally)
+        if self.tally.listed_pages > known and not self.tally.ending:
+            self._spawn(self._trainer.listed_pages_stored(self.tally.listed_pages - known))
+
+    async def _replace_silent(self) -> None:
+        """Ray sees a worker that has died, but not one that is frozen or cut off from the store."""
+        for number, value in self._roll.silent.items():
+            say(f"Shard {number} has been silent for {duration(DEAD_AFTER_SECONDS)}.")
+            if task := self._shards.get(number):
+                task.cancel()
+                await asyncio.wait([task])
+            revoke(self._store, number, value)
+            if task:
+                self._start(number)
+
+    def _end_if_due(self) -> None:
+        options = self._options
+        if self._lease.lost:
+            self._fail(self._lease.lost)
+        elif errors := [report.error for report in self._roll.reports if report.error]:
+            self._fail(ShiwakeError(errors[0]))
+        elif endings := [report.ending for report in self._roll.reports if report.ending]:
+            self._end(endings[0])
+        elif 0 < options.max_pages <= self.tally.pages:
+            self._end("SHIWAKE_MAX_PAGES")
+        elif 0 < options.max_seconds <= self.tally.seconds:
+            self._end("SHIWAKE_MAX_SECONDS")
+        elif self._roll.is_quiet():
+            if self._store.has(Entry, {"outcome": Outcome.WAITING}):
+                self._store.write(letter(number, NothingElseDue()) for number in range(self._plan.shards))
+            else:
+                self._end(FINISHED)
+        elif missing := self._roll.missing_for(options.shard_wait):
+            waited = duration(options.shard_wait)
+            self._fail(ShiwakeError(f"shard {missing[0]} has not been running for {waited} (SHIWAKE_SHARD_WAIT)"))
+
+    async def _see_off(self) -> None:
+        self._roll.call()
+        while self._roll.running:
+            await asyncio.sleep(_ROLL_SECONDS)
+            self._roll.call()
+        for number, value in self._roll.silent.items():
+            revoke(self._store, number, value)
+        self._count()
+        if self._shards:
+            await asyncio.wait(self._shards.values(), timeout=_EXIT_SECONDS)
+
+    def _end(self, why: str) -> None:
+        self.tally.ending = self.tally.ending or why
+
+    def _fail(self, error: Exception) -> None:
+        if not self.tally.ending:
+            self.error, self.tally.ending = error, FAILED
+
+    def _interrupt(self, *_: object) -> None:
+        # A second signal ends the process at once, and the shards then stop by themselves.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        self._end(INTERRUPTED)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._task_done)
+        return task
+
+    def _task_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._fail(error)
+
+    def _progress(self) -> str:
+        return f"{progress_line(self.tally)} | {len(self._roll.running)} of {self._plan.shards} shards"

@@ -1,0 +1,99 @@
+"""A session's part in a sharded crawl: it reads its letters, reports, and stops when it is told to."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawler.background_training import usable_model
+from crawler.cluster.errands import Errands
+from crawler.cluster.plan import PLAN, Report, report_of
+from crawler.frontier.post import Answer, Errand, inbox
+
+if TYPE_CHECKING:
+    from crawler.session import Session
+
+_POLL_SECONDS, _REPORT_SECONDS = 0.1, 0.5
+
+
+class Member:
+    def __init__(self, session: "Session") -> None:
+        self._session, self._errands = session, Errands(session)
+        self._fact = report_of(session.shard.number)
+        self._reported = self._predecessor = self._fact.read(session.store) or Report()
+        self._deliveries = self._predecessor.deliveries + 1
+        self._reported_at = 0.0
+        self.model_id = ""
+        self.told_to_end = ""
+
+        tally, before = session.tally, self._predecessor
+        tally.outcomes.update(before.outcomes)
+        tally.listings, tally.listed_pages = before.listings, before.listed_pages
+
+    def start(self) -> None:
+        self._session.workers.start()
+        self._session.spawn(self._read_letters())
+        self._session.spawn(self._follow_plan())
+
+    async def send(self, request: Request) -> Response:
+        is_ours = self._session.shard.owns(request.url)
+        return await (self._session.network.send(request) if is_ours else self._errands.send(request))
+
+    def listed_pages_stored(self, count: int) -> None:
+        """The coordinator trains, and learns of them from the reports."""
+
+    def nothing_due(self) -> None:
+        """A letter may still come."""
+
+    async def close(self) -> None:
+        pass
+
+    def report(self, *, idle: bool = False) -> Report:
+        tally, before = self._session.tally, self._predecessor
+        return Report(
+            idle=idle,
+            deliveries=self._deliveries,
+            queued=tally.queued,
+            listings=tally.listings,
+            listed_pages=tally.listed_pages,
+            hosts=max(before.hosts, tally.hosts),
+            faults=before.faults + tally.faults,
+            outcomes=dict(tally.outcomes),
+        )
+
+    async def _read_letters(self) -> None:
+        session, books = self._session, self._session.books
+        while not session.tally.ending:
+            letters = await books.call(inbox, session.store, session.shard.number)
+            if not letters:
+                self._publish(self.report(idle=session.dispatcher.is_idle))
+                await asyncio.sleep(_POLL_SECONDS)
+                continue
+            self._deliveries += 1
+            self._publish(self.report())
+            for message in letters.values():
+                if isinstance(message, Errand):
+                    session.spawn(self._errands.run(message))
+                elif isinstance(message, Answer):
+                    self._errands.answered(message)
+            books.deliver(letters)
+            await books.written()
+
+    def _publish(self, report: Report) -> None:
+        """The end of the crawl hangs on every word about being idle; the counts can wait."""
+        is_due = report.idle or self._reported.idle or time.monotonic() > self._reported_at + _REPORT_SECONDS
+        if is_due and report != self._reported:
+            self._reported, self._reported_at = report, time.monotonic()
+            self._session.books.save(self._fact.row(report))
+
+    async def _follow_plan(self) -> None:
+        session = self._session
+        while (plan := await session.books.call(PLAN.read, session.store)) and not plan.ending:
+            model = await session.books.call(usable_model, session.store)
+            self.model_id = model.id if model else ""
+            await asyncio.sleep(_REPORT_SECONDS)
+        if plan:
+            self.told_to_end = plan.ending
+            session.stop(plan.ending)

@@ -1,0 +1,103 @@
+"""Starting Ray, or joining it, without those of its defaults that reach beyond this machine."""
+
+import logging
+import os
+import secrets
+import signal
+import socket
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from ipaddress import ip_address
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from classifiers.errors import ShiwakeError
+
+LOCAL = "local"
+_CONNECT_SECONDS = 5
+_LEAST_OBJECT_STORE_BYTES = 80 * 2**20
+
+# Ray reads these when it is imported.
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Under `uv run` it would upload the working folder, and have each worker download the dependencies again.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+# Despite its name, this is what binds Ray to loopback on Linux too.
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_UNLESS_SET = {"RAY_NUM_REDIS_GET_RETRIES": "2", "GCS_SERVER_REQUEST_TIMEOUT_SECONDS": "15"}
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    if not find_spec("ray"):
+        raise ShiwakeError("SHIWAKE_RAY_ADDRESS needs the cluster extra: in the clone, run `uv sync --extra cluster`")
+    os.environ.update({**_UNLESS_SET, **os.environ, **_ALWAYS})
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    with ExitStack() as stack:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                if address.lower() == LOCAL:
+                    _start(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp")))
+                else:
+                    _join(address)
+        except ShiwakeError:
+            raise
+        except Exception as error:
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+            raise ShiwakeError(f"cannot use the Ray cluster at {address}: {cause}") from None
+        import ray
+
+        stack.callback(ray.shutdown)
+        signal.signal(signal.SIGTERM, on_terminate)
+        yield
+
+
+def _start(folder: str) -> None:
+    # The token keeps out other users of this machine, since whoever reaches Ray can run code in it.
+    os.environ.update(_LOOPBACK_ONLY, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
+    import ray
+    from ray._private.node import Node
+
+    # With the dashboard and usage reports both off, this server still starts, and probes clouds' metadata addresses.
+    with patch.object(Node, "start_api_server", lambda node, **_: setattr(node, "_webui_url", None)):
+        ray.init(
+            LOCAL,
+            include_dashboard=False,
+            # Having found a TPU, Ray would ask the metadata server about it.
+            num_gpus=0,
+            resources={"TPU": 0},
+            object_store_memory=_LEAST_OBJECT_STORE_BYTES,
+            logging_level=logging.ERROR,
+            _temp_dir=folder,
+        )
+
+
+def _join(address: str) -> None:
+    host, port = _host_and_port(address)
+    # Ray itself would keep trying for minutes.
+    try:
+        with socket.create_connection((host, port), _CONNECT_SECONDS) as probe:
+            if ip_address(probe.getpeername()[0]).is_loopback:
+                os.environ.update(_LOOPBACK_ONLY)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise ShiwakeError(f"cannot reach a Ray cluster at {address}: {cause}") from None
+    import ray
+
+    ray.init(address, logging_level=logging.CRITICAL)
+
+
+def _host_and_port(address: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(f"//{address}")
+        if parts.hostname and parts.port and parts.netloc == address and not parts.username:
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise ShiwakeError(
+        "SHIWAKE_RAY_ADDRESS must be `local`, or the head's HOST:PORT, given on one of the cluster's machines"
+    )
