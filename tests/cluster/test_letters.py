@@ -1,0 +1,164 @@
+"""The shards' ledgers on one store, taking turns in any order and dying in the middle of writes."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crawler.cluster.gathering import gather_up
+from crawler.cluster.plan import PLAN, Plan, Report, report_of
+from crawler.cluster.roll import Roll
+from crawler.directory.reading import Listing as Shown
+from crawler.directory.reading import Reading
+from crawler.frontier import directories
+from crawler.frontier.ledger import Ledger
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.post import NothingElseDue, inbox, letter
+from crawler.frontier.shards import UNSHARDED, Shard
+from crawler.frontier.visits import Analysed, CategoryRead, Redirected
+from pipelines.options import Options
+from pipelines.records import LabelledPage
+from pipelines.stores.contract import Delete
+from pipelines.stores.sqlite import SqliteStore
+from pipelines.stores.tables import Directory, Entry, Letter, Listing, Outcome
+from pipelines.text.content import Content, Link, Span, Vector
+
+START = "http://directory.test/"
+
+
+class Killed(Exception):
+    pass
+
+
+class MortalStore(SqliteStore):
+    """Keeps any first part of a write, as MongoDB may."""
+
+    def __init__(self, chance):
+        super().__init__(":memory:")
+        self._chance, self.mortality, self.own_entries = chance, 0.0, UNSHARDED
+
+    def write(self, changes):
+        changes = list(changes)
+        assert all(self.own_entries.owns(each.key) for each in changes if isinstance(each, Entry))
+        if changes and self._chance.random() < self.mortality:
+            super().write(changes[: self._chance.randrange(len(changes))])
+            raise Killed
+        super().write(changes)
+
+
+class World:
+    def __init__(self, seed):
+        chance = random.Random(seed)
+        self.urls = [f"http://site{site}.test/{path}" for site in range(7) for path in ("", *"abcdef")]
+        self.listed = chance.sample(self.urls, 4)
+        # Redirects only lead onward in the list, so that none goes in a circle.
+        self.redirects = {
+            url: chance.choice(self.urls[at + 1 :]) for at, url in enumerate(self.urls[:-1]) if chance.random() < 0.2
+        }
+        self.links = {
+            url: [*chance.sample(self.urls[at // 7 * 7 :][:7], 3), *chance.sample(self.urls, 2)]
+            for at, url in enumerate(self.urls)
+        }
+
+    def visit(self, entry):
+        if entry.place:
+            return CategoryRead(entry, Reading("Top", (), listings=tuple(Shown(url, "", "") for url in self.listed)))
+        if entry.key in self.redirects:
+            return Redirected(entry, self.redirects[entry.key])
+        links = tuple(Link(url, url) for url in self.links[entry.key])
+        content, vector = Content("", "en", (Span(entry.key),), links), Vector((), (), ())
+        fetched = {"key": entry.key, "url": entry.url, "depth": 0, "fetched_at": "", "status": 200, "headers": ()}
+        return Analysed(
+            entry, LabelledPage(**fetched, body=b"", content=content, vector=vector, predicted=(), model="")
+        )
+
+
+class Crawl:
+    def __init__(self, world, seed, **options):
+        self._world, self._chance, self._options = world, random.Random(seed), Options(**options)
+        self.store = MortalStore(self._chance)
+        directories.read_anew(self.store, Directory(START, START))
+        self.paid_for = Counter()
+
+    def run(self, count, steps=5000, mortality=0.0):
+        shards = [Shard(number, count) for number in range(count or 1)]
+        self.store.write([PLAN.row(Plan("", count, self._options, "", "", False, False))])
+        for _ in range(steps):
+            queued = self.store.find(Entry, {"outcome": Outcome.QUEUED}, ("key",))
+            if not queued and not self.store.has(Letter, {}):
+                if not self.store.has(Entry, {"outcome": Outcome.WAITING}):
+                    break
+                self.store.write(letter(shard.number, NothingElseDue()) for shard in shards)
+            self._step(self._chance.choice(shards), queued, mortality)
+        self.store.mortality, self.store.own_entries = 0.0, UNSHARDED
+        gather_up(self.store)
+        assert not self.store.has(Letter, {})
+        return self
+
+    def _step(self, shard, queued, mortality):
+        visits = [self._world.visit(each) for each in queued if shard.owns(each.key) and self._chance.random() < 0.4]
+        letters = dict(list(inbox(self.store, shard.number).items())[: self._chance.randrange(4)])
+        self.store.mortality, self.store.own_entries = mortality, shard
+        with suppress(Killed):
+            Ledger(self.store, LinkRules(self._options, {START[:-1]}), shard, 50).settle(visits, [], letters)
+            self.paid_for.update(each.entry.listing for each in visits if isinstance(each, Analysed))
+        self.store.mortality = 0.0
+
+    def result(self):
+        entries = {each.key: (each.outcome, each.depth) for each in self.store.find(Entry, {})}
+        return entries, {each.url: each.page for each in self.store.find(Listing, {})}
+
+
+seeds, quick = st.integers(0, 10**6), settings(max_examples=40)
+
+
+@quick
+@given(seeds, st.integers(1, 4), st.sampled_from([0.0, 0.2]))
+def test_shards_reach_the_same_pages_at_the_same_depths_as_one_process(seed, shards, mortality):
+    world = World(seed)
+    assert Crawl(world, seed).run(shards, mortality=mortality).result() == Crawl(world, seed).run(0).result()
+
+
+@quick
+@given(seeds, st.integers(0, 30), st.integers(0, 4))
+def test_a_crawl_goes_on_with_any_other_number_of_shards(seed, steps, shards):
+    world = World(seed)
+    assert Crawl(world, seed).run(3, steps).run(shards).result() == Crawl(world, seed).run(0).result()
+
+
+@quick
+@given(seeds, st.integers(2, 4), st.integers(2, 12), st.sampled_from([0.0, 0.2]))
+def test_a_listing_fills_its_budget_across_shards_and_never_exceeds_it(seed, shards, budget, mortality):
+    world = World(seed)
+    world.listed = world.listed[:1]
+    within_reach = Crawl(world, seed).run(0).paid_for.total()
+    crawl = Crawl(world, seed, pages_per_listing=budget).run(shards, mortality=mortality)
+    stored = crawl.store.count(Entry, {"outcome": Outcome.STORED})
+    assert stored <= budget
+    if not world.redirects.keys() & crawl.result()[0].keys():
+        assert stored == min(budget, within_reach)
+
+
+@given(st.from_regex(r"[a-z]{1,8}", fullmatch=True), st.sampled_from(["com", "co.jp", "test"]), st.integers(1, 256))
+def test_all_hosts_of_a_registered_domain_belong_to_one_shard(name, suffix, count):
+    urls = [f"http://{name}0.{suffix}/", f"https://www.{name}0.{suffix}:8443/a", f"http://a.b.{name}0.{suffix}./"]
+    owners = {Shard(0, count).number_for(url) for url in urls}
+    assert len(owners) == 1 and 0 <= owners.pop() < count
+
+
+@pytest.mark.parametrize(("count", "shares"), [(1, [4]), (2, [2, 2]), (3, [2, 1, 1]), (6, [1] * 6)])
+def test_shards_divide_a_limit_with_at_least_one_each(count, shares):
+    assert [Shard(number, count).share_of(4) for number in range(count)] == shares
+
+
+def test_a_shard_that_was_woken_and_is_idle_again_keeps_the_crawl_going():
+    store = SqliteStore(":memory:")
+    store.write([report_of(0).row(Report(idle=True)), report_of(1).row(Report(idle=True)), letter(1, NothingElseDue())])
+    (roll := Roll(store, 2)).call()
+    assert not roll.is_quiet()
+    store.write([report_of(1).row(Report(idle=True, deliveries=1)), Delete(Letter, {})])
+    assert not roll.is_quiet()
+    assert roll.is_quiet()
