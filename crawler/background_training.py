@@ -19,7 +19,8 @@ _FEWEST_EXAMPLES = 10
 class BackgroundTrainer:
     def __init__(self, store: Store, options: Options) -> None:
         self._options, self._listed_pages = options, store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
-        self.model = model = usable_model(store)
+        stored = CURRENT_MODEL.read(store)
+        self.model = model = stored if stored and stored.analysis == ANALYSIS.read(store) else None
         self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
         self._pool = WorkerPool(1, niceness=5)
         self._training = False
@@ -40,11 +41,6 @@ class BackgroundTrainer:
 
     async def close(self) -> None:
         await self._pool.close()
-
-
-def usable_model(store: Store) -> ModelCard | None:
-    model = CURRENT_MODEL.read(store)
-    return model if model and model.analysis == ANALYSIS.read(store) else None
 
 
 def _train(options: Options) -> ModelCard:

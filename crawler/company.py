@@ -39,7 +39,7 @@ class Alone:
         return self._trainer.model.id if self._trainer.model else ""
 
     def start(self) -> None:
-        pass
+        self._session.dispatcher.cap(self._session.options.max_pages or None)
 
     async def send(self, request: Request) -> Response:
         return await self._session.network.send(request)

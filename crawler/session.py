@@ -68,7 +68,7 @@ class Session:
         self._capped = Outcome.READ if categories_only else Outcome.STORED
         self.directories = {directory.key: directory for directory in store.find(Directory, {})}
         self.tally, self.visitor = Tally(), Visitor(self)
-        self.renderer, self._lease = Renderer(self), lease
+        self.renderer, self.lease = Renderer(self), lease
         self.error: Exception | None = None
 
         self.ledger = Ledger(store, rules, shard, settings.getint("REDIRECT_MAX_TIMES"))
@@ -90,7 +90,6 @@ class Session:
             places=settings.getint("CONCURRENT_REQUESTS"),
             per_address=per_address,
             max_wait=max(self.options.max_wait, delay),
-            max_pages=self.options.max_pages,
             **({"worst_rank": LISTED - 1} if categories_only else {}),
         )
         self.dispatcher = Dispatcher(self, self._backlog, self.gate, self.outages, limits)
@@ -119,11 +118,11 @@ class Session:
         self._writing = asyncio.create_task(self._guarded(self.books.run()))
 
     def start(self, spider: "DirectorySpider") -> None:
-        if self._lease:
+        if self.lease:
             loop = asyncio.get_running_loop()
-            self._lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
-            if self._lease.lost:
-                self.fail(self._lease.lost)
+            self.lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
+            if self.lease.lost:
+                self.fail(self.lease.lost)
         self._spider, self.crawler = spider, spider.crawler
         if self.tally.ending:
             self._close_spider()
@@ -132,8 +131,8 @@ class Session:
             self.workers.start()
         if self.options.max_seconds:
             asyncio.get_running_loop().call_later(self.options.max_seconds, self.stop, "SHIWAKE_MAX_SECONDS")
-        self.dispatcher.start()
         self.company.start()
+        self.dispatcher.start()
 
     def stop(self, why: str) -> None:
         if not self.tally.ending:

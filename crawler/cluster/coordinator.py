@@ -18,6 +18,7 @@ from crawler.cluster.shard_process import Assignment
 from crawler.engine import STOP_SIGNALS
 from crawler.frontier.lease import DEAD_AFTER_SECONDS, Lease
 from crawler.frontier.post import NothingElseDue, letter
+from crawler.frontier.shards import divide
 from crawler.summary import progress_line
 from crawler.tally import FAILED, FINISHED, INTERRUPTED, Tally
 from crawler.terminal import duration, live, say
@@ -103,13 +104,26 @@ class Coordinator:
         elif 0 < options.max_seconds <= self.tally.seconds:
             self._end("SHIWAKE_MAX_SECONDS")
         elif self._roll.is_quiet():
-            if self._store.has(Entry, {"outcome": Outcome.WAITING}):
-                self._store.write(letter(number, NothingElseDue()) for number in range(self._plan.shards))
-            else:
-                self._end(FINISHED)
+            self._wake_or_finish()
         elif missing := self._roll.missing_for(options.shard_wait):
             waited = duration(options.shard_wait)
             self._fail(ShiwakeError(f"shard {missing[0]} has not been running for {waited} (SHIWAKE_SHARD_WAIT)"))
+
+    def _wake_or_finish(self) -> None:
+        reports = self._roll.reports
+        if any(report.cap != self._plan.cap_of(number) for number, report in enumerate(reports)):
+            return
+        if full := [number for number, report in enumerate(reports) if report.full]:
+            # Nothing is under way, so what the others have not used can safely go to these.
+            caps = [report.outcomes.get(Outcome.STORED, 0) for report in reports]
+            for number, more in zip(full, divide(self._options.max_pages - sum(caps), len(full)), strict=True):
+                caps[number] += more
+            self._plan = replace(self._plan, caps=caps)
+            self._store.write([PLAN.row(self._plan)])
+        elif self._store.has(Entry, {"outcome": Outcome.WAITING}):
+            self._store.write(letter(number, NothingElseDue()) for number in range(self._plan.shards))
+        else:
+            self._end(FINISHED)
 
     async def _see_off(self) -> None:
         self._roll.call()

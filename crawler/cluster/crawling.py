@@ -6,9 +6,10 @@ from scrapy.settings import Settings
 from crawler.cluster.coordinator import Coordinator
 from crawler.cluster.crew import Crew
 from crawler.cluster.gathering import gather_up
-from crawler.cluster.plan import Plan, software
+from crawler.cluster.plan import Plan, shared_settings, software
 from crawler.frontier.lease import Lease
 from crawler.frontier.pending import pending_origins
+from crawler.frontier.shards import divide
 from crawler.tally import Tally
 from pipelines.clock import now
 from pipelines.options import Options
@@ -22,6 +23,8 @@ def fetch_in_shards(
 ) -> tuple[Tally, Exception | None]:
     shared = replace(options, store="-", ray_address="", shard=None, max_seconds=0)
     plan = Plan(lease.token, crew.shards, shared, software(), unconfirmed, patient, lease.after_crash)
+    caps = divide(options.max_pages, crew.shards) if options.max_pages else []
+    plan = replace(plan, settings=shared_settings(settings), caps=caps)
     coordinator = Coordinator(settings, store, options, lease, crew, plan)
     coordinator.run()
     if lease.lost:

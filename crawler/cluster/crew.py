@@ -50,6 +50,8 @@ def crew_for(settings: Settings, options: Options) -> Iterator[Crew | None]:
     check_cluster_settings(options)
     if options.ray_address and settings.getdict("FEEDS"):
         raise ShiwakeError("shards on Ray cannot share a feed; leave out -o, and run `shiwake export` afterwards")
+    if options.shard is not None and "stdout:" in settings.getdict("FEEDS"):
+        raise ShiwakeError("shard 0 cannot feed standard output; give -o a file")
     if options.shard is None:
         with cluster_for(options) as cluster:
             yield cluster

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.background_training import usable_model
 from crawler.cluster.errands import Errands
-from crawler.cluster.plan import PLAN, Report, report_of
+from crawler.cluster.plan import PLAN, Plan, Report, report_of
 from crawler.frontier.post import Answer, Errand, inbox
+from pipelines.remembered import ANALYSIS
+from pipelines.stores.models import CURRENT_MODEL
+from pipelines.stores.tables import Note
 
 if TYPE_CHECKING:
     from crawler.session import Session
@@ -19,8 +21,9 @@ _POLL_SECONDS, _REPORT_SECONDS = 0.1, 0.5
 
 
 class Member:
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: "Session", plan: Plan, lease_token: str) -> None:
         self._session, self._errands = session, Errands(session)
+        self._first_plan, self._lease_token = plan, lease_token
         self._fact = report_of(session.shard.number)
         self._reported = self._predecessor = self._fact.read(session.store) or Report()
         self._deliveries = self._predecessor.deliveries + 1
@@ -33,6 +36,7 @@ class Member:
         tally.listings, tally.listed_pages = before.listings, before.listed_pages
 
     def start(self) -> None:
+        self._session.dispatcher.cap(self._first_plan.cap_of(self._session.shard.number))
         self._session.workers.start()
         self._session.spawn(self._read_letters())
         self._session.spawn(self._follow_plan())
@@ -50,10 +54,13 @@ class Member:
     async def close(self) -> None:
         pass
 
-    def report(self, *, idle: bool = False) -> Report:
-        tally, before = self._session.tally, self._predecessor
+    def report(self, *, may_be_idle: bool = False) -> Report:
+        tally, dispatcher, before = self._session.tally, self._session.dispatcher, self._predecessor
         return Report(
-            idle=idle,
+            lease=self._lease_token,
+            idle=may_be_idle and (dispatcher.is_idle or dispatcher.is_full),
+            full=dispatcher.is_full,
+            cap=dispatcher.max_pages,
             deliveries=self._deliveries,
             queued=tally.queued,
             listings=tally.listings,
@@ -68,7 +75,7 @@ class Member:
         while not session.tally.ending:
             letters = await books.call(inbox, session.store, session.shard.number)
             if not letters:
-                self._publish(self.report(idle=session.dispatcher.is_idle))
+                self._publish(self.report(may_be_idle=True))
                 await asyncio.sleep(_POLL_SECONDS)
                 continue
             self._deliveries += 1
@@ -90,10 +97,15 @@ class Member:
 
     async def _follow_plan(self) -> None:
         session = self._session
-        while (plan := await session.books.call(PLAN.read, session.store)) and not plan.ending:
-            model = await session.books.call(usable_model, session.store)
-            self.model_id = model.id if model else ""
+        keys = [PLAN.key, CURRENT_MODEL.key, ANALYSIS.key, self._fact.key]
+        while plan := PLAN.among(notes := await session.books.call(session.store.get, Note, keys)):
+            if plan.ending:
+                self.told_to_end = plan.ending
+                session.stop(plan.ending)
+                return
+            session.dispatcher.cap(plan.cap_of(session.shard.number))
+            model = CURRENT_MODEL.among(notes)
+            self.model_id = model.id if model and model.analysis == ANALYSIS.among(notes) else ""
+            if (stored := self._fact.among(notes)) and stored.lease != self._lease_token:
+                session.books.save(self._fact.row(self._reported))
             await asyncio.sleep(_REPORT_SECONDS)
-        if plan:
-            self.told_to_end = plan.ending
-            session.stop(plan.ending)

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 import msgspec
+from scrapy.settings import Settings
 
 from pipelines.options import Options
 from pipelines.stores.notes import Fact
@@ -21,13 +22,25 @@ class Plan(msgspec.Struct, frozen=True):
     unconfirmed: str
     patient: bool
     after_crash: bool
+    settings: dict[str, str] = {}
+    """Those of Scrapy's that all shards must agree on."""
+    caps: list[int] = []
+    """Each shard's part of SHIWAKE_MAX_PAGES, where that is set."""
     ending: str = ""
+
+    def cap_of(self, number: int) -> int | None:
+        return self.caps[number] if self.caps else None
 
 
 class Report(msgspec.Struct, frozen=True):
     """How a shard is getting on. A successor counts on from it."""
 
+    lease: str = ""
+    """The token of its writer's lease. The last write of a shard that was cut off may arrive after its successor's."""
     idle: bool = False
+    full: bool = False
+    """It is idle only because it has reached `cap`."""
+    cap: int | None = None
     deliveries: int = 0
     """Goes up before letters leave the store, so that a shard cannot be woken and idle again unnoticed."""
     queued: int = 0
@@ -46,6 +59,11 @@ PLAN = Fact("cluster_plan", Plan)
 
 def report_of(number: int) -> Fact[Report]:
     return Fact(f"cluster_report {number}", Report)
+
+
+def shared_settings(settings: Settings) -> dict[str, str]:
+    numbers = {name: f"{settings.getfloat(name):.10g}" for name in ("DOWNLOAD_DELAY", "DOWNLOAD_MAXSIZE")}
+    return numbers | {"ITEM_PIPELINES": str(sorted(map(str, settings.getdict("ITEM_PIPELINES").items())))}
 
 
 def software() -> str:

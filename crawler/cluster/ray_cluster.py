@@ -1,9 +1,11 @@
 """Work as Ray tasks. Ray places them, and runs one again if its worker or its machine dies."""
 
 import asyncio
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.request import getproxies
 
 import ray
 from ray.exceptions import RayError, RayTaskError
@@ -27,10 +29,10 @@ class RayCluster:
         self.shards = shards or max(1, machines)
         self.starts, self.spread = range(self.shards), self
         # Scrapy runs once in a process.
-        self._shard = ray.remote(**_TASK, max_calls=1, retry_exceptions=[ShardStopped])(run_shard)
+        self._shard = ray.remote(**_TASK, max_calls=1, retry_exceptions=[ShardStopped])(_run_shard)
 
     async def run(self, assignment: Assignment) -> None:
-        task = self._shard.remote(assignment)
+        task = self._shard.remote(assignment, {f"{scheme}_proxy": url for scheme, url in getproxies().items()})
         result = asyncio.wrap_future(task.future())
         result.add_done_callback(lambda _: result.exception())
         try:
@@ -54,6 +56,12 @@ class RayCluster:
             while under_way:
                 (done,), under_way = ray.wait(under_way)
                 yield ray.get(done)
+
+
+def _run_shard(assignment: Assignment, proxies: dict[str, str]) -> None:
+    """A worker has its node's environment, and must not go round the proxy that the command was given."""
+    os.environ.update(proxies)
+    run_shard(assignment)
 
 
 def _call(job: Callable[[Options, list[str]], T], options: Options, keys: list[str]) -> T:

@@ -3,6 +3,8 @@
 import time
 from collections import Counter
 
+from msgspec.structs import replace
+
 from crawler.cluster.plan import Report, report_of
 from crawler.frontier.holders import Pulse, holder_in, shard_lease_key
 from crawler.frontier.lease import DEAD_AFTER_SECONDS
@@ -37,6 +39,8 @@ class Roll:
         for number, key in enumerate(keys):
             value = notes[key].value if key in notes else ""
             silence, holder = self._pulses[number].silence(value), holder_in(value)
+            if not holder or holder.token != self.reports[number].lease:
+                self.reports[number] = replace(self.reports[number], idle=False)
             if holder and not holder.revoked and silence > DEAD_AFTER_SECONDS:
                 self.silent[number] = value
             elif holder and not holder.revoked:

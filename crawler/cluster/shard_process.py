@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, cast
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from crawler.cluster.member import Member
-from crawler.cluster.plan import PLAN, Plan, report_of, software
+from crawler.cluster.plan import PLAN, Plan, report_of, shared_settings, software
 from crawler.cluster.shard_lease import ShardLease
 from crawler.engine import run_session
 from crawler.frontier import directories
@@ -69,20 +70,26 @@ def _crawl(assignment: Assignment, store: Store, lease: ShardLease, progress: Ca
         unconfirmed=plan.unconfirmed,
         patient=plan.patient,
         shard=Shard(assignment.number, plan.shards),
-        company=Member,
+        company=partial(Member, plan=plan, lease_token=lease.token),
     )
     run_session(session, progress)
     member = cast(Member, session.company)
     if isinstance(session.error, LeaseLost | StoreError):
         raise session.error
     was_interrupted = session.tally.ending == INTERRUPTED and not member.told_to_end
-    ending, error = "" if was_interrupted else session.tally.ending, str(session.error or "")
+    ending, error = "" if was_interrupted else session.tally.ending, _in_words(assignment.number, session.error)
     store.write([report_of(assignment.number).row(replace(member.report(), ending=ending, error=error))])
     if session.error:
-        raise session.error
+        raise ShiwakeError(error) from session.error
     if was_interrupted:
         raise ShardStopped(f"shard {assignment.number} was interrupted")
     return session.tally
+
+
+def _in_words(number: int, error: Exception | None) -> str:
+    if error is None or isinstance(error, ShiwakeError):
+        return str(error or "")
+    return f"shard {number} failed: {type(error).__name__}: {error}"
 
 
 def _check_machine(assignment: Assignment, store: Store, plan: Plan, options: Options) -> None:
@@ -90,6 +97,9 @@ def _check_machine(assignment: Assignment, store: Store, plan: Plan, options: Op
         if software() != plan.software:
             raise ShiwakeError(f"it has {software()}, and the crawl was started by {plan.software}")
         check_scrapy_settings(assignment.settings)
+        for name, value in shared_settings(assignment.settings).items():
+            if value != plan.settings[name]:
+                raise ShiwakeError(f"its {name} is {value}, and shard 0's is {plan.settings[name]}")
         if analysis_fingerprint(options) != ANALYSIS.read(store):
             raise ShiwakeError("its dictionaries or stop words differ from those that the crawl was started with")
     except StoreError:

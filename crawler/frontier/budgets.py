@@ -3,7 +3,7 @@
 from collections import Counter
 
 from crawler.frontier.shards import Shard
-from pipelines.stores.contract import Store
+from pipelines.stores.contract import Store, Where
 from pipelines.stores.tables import Entry, Letter, Outcome
 
 UNADMITTED = (Outcome.SKIPPED, Outcome.WAITING)
@@ -13,11 +13,15 @@ _SPENDING = tuple(each for each in Outcome if each not in _FREE)
 
 
 class Budgets:
-    """Only the shard of a listing's own URL spends its budget, and only while no letter carries part of it."""
+    """Only the shard of a listing's own URL spends its budget, and only while no letter carries part of it.
+
+    Until then, a page of the listing's own site waits with its place promised.
+    """
 
     def __init__(self, store: Store, pages_each: int, shard: Shard) -> None:
         self._store, self._pages_each, self._shard = store, pages_each, shard
         self._spent: Counter[str] = Counter()
+        self._promised: Counter[str] = Counter()
         self._ours: set[str] = set()
 
     def load(self, listings: set[str]) -> None:
@@ -26,16 +30,25 @@ class Budgets:
             ours = self._without_letters(set(filter(self._shard.owns, missing)))
             spent = self._store.tally(Entry, {"listing": missing, "outcome": _SPENDING}, ("listing",))
             self._spent.update({listing: spent.get((listing,), 0) for listing in missing})
+            if self._shard.count:
+                waiting: Where = {"listing": missing, "outcome": Outcome.WAITING, "own": True}
+                self._promised.update({key: n for (key,), n in self._store.tally(Entry, waiting, ("listing",)).items()})
             self._ours |= self._without_letters(ours)
 
     def may_spend(self, listing: str) -> bool:
         return listing in self._ours
 
     def has_room(self, listing: str) -> bool:
-        return self._spent[listing] < self._pages_each
+        return self._spent[listing] + self._promised[listing] < self._pages_each
 
-    def spend(self, listing: str) -> None:
-        self._spent[listing] += 1
+    def promise(self, listing: str) -> None:
+        self._promised[listing] += 1
+
+    def spend(self, listing: str) -> bool:
+        """Says whether there was anything left."""
+        if paid := self._spent[listing] < self._pages_each:
+            self._spent[listing] += 1
+        return paid
 
     def _without_letters(self, listings: set[str]) -> set[str]:
         if not self._shard.count or not (named := listings - {""}):

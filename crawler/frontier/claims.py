@@ -1,6 +1,6 @@
 """One batch of changes to the frontier: which offers win, and what follows from them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -86,13 +86,16 @@ class Claims:
             elif not self._shard.owns(entry.target):  # The first offer of it is still in the post.
                 yield offers.for_redirect(entry, entry.target, self._rules)
 
-    def release(self, waiting: Sequence[Entry]) -> None:
+    def release(self, listings: Collection[str], only_own_pages_of: Collection[str]) -> None:
         """Give waiting entries what is left of their listings' budgets."""
-        self._budgets.load({entry.listing for entry in waiting})
+        # The budgets first: an entry that is read before them may be paid for in between.
+        self._budgets.load(set(listings))
+        ours = list(filter(self._budgets.may_spend, listings))
+        waiting = self._store.find(Entry, {"listing": ours, "outcome": Outcome.WAITING}) if ours else []
         verdicts = [
             self._charged(replace(entry, outcome=Outcome.QUEUED))
             for entry in sorted(waiting, key=lambda entry: (not entry.own, entry.depth, entry.turn))
-            if self._budgets.may_spend(entry.listing)
+            if entry.own or entry.listing not in only_own_pages_of
         ]
         abroad = []
         for verdict in verdicts:
@@ -153,10 +156,13 @@ class Claims:
             self.put(self._admitted(replace(offer, turn=next_turn())))
         elif known.place or offer.outcome == Outcome.SKIPPED:
             pass
+        elif known.outcome == Outcome.WAITING and known.own and offer.via in _FOLLOWED:
+            if offer.depth < known.depth:
+                self.put(_improved(known, replace(offer, own=False)))
         elif known.outcome in UNADMITTED or _may_reach_further(known, offer):
             depth = min(known.depth, offer.depth)
             entry = self._admitted(replace(offer, depth=depth, rank=page_rank(depth, offer.own), turn=next_turn()))
-            is_nearer_the_queue = known.outcome == Outcome.SKIPPED or (entry.own and not known.own)
+            is_nearer_the_queue = known.outcome == Outcome.SKIPPED or entry.own
             if entry.outcome == Outcome.QUEUED or (entry.outcome == Outcome.WAITING and is_nearer_the_queue):
                 self.put(entry)
             elif depth < known.depth:
@@ -169,15 +175,16 @@ class Claims:
     def _admitted(self, offer: Entry) -> Entry:
         if offer.outcome == Outcome.SKIPPED or offer.via not in _FOLLOWED:
             return offer
-        if (offer.own and self._budgets.may_spend(offer.listing)) or not self._budgets.has_room(offer.listing):
+        if not self._budgets.has_room(offer.listing):
+            return offers.judged(offer, OVER_BUDGET)
+        if offer.own and self._budgets.may_spend(offer.listing):
             return self._charged(offer)
+        if offer.own:
+            self._budgets.promise(offer.listing)
         return replace(offer, outcome=Outcome.WAITING)
 
     def _charged(self, entry: Entry) -> Entry:
-        if not self._budgets.has_room(entry.listing):
-            return offers.judged(entry, OVER_BUDGET)
-        self._budgets.spend(entry.listing)
-        return entry
+        return entry if self._budgets.spend(entry.listing) else offers.judged(entry, OVER_BUDGET)
 
 
 def _is_own_link(offer: Entry) -> bool:

@@ -24,7 +24,6 @@ class Limits:
     """How many URLs may be between the queue and the store."""
     per_address: int
     max_wait: float
-    max_pages: int = 0
     worst_rank: int = 10**6
 
 
@@ -53,6 +52,9 @@ class Dispatcher:
         self._next_search = 0.0
         self.is_idle = False
         """Nothing is under way, and nothing will be due within the longest wait."""
+        self.is_full = False
+        """Nothing is under way, and only the cap on pages keeps it so."""
+        self.max_pages: int | None = None
 
     def start(self) -> None:
         self._running = True
@@ -60,6 +62,11 @@ class Dispatcher:
 
     def stop(self) -> None:
         self._running = False
+
+    def cap(self, max_pages: int | None) -> None:
+        if max_pages != self.max_pages:
+            self.max_pages, self.is_full = max_pages, False
+            self._book(())
 
     def due(self, origin: str) -> float:
         return max(self._gate.ready_at(host_of(origin)), self._outages.due(origin))
@@ -98,7 +105,7 @@ class Dispatcher:
             asyncio.get_running_loop().call_soon(self._dispatch)
 
     def _dispatch(self) -> None:
-        self._dispatch_pending = self.is_idle = False
+        self._dispatch_pending = self.is_idle = self.is_full = False
         if self._timer:
             self._timer.cancel()
         if not self._running:
@@ -117,6 +124,7 @@ class Dispatcher:
                 self._book(stranded)
                 return
         wait = None if (due := self._timetable.next_due()) is None else due - now()
+        self.is_full = rank is not None and not self._busy() and not self._has_room(LISTED)
         if rank is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
             self.is_idle = True
             self._crawl.nothing_due()
@@ -139,10 +147,10 @@ class Dispatcher:
     def _has_room(self, rank: int) -> bool:
         if self._busy() >= self._limits.places:
             return False
-        if not self._limits.max_pages:
+        if self.max_pages is None:
             return True
         # Under a cap, deep pages must not use up what listed pages still to come would need.
-        return self._crawl.pages_done + self._busy() < self._limits.max_pages and (
+        return self._crawl.pages_done + self._busy() < self.max_pages and (
             rank <= LISTED or not self._listed_pages_to_come()
         )
 

@@ -54,16 +54,17 @@ class Lease:
     @contextmanager
     def kept(self) -> Iterator[None]:
         """The heartbeat has a thread of its own, so that a busy crawl does not miss one."""
-        self.acquire()
         done = threading.Event()
         keeper = threading.Thread(target=self._keep, args=(done,), daemon=True)
-        keeper.start()
         try:
+            self.acquire()
+            keeper.start()
             yield
         finally:
             done.set()
-            keeper.join(1)
-            if not keeper.is_alive():
+            if keeper.is_alive():
+                keeper.join(1)
+            if not keeper.is_alive() and (holder := holder_in(self._value)) and holder.token == self.token:
                 with suppress(StoreError):
                     self._store.swap(self._key, self._value, "")
 

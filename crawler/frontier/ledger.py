@@ -96,8 +96,7 @@ class Ledger:
         settlement = Settlement()
         for some in batched(listings, _LISTINGS_AT_ONCE):
             claims = Claims(self._store, self._rules, self._shard)
-            waiting = self._store.find(Entry, {"listing": some, "outcome": Outcome.WAITING})
-            claims.release([entry for entry in waiting if entry.own or entry.listing not in only_own_pages_of])
+            claims.release(some, only_own_pages_of)
             self._store.write(claims.rows())
             settlement.entries += claims.touched()
             settlement.newly_queued += claims.newly_queued

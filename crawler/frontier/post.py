@@ -1,12 +1,12 @@
 """What shards tell each other. A letter stays in the store until its effects are there, so it may be read twice."""
 
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 import msgspec
 
-from crawler.frontier.ranks import next_turn
 from crawler.frontier.shards import Shard
 from pipelines.parallel import batched
 from pipelines.stores.contract import Store
@@ -81,7 +81,9 @@ _DECODER = msgspec.msgpack.Decoder(Message)
 
 
 def letter(to: int, message: Message, listing: str = "") -> Letter:
-    return Letter(secrets.token_hex(12), to, next_turn(), listing, msgspec.msgpack.encode(message))
+    # A page is kept waiting for these two, so they go before any backlog.
+    turn = 0 if isinstance(message, Errand | Answer) else time.time_ns() // 1000
+    return Letter(secrets.token_hex(12), to, turn, listing, msgspec.msgpack.encode(message))
 
 
 def inbox(store: Store, number: int) -> dict[str, Message]:

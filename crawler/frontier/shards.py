@@ -31,8 +31,12 @@ class Shard:
         return self.number_for(url) == self.number
 
     def share_of(self, limit: int) -> int:
-        each, over = divmod(limit, self.count or 1)
-        return max(1, each + (self.number < over))
+        return max(1, divide(limit, self.count or 1)[self.number])
+
+
+def divide(total: int, parts: int) -> list[int]:
+    each, over = divmod(total, parts)
+    return [each + (number < over) for number in range(parts)]
 
 
 UNSHARDED = Shard(0, 0)

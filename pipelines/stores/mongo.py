@@ -130,6 +130,7 @@ class MongoStore(Store):
                 if not faults or faults[0]["code"] != _DUPLICATE_KEY:
                     raise
                 run, self._replacing[collection.name] = run[faults[0]["index"] :], _RUNS_BEFORE_INSERTING
+            self.before_write()
         collection.bulk_write(list(map(_operation, run)), ordered=True)
 
     def _find(self, table: type[R], query: Document, order: Sequence[str], limit: int) -> list[R]:

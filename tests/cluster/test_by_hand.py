@@ -3,11 +3,14 @@
 import asyncio
 import json
 import shutil
+import signal
+import threading
 import time
 from urllib.parse import urlsplit
 
 import pytest
 
+from crawler.cluster.plan import Report, report_of
 from pipelines.stores.models import CURRENT_MODEL
 from tests.support.cable import Cable
 from tests.support.sample import sample_directory
@@ -130,6 +133,37 @@ def test_a_shard_that_is_cut_off_hangs_up_before_its_successor_starts(web, shiwa
         cable.close()
     assert stuck.hits[-1].start - hung_up[0] > 0.2 and min(steady.rests()) >= 0.2
     assert len(shiwake.export("--all")) == 22
+
+
+def test_a_frozen_shard_that_wakes_after_its_successor_sends_nothing(web, shiwake):
+    steady = site_on(web, 1, {"/": page("home", *(f"/{n}" for n in range(12))), "*": lambda hit: page(hit.path)})
+    directory = web.directory({"A": [steady.url()]})
+    lead, frozen = (start(shiwake, number, directory, DOWNLOAD_DELAY=0.3) for number in (0, 1))
+    wait_until(lambda: len(steady.pages) > 2)
+    frozen.send_signal(signal.SIGSTOP)
+    assert "DOWNLOAD_DELAY is 0, and shard 0's is 0.3" in finish(start(shiwake, 1, directory), 1).stderr
+    successor, before = start(shiwake, 1, directory, DOWNLOAD_DELAY=0.3), len(steady.pages)
+    wait_until(lambda: len(steady.pages) > before)
+    frozen.send_signal(signal.SIGCONT)
+    assert "taken over" in finish(frozen, 1).stderr
+    finish(successor), finish(lead)
+    assert min(steady.rests()) >= 0.3 and len(shiwake.export("--all")) == 13
+
+
+def test_a_cap_on_pages_is_met_exactly_and_a_late_report_does_not_hang_the_crawl(web, shiwake):
+    release = threading.Event()
+    large = site_on(web, 0, {"/": page("large", *(f"/{n}" for n in range(40)))})
+    large["*"] = lambda hit: Reply(page(hit.path), wait=0 if release.is_set() else 0.25)
+    small = site_on(web, 1, {"/": page("small")})
+    directory = web.directory({"A": [large.url(), small.url()]})
+    shards = [start(shiwake, number, directory, SHIWAKE_MAX_PAGES=30) for number in (0, 1)]
+    wait_until(lambda: small.pages)
+    with shiwake.store() as store:
+        wait_until(lambda: (report := report_of(1).read(store)) and report.idle and report.outcomes)
+        store.write([report_of(1).row(Report("a predecessor"))])
+    release.set()
+    lead, _ = (finish(shard).stderr for shard in shards)
+    assert "Stopped by SHIWAKE_MAX_PAGES" in lead and len(large.pages) == 29 and len(shiwake.export("--all")) == 30
 
 
 def test_one_process_goes_on_from_a_sharded_crawl_whose_leader_was_killed(web, shiwake, alone):

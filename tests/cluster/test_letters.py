@@ -3,14 +3,14 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from itertools import groupby
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.cluster.gathering import gather_up
-from crawler.cluster.plan import PLAN, Plan, Report, report_of
-from crawler.cluster.roll import Roll
+from crawler.cluster.plan import PLAN, Plan
 from crawler.directory.reading import Listing as Shown
 from crawler.directory.reading import Reading
 from crawler.frontier import directories
@@ -21,7 +21,6 @@ from crawler.frontier.shards import UNSHARDED, Shard
 from crawler.frontier.visits import Analysed, CategoryRead, Redirected
 from pipelines.options import Options
 from pipelines.records import LabelledPage
-from pipelines.stores.contract import Delete
 from pipelines.stores.sqlite import SqliteStore
 from pipelines.stores.tables import Directory, Entry, Letter, Listing, Outcome
 from pipelines.text.content import Content, Link, Span, Vector
@@ -34,11 +33,20 @@ class Killed(Exception):
 
 
 class MortalStore(SqliteStore):
-    """Keeps any first part of a write, as MongoDB may."""
+    """Keeps any first part of a write, as MongoDB may, and lets other shards act between any two operations."""
 
     def __init__(self, chance):
         super().__init__(":memory:")
         self._chance, self.mortality, self.own_entries = chance, 0.0, UNSHARDED
+        self.meanwhile = lambda: None
+
+    def find(self, *arguments, **options):
+        self.meanwhile()
+        return super().find(*arguments, **options)
+
+    def tally(self, *arguments):
+        self.meanwhile()
+        return super().tally(*arguments)
 
     def write(self, changes):
         changes = list(changes)
@@ -46,7 +54,9 @@ class MortalStore(SqliteStore):
         if changes and self._chance.random() < self.mortality:
             super().write(changes[: self._chance.randrange(len(changes))])
             raise Killed
-        super().write(changes)
+        for _, run in groupby(changes, type):
+            self.meanwhile()
+            super().write(run)
 
 
 class World:
@@ -92,20 +102,24 @@ class Crawl:
                 if not self.store.has(Entry, {"outcome": Outcome.WAITING}):
                     break
                 self.store.write(letter(shard.number, NothingElseDue()) for shard in shards)
-            self._step(self._chance.choice(shards), queued, mortality)
-        self.store.mortality, self.store.own_entries = 0.0, UNSHARDED
+            self._step(shards, mortality)
         gather_up(self.store)
         assert not self.store.has(Letter, {})
         return self
 
-    def _step(self, shard, queued, mortality):
+    def _step(self, shards, mortality):
+        store, shard = self.store, self._chance.choice(shards)
+        before, store.meanwhile = (store.mortality, store.own_entries, store.meanwhile), lambda: None
+        others = [each for each in shards if each != shard]
+        queued = store.find(Entry, {"outcome": Outcome.QUEUED}, ("key",))
         visits = [self._world.visit(each) for each in queued if shard.owns(each.key) and self._chance.random() < 0.4]
         letters = dict(list(inbox(self.store, shard.number).items())[: self._chance.randrange(4)])
-        self.store.mortality, self.store.own_entries = mortality, shard
+        store.mortality, store.own_entries = mortality, shard
+        store.meanwhile = lambda: others and self._chance.random() < 0.08 and self._step(others, mortality)
         with suppress(Killed):
             Ledger(self.store, LinkRules(self._options, {START[:-1]}), shard, 50).settle(visits, [], letters)
             self.paid_for.update(each.entry.listing for each in visits if isinstance(each, Analysed))
-        self.store.mortality = 0.0
+        store.mortality, store.own_entries, store.meanwhile = before
 
     def result(self):
         entries = {each.key: (each.outcome, each.depth) for each in self.store.find(Entry, {})}
@@ -142,6 +156,17 @@ def test_a_listing_fills_its_budget_across_shards_and_never_exceeds_it(seed, sha
         assert stored == min(budget, within_reach)
 
 
+@quick
+@given(seeds, st.integers(2, 4))
+def test_listings_that_have_moved_to_one_site_each_bring_their_budget(seed, shards):
+    world = World(seed)
+    world.listed = [f"http://old{number}.test/" for number in range(2)]
+    world.redirects = {url: f"http://new.test/{number}" for number, url in enumerate(world.listed)}
+    inner = [f"http://new.test/{name}" for name in "abcdef"]
+    world.links = dict.fromkeys(world.redirects.values(), inner) | dict.fromkeys(inner, ())
+    assert Crawl(world, seed, pages_per_listing=3).run(shards).store.count(Entry, {"outcome": Outcome.STORED}) == 6
+
+
 @given(st.from_regex(r"[a-z]{1,8}", fullmatch=True), st.sampled_from(["com", "co.jp", "test"]), st.integers(1, 256))
 def test_all_hosts_of_a_registered_domain_belong_to_one_shard(name, suffix, count):
     urls = [f"http://{name}0.{suffix}/", f"https://www.{name}0.{suffix}:8443/a", f"http://a.b.{name}0.{suffix}./"]
@@ -152,13 +177,3 @@ def test_all_hosts_of_a_registered_domain_belong_to_one_shard(name, suffix, coun
 @pytest.mark.parametrize(("count", "shares"), [(1, [4]), (2, [2, 2]), (3, [2, 1, 1]), (6, [1] * 6)])
 def test_shards_divide_a_limit_with_at_least_one_each(count, shares):
     assert [Shard(number, count).share_of(4) for number in range(count)] == shares
-
-
-def test_a_shard_that_was_woken_and_is_idle_again_keeps_the_crawl_going():
-    store = SqliteStore(":memory:")
-    store.write([report_of(0).row(Report(idle=True)), report_of(1).row(Report(idle=True)), letter(1, NothingElseDue())])
-    (roll := Roll(store, 2)).call()
-    assert not roll.is_quiet()
-    store.write([report_of(1).row(Report(idle=True, deliveries=1)), Delete(Letter, {})])
-    assert not roll.is_quiet()
-    assert roll.is_quiet()

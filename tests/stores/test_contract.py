@@ -123,3 +123,13 @@ def test_another_programs_file_is_left_alone(tmp_path):
 def test_swap_changes_only_what_was_expected(store):
     attempts = [("x", "no"), ("", "a"), ("", "no"), ("a", "b"), ("a", "no"), ("b", ""), ("", "c")]
     assert [new for old, new in attempts if store.swap("turn", old, new)] == ["a", "b", "", "c"]
+
+
+def test_a_write_can_be_stopped_at_the_last_moment(store):
+    def refuse():
+        raise StoreError("no lease")
+
+    store.before_write = refuse
+    with pytest.raises(StoreError, match="no lease"):
+        store.write([entry("a")])
+    assert not store.has(Entry, {})
