@@ -135,6 +135,8 @@ def way_to(store: Store, entry: Entry) -> list[Step]:
 
 def reason_for(store: Store, entry: Entry) -> str:
     if entry.outcome == Outcome.WAITING:
+        if entry.own:
+            return "it waits for its listing's shard to count it against the budget"
         return "a link to another site, which waits until its listing's own site is done"
     if entry.outcome == Outcome.QUEUED:
         return _hindrances(store, [entry.origin]).get(entry.origin, entry.reason)
