@@ -1,7 +1,6 @@
 """How long a host is left alone after each kind of answer."""
 
-from datetime import UTC
-from email.utils import parsedate_to_datetime
+from pipelines.retry_after import seconds_asked
 
 SLOW_DOWN = frozenset({429, 503})
 LONGEST_WAIT = 7 * 86400.0
@@ -19,20 +18,7 @@ def rest_after(seconds_taken: float) -> float:
 def pause_for(retry_after: str, server_date: str, backoffs: int, now: float) -> float:
     """The pause after a 429 or 503, which followed `backoffs` others in a row."""
     backoff = min(_FIRST_BACKOFF * 3.0 ** min(backoffs, 20), _LONGEST_BACKOFF)
-    if retry_after.isascii() and retry_after.replace(".", "", 1).isdigit():
-        asked = float(retry_after)
-    elif (until := _parse_date(retry_after)) is not None:
-        # Against the server's own clock, which may be wrong.
-        asked = until - (_parse_date(server_date) or now)
-    else:
+    if (asked := seconds_asked(retry_after, server_date, now)) is None:
         return backoff
     # A server that keeps refusing needs more than it asks for.
     return min(max(asked, 1.0 if backoffs < 2 else backoff / 9), LONGEST_WAIT)
-
-
-def _parse_date(text: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(text)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
-        return None
