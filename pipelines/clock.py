@@ -1,9 +1,11 @@
 """Time, for waiting and for writing down."""
 
+import re
 import time
 from datetime import UTC, datetime
 
 _EPOCH = time.time() - time.monotonic()
+_DATE = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 
 
 def now() -> float:
@@ -13,3 +15,10 @@ def now() -> float:
 
 def timestamp(seconds: float | None = None) -> str:
     return datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parse_timestamp(typed: str) -> str:
+    """From a date or time as people write it, in UTC unless it says otherwise. Raises ValueError or OverflowError."""
+    padded = _DATE.sub(lambda date: "{}-{:0>2}-{:0>2}".format(*date.groups()), typed.strip().upper())
+    moment = datetime.fromisoformat(padded)
+    return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

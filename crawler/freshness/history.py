@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from classifiers.errors import ShiwakeError
-from pipelines.clock import timestamp
+from pipelines.clock import parse_timestamp, timestamp
 from pipelines.stores.contract import Above, Store
 from pipelines.stores.notes import Fact
 from pipelines.stores.tables import Event, EventKind, Run
@@ -51,10 +50,6 @@ def events_since(store: Store, since: str | None) -> Iterator[Event]:
 
 def _moment(text: str) -> str:
     try:
-        padded = re.sub(
-            r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)", lambda d: "{}-{:0>2}-{:0>2}".format(*d.groups()), text.strip()
-        )
-        moment = datetime.fromisoformat(padded.upper())
-        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        return parse_timestamp(text)
     except (ValueError, OverflowError):
         raise ShiwakeError(f"--since takes a run's number or a date such as 2026-01-31, not {text!r}") from None

@@ -3,13 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import IO, Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.category_paths import parse_path
-from pipelines.clock import timestamp
+from pipelines.clock import parse_timestamp, timestamp
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.labels import SOURCES
 from pipelines.text.spans import one_line
@@ -18,7 +17,6 @@ from pipelines.urls import resolve
 MOST_PAGE_BYTES = 5 * 2**20
 _MOST_LINE_BYTES = 32 * 2**20
 _MOST_LEVELS, _MOST_LABELS, _MOST_NAME = 30, 1000, 2000
-_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 
 
 def read_page_lines(file: IO[bytes], name: str) -> Iterator[IncomingPage | Problem]:
@@ -130,8 +128,6 @@ def moment_of(value: object, field: str) -> str | None:
         if isinstance(value, int | float):
             # pandas writes milliseconds.
             return timestamp(value / 1000 if value > 10**11 else value)
-        text = _DATE.sub(lambda date: "{}-{:0>2}-{:0>2}".format(*date.groups()), str(value).strip().upper(), 1)
-        moment = datetime.fromisoformat(text)
-        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+        return parse_timestamp(str(value))
     except (ValueError, OverflowError, OSError):
         raise ValueError(f'"{field}" is {str(value)[:40]!r}; write it as 2026-01-31T09:00:00Z') from None
