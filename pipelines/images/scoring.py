@@ -6,8 +6,9 @@ from math import log
 from pipelines.images.bayes import Bayes, share, weighted
 from pipelines.images.people import crowd_factor, people_in
 from pipelines.images.surroundings import Surroundings, caption_of
-from pipelines.images.training import bag_of, prominence
+from pipelines.images.training import bag_of
 from pipelines.search.index import SearchIndex
+from pipelines.search.prominence import prominence
 from pipelines.search.upkeep import index_form
 from pipelines.stores.tables import Page, PageTerms
 from pipelines.text.content import Image

@@ -6,22 +6,16 @@ from collections.abc import Collection, Iterable, Sequence
 from classifiers.errors import ShiwakeError
 from pipelines.images.bayes import Bag, Bayes
 from pipelines.search.index import SearchIndex
+from pipelines.search.prominence import prominence
 from pipelines.stores.tables import PageTerms
 
 FEWEST_HITS = 3
 _BEST, _PER_SITE, _OTHERS, _RIVAL_HITS = 40, 10, 300, 200
-_K1, _B = 1.2, 0.75
 
 
 def bag_of(page: PageTerms) -> Bag:
     """The paper counts a noun once for each page."""
     return dict.fromkeys(page.terms, 1)
-
-
-def prominence(page: PageTerms, terms: Sequence[str], mean_length: float) -> float:
-    """BM25's term weight, from 0 to 1, for the keyword's least used word."""
-    count = min(page.counts[page.terms.index(term)] if term in page.terms else 0 for term in terms)
-    return count / (count + _K1 * (1 - _B + _B * page.length / (mean_length or 1)))
 
 
 def best_hits(hits: Iterable[PageTerms], terms: Sequence[str], mean_length: float) -> list[PageTerms]:

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from pipelines.search.prominence import prominence as prominence_of
 from pipelines.stores.tables import PageTerms
 from pipelines.unusual.table import Floats, TermTable
 
 _NEIGHBOURS, _BLOCK = 10, 500
-_K1, _B = 1.2, 0.75
 
 
 def prominence(pages: Sequence[PageTerms], keywords: Sequence[str], mean_length: float) -> Floats:
-    """BM25's term weight, from 0 to 1, of the keyword that each page uses least."""
-    counts = np.array([min(_count(page, term) for term in keywords) for page in pages], np.float64)
-    lengths = np.array([page.length for page in pages], np.float64)
-    return counts / (counts + _K1 * (1 - _B + _B * lengths / mean_length))
+    return np.array([prominence_of(page, keywords, mean_length) for page in pages], np.float64)
 
 
 def neighbour_signs(table: TermTable, idf: Floats, prominent: Floats) -> tuple[Floats, Floats]:
@@ -46,7 +43,3 @@ def mean_rank(signs: Sequence[Floats]) -> Floats:
         ordered = np.sort(values)
         total += (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right") - 1) / 2
     return total / (len(signs) * max(len(total) - 1, 1))
-
-
-def _count(page: PageTerms, term: str) -> int:
-    return page.counts[page.terms.index(term)] if term in page.terms else 0
