@@ -29,7 +29,7 @@ _OUTCOMES = {
     "stored": "Kept as a page",
     "read": "A directory's category page",
     "queued": "Not fetched yet",
-    "waiting": "To be tried again",
+    "waiting": "Not fetched yet; its listing's budget is still to be settled",
     "redirected": "Leads to another URL",
     "skipped": "Not followed, by the crawl's rules or limits",
     "disallowed": "Forbidden by robots.txt",
