@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
 from crawler.frontier.holders import current_holder
+from crawler.frontier.pending import hindrances
 from crawler.manners.robots import deciding_line
 from pipelines.clock import now, timestamp
 from pipelines.documents import documents_of
@@ -18,14 +19,12 @@ from pipelines.stores.tables import (
     Directory,
     Entry,
     Listing,
-    Outage,
     Outcome,
     Page,
     Prediction,
-    Rest,
     RulesFile,
 )
-from pipelines.urls import resolve, split, url_key
+from pipelines.urls import resolve, url_key
 
 _MOST_STEPS = 60
 
@@ -79,7 +78,7 @@ def status_of(store: Store) -> Status:
         listings=store.count(Listing, {}),
         urls=sum(counts.values()),
         outcomes={outcome.value: counts[outcome,] for outcome in Outcome if (outcome,) in counts},
-        deferred=_hindrances(store, waiting),
+        deferred=_why_deferred(store, waiting),
         model=CURRENT_MODEL.read(store),
     )
 
@@ -139,18 +138,17 @@ def reason_for(store: Store, entry: Entry) -> str:
             return "it waits for its listing's shard to count it against the budget"
         return "a link to another site, which waits until its listing's own site is done"
     if entry.outcome == Outcome.QUEUED:
-        return _hindrances(store, [entry.origin]).get(entry.origin, entry.reason)
+        return _why_deferred(store, [entry.origin]).get(entry.origin, entry.reason)
     if entry.outcome == Outcome.DISALLOWED and (robots := store.one(RulesFile, f"{entry.origin}/robots.txt")):
         return f"{entry.reason}: {line}" if (line := deciding_line(robots.text, entry.url)) else entry.reason
     return entry.reason
 
 
-def _hindrances(store: Store, origins: list[str]) -> dict[str, str]:
-    outages, rests = store.get(Outage, origins), store.get(Rest, (split(origin).host for origin in origins))
+def _why_deferred(store: Store, origins: list[str]) -> dict[str, str]:
     found = {}
-    for origin in sorted(origins):
-        if (rest := rests.get(split(origin).host)) and rest.until > now():
+    for origin, outage, rest in hindrances(store, sorted(origins)):
+        if rest and rest.until > now():
             found[origin] = f"resting until {timestamp(rest.until)}: {rest.reason}"
-        elif outage := outages.get(origin):
+        elif outage:
             found[origin] = f"failing since {timestamp(outage.since)}: {outage.reason}"
     return found

@@ -1,6 +1,7 @@
 """Provisional models during a crawl: the first from a few listings, then whenever their number has doubled."""
 
 import logging
+from collections.abc import Mapping
 
 from classifiers.errors import ShiwakeError
 from crawler.frontier.ranks import LISTED
@@ -9,18 +10,18 @@ from pipelines.remembered import ANALYSIS
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Entry, Outcome
+from pipelines.stores.tables import Entry, Note, Outcome
 from pipelines.workers import JobError, WorkerPool
 
 logger = logging.getLogger(__name__)
 _FEWEST_EXAMPLES = 10
+MODEL_NOTES = (CURRENT_MODEL.key, ANALYSIS.key)
 
 
 class BackgroundTrainer:
     def __init__(self, store: Store, options: Options) -> None:
         self._options, self._listed_pages = options, store.count(Entry, {"outcome": Outcome.STORED, "rank": LISTED})
-        stored = CURRENT_MODEL.read(store)
-        self.model = model = stored if stored and stored.analysis == ANALYSIS.read(store) else None
+        self.model = model = usable_model(store.get(Note, MODEL_NOTES))
         self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
         self._pool = WorkerPool(1, niceness=5)
         self._training = False
@@ -41,6 +42,12 @@ class BackgroundTrainer:
 
     async def close(self) -> None:
         await self._pool.close()
+
+
+def usable_model(notes: Mapping[str, Note]) -> ModelCard | None:
+    """The store's model, if it fits the store's vectors. `notes` holds those named in MODEL_NOTES."""
+    model = CURRENT_MODEL.among(notes)
+    return model if model and model.analysis == ANALYSIS.among(notes) else None
 
 
 def _train(options: Options) -> ModelCard:

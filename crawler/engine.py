@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import resource
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
@@ -12,12 +11,12 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from classifiers.errors import ShiwakeError
 from crawler.session import Session
+from crawler.signals import on_stop_signal
 from crawler.spiders.directory import DirectorySpider
 from crawler.tally import INTERRUPTED, Tally
 from crawler.terminal import live
 from pipelines.memory import collect_garbage_seldom
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 10_000
 
@@ -37,23 +36,14 @@ def run_session(session: Session, progress: Callable[[Tally], str] | None) -> No
     with live(lambda: progress(session.tally)) if progress else nullcontext():
         process = AsyncCrawlerProcess(session.settings)
         loop = asyncio.get_event_loop()
-
-        def interrupt(*_: object) -> None:
-            # A second signal ends the process at once, which the store survives.
-            for number in STOP_SIGNALS:
-                signal.signal(number, signal.SIG_DFL)
-            loop.call_soon_threadsafe(session.stop, INTERRUPTED)
-
-        before = {number: signal.signal(number, interrupt) for number in STOP_SIGNALS}
-        logging.getLogger().addHandler(errors := _ErrorCount())
-        crawling = process.crawl(DirectorySpider, session=session)
-        collect_garbage_seldom()
-        # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        process.start(install_signal_handlers=False)
+        with on_stop_signal(lambda: loop.call_soon_threadsafe(session.stop, INTERRUPTED)):
+            logging.getLogger().addHandler(errors := _ErrorCount())
+            crawling = process.crawl(DirectorySpider, session=session)
+            collect_garbage_seldom()
+            # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
+            sys.setswitchinterval(_SWITCH_SECONDS)
+            process.start(install_signal_handlers=False)
     session.tally.faults = errors.count
-    for number, handler in before.items():
-        signal.signal(number, handler)
     if crawling.done() and (error := crawling.exception()):
         session.error = session.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
 

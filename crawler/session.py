@@ -68,7 +68,7 @@ class Session:
         self._capped = Outcome.READ if categories_only else Outcome.STORED
         self.directories = {directory.key: directory for directory in store.find(Directory, {})}
         self.tally, self.visitor = Tally(), Visitor(self)
-        self.renderer, self.lease = Renderer(self), lease
+        self.renderer, self._lease = Renderer(self), lease
         self.error: Exception | None = None
 
         self.ledger = Ledger(store, rules, shard, settings.getint("REDIRECT_MAX_TIMES"))
@@ -118,11 +118,11 @@ class Session:
         self._writing = asyncio.create_task(self._guarded(self.books.run()))
 
     def start(self, spider: "DirectorySpider") -> None:
-        if self.lease:
+        if self._lease:
             loop = asyncio.get_running_loop()
-            self.lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
-            if self.lease.lost:
-                self.fail(self.lease.lost)
+            self._lease.on_lost = lambda error: loop.call_soon_threadsafe(self.fail, error)
+            if self._lease.lost:
+                self.fail(self._lease.lost)
         self._spider, self.crawler = spider, spider.crawler
         if self.tally.ending:
             self._close_spider()

@@ -1,7 +1,6 @@
 """Leads a sharded crawl: has its shards started, trains for all of them, and says when it ends. It fetches nothing."""
 
 import asyncio
-import signal
 from collections.abc import Coroutine
 from typing import Any
 
@@ -15,10 +14,10 @@ from crawler.cluster.plan import PLAN, Plan
 from crawler.cluster.roll import Roll
 from crawler.cluster.shard_lease import revoke
 from crawler.cluster.shard_process import Assignment
-from crawler.engine import STOP_SIGNALS
 from crawler.frontier.lease import DEAD_AFTER_SECONDS, Lease
 from crawler.frontier.post import NothingElseDue, letter
 from crawler.frontier.shards import divide
+from crawler.signals import on_stop_signal
 from crawler.summary import progress_line
 from crawler.tally import FAILED, FINISHED, INTERRUPTED, Tally
 from crawler.terminal import duration, live, say
@@ -44,13 +43,12 @@ class Coordinator:
     def run(self) -> None:
         """Any error is in `error`."""
         self._store.write([PLAN.row(self._plan)])
-        before = {number: signal.signal(number, self._interrupt) for number in STOP_SIGNALS}
-        try:
-            with live(self._progress), asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-                runner.run(self._lead())
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
+        with (
+            on_stop_signal(lambda: self._end(INTERRUPTED)),
+            live(self._progress),
+            asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner,
+        ):
+            runner.run(self._lead())
 
     async def _lead(self) -> None:
         for number in self._crew.starts:
@@ -142,12 +140,6 @@ class Coordinator:
     def _fail(self, error: Exception) -> None:
         if not self.tally.ending:
             self.error, self.tally.ending = error, FAILED
-
-    def _interrupt(self, *_: object) -> None:
-        # A second signal ends the process at once, and the shards then stop by themselves.
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.SIG_DFL)
-        self._end(INTERRUPTED)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._tasks.add(task := asyncio.create_task(work))

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.http import Response
 
+from crawler.background_training import MODEL_NOTES, usable_model
 from crawler.cluster.errands import Errands
 from crawler.cluster.plan import PLAN, Plan, Report, report_of
 from crawler.frontier.post import Answer, Errand, inbox
-from pipelines.remembered import ANALYSIS
-from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.tables import Note
 
 if TYPE_CHECKING:
@@ -97,15 +96,15 @@ class Member:
 
     async def _follow_plan(self) -> None:
         session = self._session
-        keys = [PLAN.key, CURRENT_MODEL.key, ANALYSIS.key, self._fact.key]
+        keys = [PLAN.key, *MODEL_NOTES, self._fact.key]
         while plan := PLAN.among(notes := await session.books.call(session.store.get, Note, keys)):
             if plan.ending:
                 self.told_to_end = plan.ending
                 session.stop(plan.ending)
                 return
             session.dispatcher.cap(plan.cap_of(session.shard.number))
-            model = CURRENT_MODEL.among(notes)
-            self.model_id = model.id if model and model.analysis == ANALYSIS.among(notes) else ""
+            model = usable_model(notes)
+            self.model_id = model.id if model else ""
             if (stored := self._fact.among(notes)) and stored.lease != self._lease_token:
                 session.books.save(self._fact.row(self._reported))
             await asyncio.sleep(_REPORT_SECONDS)

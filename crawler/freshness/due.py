@@ -3,12 +3,11 @@
 from msgspec.structs import replace
 
 from crawler.frontier import directories
-from crawler.frontier.pending import pending_origins
+from crawler.frontier.pending import hindrances, pending_origins
 from crawler.frontier.ranks import next_turn
 from pipelines.clock import now
 from pipelines.stores.contract import Above, Store, Update
-from pipelines.stores.tables import Directory, Entry, Outage, Outcome, Rest, RulesFile
-from pipelines.urls import split
+from pipelines.stores.tables import Directory, Entry, Outage, Outcome, RulesFile
 
 _NEVER = float("inf")
 
@@ -32,11 +31,9 @@ def queue_due(store: Store, *, everything: bool) -> None:
 def next_due(store: Store) -> float | None:
     """When a re-crawl will next have a request to make; None if never."""
     origins = {origin for origin, _ in pending_origins(store)}
-    outages, rests = store.get(Outage, origins), store.get(Rest, (split(origin).host for origin in origins))
     times = [entry.due for entry in _soonest(store, 1)] + [directory.due for directory in _read_directories(store)]
-    for origin in origins:
-        hindrances = (outages.get(origin), rests.get(split(origin).host))
-        times.append(max([0.0, *(each.until for each in hindrances if each)]))
+    for _, outage, rest in hindrances(store, origins):
+        times.append(max([0.0, *(each.until for each in (outage, rest) if each)]))
     return min(times, default=None)
 
 
