@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from crawler.freshness.aftermath import GONE, KEPT, NOT_FOUND
 from crawler.freshness.holding import HELD
 from crawler.frontier import directories
 from crawler.frontier.pending import hindrances
@@ -12,8 +13,6 @@ from pipelines.stores.contract import Store
 from pipelines.stores.tables import Directory, Entry, Held, Listing, Outcome
 
 _ENOUGH, _NEARLY_ALL = 5, 0.9
-_KEPT = "kept after "
-_MISSING = ("HTTP 404", "HTTP 410")
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ def health_of(store: Store) -> Health:
     troubles = _troubles(store, {origin for origin, _, revisit in stored if revisit})
     working, failing, reasons = 0, Counter[str](), Counter[str]()
     for (origin, reason, revisit), pages in stored.items():
-        kept = reason.removeprefix(_KEPT) if reason.startswith((_KEPT, HELD)) else ""
+        kept = reason.removeprefix(KEPT) if reason.startswith((KEPT, HELD)) else ""
         if trouble := (revisit and troubles.get(origin)) or kept:
             failing[origin] += pages
             reasons[trouble] += pages
@@ -77,7 +76,7 @@ def _never_fetched(store: Store, *, dead_too: bool) -> Counter[str]:
     reasons = Counter({
         reason: pages
         for (reason,), pages in failed.items()
-        if dead_too or (reason.startswith("HTTP ") and reason not in _MISSING)
+        if dead_too or (reason.startswith("HTTP ") and reason not in (GONE, NOT_FOUND))
     })  # fmt: skip
     if dead_too:
         waiting = [origin for (origin,) in store.tally(Entry, {"outcome": Outcome.QUEUED}, ("origin",))]

@@ -9,11 +9,11 @@ from crawler.import_captures import Captures, licence_text
 from crawler.manners.mining_rules import Reservations, RobotsSignals, licence_urls
 from crawler.manners.page_terms import may_have_licence, wishes_in
 from crawler.manners.robots import DISALLOWED, MOST_BYTES, Rules, robots_text
-from crawler.manners.site_rules import rules_text
+from crawler.manners.site_rules import ROBOTS, TDMREP, rules_text
 from pipelines.block_list import BlockList
 from pipelines.clock import now
 from pipelines.formats.incoming import IncomingPage, IncomingRedirect
-from pipelines.formats.readers.warc import RULES_PATHS, is_rules_file
+from pipelines.formats.readers.warc import is_rules_file
 from pipelines.offline_analysis import as_fetched
 from pipelines.opt_outs import UNLICENSED
 from pipelines.rsl import Licence
@@ -21,7 +21,6 @@ from pipelines.stores.contract import Store
 from pipelines.stores.tables import Entry, Outcome, RawResponse, RulesFile
 from pipelines.urls import split, url_key
 
-_ROBOTS, _RESERVATIONS = RULES_PATHS
 _MOST_HOPS = 5
 # A crawl must not take an archive's word for what a site allows today.
 _STALE_SECONDS = 25 * 3600
@@ -96,7 +95,7 @@ class KnownRules:
 
     def _parsed(self, origin: str) -> tuple[Rules | None, RobotsSignals, Reservations]:
         texts = {row.key.removeprefix(origin): row.text for row in self._store.find(RulesFile, {"origin": origin})}
-        robots, reserved = texts.get(_ROBOTS, ""), texts.get(_RESERVATIONS) or "[]"
+        robots, reserved = texts.get(ROBOTS, ""), texts.get(TDMREP) or "[]"
         return Rules(robots) if robots else None, RobotsSignals(robots), Reservations(reserved)
 
 
@@ -109,7 +108,7 @@ def _chain(key: str, redirects: Mapping[str, IncomingRedirect]) -> list[str]:
 
 def _text(key: str, page: IncomingPage) -> str:
     """Empty for a page that a site gives in place of any file that it lacks."""
-    if key.endswith(_RESERVATIONS):
+    if key.endswith(TDMREP):
         return text if "tdm-reservation" in (text := rules_text(page.body)) else ""
     text = robots_text(page.body[:MOST_BYTES])
     return "" if text.lstrip().startswith("<") and "user-agent" not in text.lower() else text

@@ -13,9 +13,9 @@ from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.imported_labels import LabelBatch, settle_depths
 from pipelines.offline_pipelines import Result, rows_through_pipelines
 from pipelines.options import Options
-from pipelines.page_rows import deletions, in_writing_order
+from pipelines.page_rows import deletions, in_writing_order, row_of
 from pipelines.parallel import batched
-from pipelines.stores.contract import Change, R, Row, Store
+from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import UNKNOWN_DEPTH, Digest, Entry, Outcome, Page, RawResponse
 from pipelines.urls import split, url_key
@@ -113,11 +113,11 @@ class PageImport:
                     others += deletions([key]) if pages.pop(key, None) else []
                     others += [entries[key]] if entries[key] != before else []
             else:
-                page = _row(result, Page)
+                page = row_of(result, Page)
                 labels.add(key, given, page.site)
                 if changed := self._changed_rows(given, page, result, pages.get(key), responses.get(key)):
                     entry = replace(entry, etag="", last_modified="")
-                    pages[key], responses[key], digests[key] = page, _row(result, RawResponse), _row(result, Digest)
+                    pages[key], responses[key], digests[key] = page, row_of(result, RawResponse), row_of(result, Digest)
                 rows += changed
                 entries[key] = _stored(entry, given)
                 others += [entries[key]] if entries[key] != before else []
@@ -140,7 +140,7 @@ class PageImport:
             return date < old.fetched_at
         if is_truncated(capture.headers) != is_truncated(response.headers):
             return is_truncated(capture.headers)
-        if _is_sound(digest) and not _is_sound(_row(result, Digest)):
+        if _is_sound(digest) and not _is_sound(row_of(result, Digest)):
             return True
         return date < old.fetched_at or (date == old.fetched_at and old.key in self._seen)
 
@@ -161,10 +161,6 @@ class PageImport:
             return []
         self.counts["changed" if old else "new"] += 1
         return [replace(page, fetched_at=page.fetched_at or timestamp()) if row is page else row for row in rows]
-
-
-def _row(rows: list[Row], table: type[R]) -> R:
-    return next(row for row in rows if isinstance(row, table))
 
 
 def _is_sound(digest: Digest) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 from pipelines.records import LabelledPage
 from pipelines.sites import site_of
-from pipelines.stores.contract import Delete, Row
+from pipelines.stores.contract import Delete, R, Row
 from pipelines.stores.tables import (
     PAGE_TABLES,
     Digest,
@@ -52,6 +52,10 @@ def text_rows(
         key, url, site, content.title, text, content.language, fetched_at, content.images, boilerplate, **fields
     )
     return Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
+
+
+def row_of(rows: Iterable[Row], table: type[R]) -> R:
+    return next(row for row in rows if isinstance(row, table))
 
 
 def in_writing_order(rows: Iterable[Row]) -> list[Row]:

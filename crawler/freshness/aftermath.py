@@ -13,7 +13,7 @@ from crawler.freshness.holding import HELD, Holds
 from crawler.freshness.schedule import after_visit, soon
 from pipelines.clock import now
 from pipelines.options import Options
-from pipelines.page_rows import deletions
+from pipelines.page_rows import deletions, row_of
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.tables import Departure, Digest, Entry, Outcome, Page, PageVector, Prediction
@@ -23,6 +23,7 @@ GONE, NOT_FOUND, REFUSED_REDIRECT = "HTTP 410", "HTTP 404", "redirects to "
 _DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.DROPPED)
 PERMANENT = ("HTTP 301", "HTTP 308")
 PASSING_JUNK = ("bot challenge", "server error")
+KEPT = "kept after "
 NEW_TOPIC = "its topic has changed entirely"
 _UNRELATED, _ENOUGH_TERMS = 0.1, 5
 
@@ -56,7 +57,7 @@ class Aftermath:
 
     def stored(self, entry: Entry, page: LabelledPage, rows: list[Row]) -> tuple[Entry, list[Row]]:
         """Also gives the rows to write: a page whose text is the same keeps its prediction."""
-        old, new = self._digests.get(entry.key), next(row for row in rows if isinstance(row, Digest))
+        old, new = self._digests.get(entry.key), row_of(rows, Digest)
         changed = old is None or old.digest != new.digest
         is_listed = entry.depth == 0
         if changed:
@@ -66,7 +67,7 @@ class Aftermath:
             entry = replace(entry, topic_changed=True)
             self._changes.append(event(self._run, "flagged", entry.url, NEW_TOPIC, listed=True))
         if changed and entry.revisit:
-            self._changes += self._review_changes(page, next(row for row in rows if isinstance(row, Page)), old)
+            self._changes += self._review_changes(page, row_of(rows, Page), old)
         if entry.outcome == Outcome.REDIRECTED and old is None:
             self._changes.append(Departure(entry.target, back_to=entry.key))
         # An app's shell stays the same while what it shows changes.
@@ -94,7 +95,7 @@ class Aftermath:
         if entry.outcome in (Outcome.STORED, Outcome.REDIRECTED) and (why := self._stays(entry, outcome, reason)):
             is_held = why.startswith(HELD)
             due = soon(self._options) if is_held else now() + min(entry.interval, self._options.first_interval)
-            return replace(entry, reason=why if is_held else f"kept after {why}", revisit=False, attempts=0, due=due)
+            return replace(entry, reason=why if is_held else KEPT + why, revisit=False, attempts=0, due=due)
         if entry.key in self._digests:
             self._removed.append(entry.key)
             self._changes.append(event(self._run, "removed", entry.url, reason, listed=entry.depth == 0))
@@ -156,11 +157,7 @@ def are_unrelated(one: PageVector, other: PageVector | Vector) -> bool:
 
 
 def _cosine(one: PageVector, other: PageVector | Vector) -> float:
-    return similarity(*(dict(zip(each.terms, each.weights, strict=True)) for each in (one, other)))
-
-
-def similarity(one: dict[str, float], other: dict[str, float]) -> float:
     """The cosine of two pages' damped term weights."""
-    a, b = ({term: math.log1p(weight) for term, weight in each.items()} for each in (one, other))
+    a, b = (dict(zip(each.terms, map(math.log1p, each.weights), strict=True)) for each in (one, other))
     lengths = math.hypot(*a.values()) * math.hypot(*b.values())
     return sum(a[term] * b[term] for term in a.keys() & b.keys()) / lengths if lengths else 0.0

@@ -5,7 +5,7 @@ import zlib
 from msgspec.structs import replace
 
 from crawler.freshness import reviews
-from crawler.freshness.aftermath import GONE, NEW_TOPIC, NOT_FOUND, PASSING_JUNK, PERMANENT, are_unrelated
+from crawler.freshness.aftermath import GONE, KEPT, NEW_TOPIC, NOT_FOUND, PASSING_JUNK, PERMANENT, are_unrelated
 from crawler.freshness.comparing import is_same_page
 from crawler.freshness.history import event
 from crawler.freshness.holding import HELD, Holds
@@ -48,7 +48,7 @@ class _Move:
         old, new = way[0], way[-1]
         if self._ends_in_outage():
             is_held = new.reason.startswith(HELD)
-            return self._stay(new.reason if is_held else f"kept after a redirect to {new.url}")
+            return self._stay(new.reason if is_held else f"{KEPT}a redirect to {new.url}")
         is_same = self._is_same_page(self._page, new.key)
         is_new_address = new.via == "redirect" and new.found_on in {step.key for step in way}
         # A site that is down often sends every visitor to its front page. Nothing would be left of this one.

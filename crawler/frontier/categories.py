@@ -4,25 +4,24 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from classifiers.documents import CategoryPath
 from crawler.directory.reading import Reading
 from crawler.frontier import offers, traps
 from crawler.frontier.claims import Claims
-from crawler.frontier.exclusions import Exclusions
-from crawler.frontier.link_rules import LISTING_CAP
+from crawler.frontier.link_rules import LISTING_CAP, LinkRules
 from crawler.frontier.listings import Filed
-from pipelines.options import Options
 from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Directory, Entry, Outcome
+from pipelines.stores.tables import Entry, Outcome
 from pipelines.urls import url_key
 
 
 class CategoryBatch:
-    def __init__(self, store: Store, claims: Claims, options: Options) -> None:
-        self._store, self._claims, self._options = store, claims, options
-        self._exclusions = Exclusions(options)
+    def __init__(self, store: Store, claims: Claims, rules: LinkRules) -> None:
+        self._store, self._claims, self._options = store, claims, rules.options
+        self._exclusions = rules.exclusions
         self._pages: Counter[str] = Counter()
 
-    def read(self, entry: Entry, reading: Reading, filed: Filed) -> list[Entry]:
+    def read(self, entry: Entry, reading: Reading, filed: Filed, under: CategoryPath) -> list[Entry]:
         """End the entry's visit, and give its offers."""
         self._claims.load(url_key(each.url) for each in (*reading.subcategories, *reading.next_pages))
         barren = traps.barren_run(entry, reading, filed.new)
@@ -31,13 +30,12 @@ class CategoryBatch:
 
         far: Where = {"listing": entry.directory, "outcome": Outcome.READ, "barren": traps.BARREN_RUNS}
         wasted = self._store.count(Entry, far) if barren >= traps.FAR_FROM_LISTINGS else 0
-        directory = self._store.one(Directory, entry.directory) if self._options.exclude else None
         proposed = [
             offers.judged(
                 replace(
                     offers.for_category(each.url, each.place, entry.directory, "subcategory", entry.key), **context
                 ),
-                self._exclusions.refuse_category(each.place, directory.under if directory else ())
+                self._exclusions.refuse_category(each.place, under)
                 or traps.refuse_subcategory(each, barren, wasted, self._options),
             )
             for each in reading.subcategories

@@ -23,7 +23,7 @@ from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Re
 from pipelines.category_paths import show_path
 from pipelines.corpus import Record, export_record
 from pipelines.labels import labels_of
-from pipelines.page_rows import in_writing_order, page_rows
+from pipelines.page_rows import in_writing_order, page_rows, row_of
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
@@ -62,7 +62,7 @@ class VisitBatch:
         self.claims, self.listings = Claims(store, rules, shard), ListingBatch(store)
         self._run = run
         self.claims.load(keys := [visit.entry.key for visit in visits])
-        self._categories = CategoryBatch(store, self.claims, rules.options)
+        self._categories = CategoryBatch(store, self.claims, rules)
         self._aftermath = Aftermath(store, rules.options, run, keys)
         self._offers: list[Entry] = []
         self._stored: dict[str, tuple[Page, Prediction]] = {}
@@ -141,22 +141,17 @@ class VisitBatch:
 
     def _page(self, entry: Entry, page: LabelledPage) -> None:
         rows = page_rows(page)
-        digest, text = (
-            next(row for row in rows if isinstance(row, Digest)),
-            next(row for row in rows if isinstance(row, Page)),
-        )
+        digest, text = row_of(rows, Digest), row_of(rows, Page)
         has_changed = self._aftermath.has_changed(digest)
         if url := self._refreshes_to(entry, page.content, has_changed):
             self._redirect(entry, url, _REFRESH)
             return
-        is_new_address = entry.outcome == Outcome.REDIRECTED or (entry.via, entry.outcome) == (
-            "redirect",
-            Outcome.QUEUED,
-        )
+        is_new_target = entry.via == "redirect" and entry.outcome == Outcome.QUEUED
+        is_new_address = is_new_target or entry.outcome == Outcome.REDIRECTED
         if (has_changed or is_new_address) and (doubt := self._doubt(entry, text, digest.junk)):
             self.claims.end(self._aftermath.ended(entry, Outcome.FAILED, doubt))
             return
-        self._stored[entry.key] = text, next(row for row in rows if isinstance(row, Prediction))
+        self._stored[entry.key] = text, row_of(rows, Prediction)
         entry, rows = self._aftermath.stored(entry, page, rows)
         self.claims.end(replace(entry, target=self._rules.forward(entry.url, page.content)), page.content.links)
         self._page_rows += rows
@@ -209,7 +204,7 @@ class VisitBatch:
         directory = self._directories[entry.directory]
         taken = self._rules.exclusions.taken(reading, offers.place_of(entry), directory.under)
         filed = self.listings.add(directory, entry.key, taken)
-        self._offers += self._categories.read(details.having_read(entry, reading), reading, filed)
+        self._offers += self._categories.read(details.having_read(entry, reading), reading, filed, directory.under)
         self._offers += [offers.for_listing(listing, self._rules) for listing in filed.listings]
 
     def _redirect(self, entry: Entry, url: str, reason: str) -> None:
