@@ -16,10 +16,10 @@ from loopback import ANY, Server, reply
 from running import NO_DELAY, SHIWAKE, crawl, run, scratch_folder
 from sites import add_directory, add_generated
 
-from crawler.frontier.ranks import next_turn, page_rank
+from crawler.frontier.priorities import next_sequence, page_priority
+from pipelines.net.urls import split, url_key
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry
-from pipelines.urls import split, url_key
+from pipelines.stores.tables import Directory, UrlRecord
 
 BATCH = 20_000
 
@@ -62,13 +62,13 @@ def main() -> None:
     )
 
 
-def queued(server: Server, directory: str, urls: int, hosts: int) -> Iterator[Entry]:
+def queued(server: Server, directory: str, urls: int, hosts: int) -> Iterator[UrlRecord]:
     """Each host's front page as if listed, and the rest as if linked from it."""
     for number, site in (divmod(each, hosts) for each in range(urls)):
         host, depth = f"site{site}.localhost", min(number, 1)
         url = server.url(host, path_of(number))
         key = url_key(url)
-        yield Entry(
+        yield UrlRecord(
             key,
             url,
             split(key).origin,
@@ -76,8 +76,8 @@ def queued(server: Server, directory: str, urls: int, hosts: int) -> Iterator[En
             directory,
             depth=depth,
             listing=url_key(server.url(host)),
-            rank=page_rank(depth, own=True),
-            turn=next_turn(),
+            rank=page_priority(depth, own=True),
+            sequence=next_sequence(),
         )
 
 

@@ -14,13 +14,13 @@ from classifiers.documents import CategoryPath, Document, Example, Guess, Terms
 from classifiers.model import Model
 from classifiers.training import train
 from pipelines.analysis import Analyser
+from pipelines.corpus.labels import Labels
+from pipelines.corpus.offline_analysis import content_of
 from pipelines.formats.incoming import IncomingPage
 from pipelines.formats.page_lines import read_page_lines
-from pipelines.labels import Labels
-from pipelines.offline_analysis import content_of
+from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.reviewing.order import Candidate, assess, in_order
-from pipelines.sites import site_of
 
 TESTED, LISTED, CORRUPTED = 0.3, 0.15, 0.2
 Known = dict[int, tuple[CategoryPath, ...]]

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Protocol
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.background_training import BackgroundTrainer
-from crawler.tally import FINISHED
+from crawler.components.background_training import BackgroundTrainer
+from crawler.state.tally import FINISHED
 
 if TYPE_CHECKING:
     from crawler.session import Session
@@ -56,9 +56,9 @@ class Alone:
 
     async def _release_or_finish(self) -> None:
         session = self._session
-        settlement = await session.books.call(session.ledger.release_all)
-        if not settlement.newly_queued:
+        result = await session.writes.call(session.batch_writer.release_all)
+        if not result.newly_queued:
             session.stop(FINISHED)
         elif not session.tally.ending:
-            session.settled([], settlement)
+            session.settled([], result)
             session.dispatcher.start()

@@ -10,12 +10,12 @@ from contextlib import nullcontext, suppress
 from scrapy.crawler import AsyncCrawlerProcess
 
 from classifiers.errors import ShiwakeError
+from crawler.reporting import live
 from crawler.session import Session
-from crawler.signals import on_stop_signal
 from crawler.spiders.directory import DirectorySpider
-from crawler.tally import INTERRUPTED, Tally
-from crawler.terminal import live
-from pipelines.memory import collect_garbage_seldom
+from crawler.state.tally import INTERRUPTED, Tally
+from crawler.stop_signals import on_stop_signal
+from pipelines.workers.memory import collect_garbage_seldom
 
 _SWITCH_SECONDS = 0.0005
 _OPEN_FILES = 10_000
@@ -43,7 +43,7 @@ def run_session(session: Session, progress: Callable[[Tally], str] | None) -> No
             # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
             sys.setswitchinterval(_SWITCH_SECONDS)
             process.start(install_signal_handlers=False)
-    session.tally.faults, session.tally.unchanged = errors.count, session.ledger.unchanged
+    session.tally.faults, session.tally.unchanged = errors.count, session.batch_writer.unchanged
     if crawling.done() and (error := crawling.exception()):
         session.error = session.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
 

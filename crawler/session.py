@@ -15,32 +15,32 @@ from classifiers.errors import ShiwakeError
 from crawler.company import Alone, Company
 from crawler.fetching.failures import NotNow
 from crawler.fetching.issuers import Issuers
-from crawler.fetching.network import PER_ADDRESS, Network
 from crawler.freshness.validators import CategoryCache
-from crawler.frontier.backlog import Backlog
-from crawler.frontier.bookkeeper import Bookkeeper
+from crawler.frontier.candidates import is_start_page
 from crawler.frontier.dispatcher import Dispatcher, Limits, host_of
-from crawler.frontier.gate import ADDRESS, Gate
-from crawler.frontier.lease import Lease
-from crawler.frontier.ledger import Ledger, Settlement
 from crawler.frontier.link_rules import LinkRules
-from crawler.frontier.offers import is_start_page
-from crawler.frontier.outages import Outages
+from crawler.frontier.origin_queues import OriginQueues
 from crawler.frontier.pending import first_pending, pending_origins
-from crawler.frontier.ranks import LISTED
+from crawler.frontier.priorities import LISTED
 from crawler.frontier.shards import UNSHARDED, Shard
-from crawler.frontier.visits import Analysed, CategoryRead, Ended, Postponed, Visit
-from crawler.manners.permission import Permission
+from crawler.politeness.circuit_breaker import CircuitBreaker
+from crawler.politeness.network import PER_ADDRESS, Network
+from crawler.politeness.permission import Permission
+from crawler.politeness.throttle import ADDRESS, HostThrottle
 from crawler.rendering.renderer import Renderer
-from crawler.tally import FAILED, INTERRUPTED, Tally
-from crawler.tree_language import TreeLanguages
+from crawler.state.batch_writer import BatchResult, BatchWriter
+from crawler.state.lease import Lease
+from crawler.state.tally import FAILED, INTERRUPTED, Tally
+from crawler.state.visits import Analysed, CategoryRead, Ended, Postponed, Visit
+from crawler.state.write_queue import WriteQueue
+from crawler.taxonomy.tree_language import TreeLanguages
 from crawler.visitor import Visitor
 from pipelines.clock import now
-from pipelines.corpus import Record
+from pipelines.corpus.export_records import Record
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Directory, Entry, Outage, Outcome, Rest
-from pipelines.workers import WorkerPool
+from pipelines.stores.tables import Backoff, Directory, Outage, Outcome, UrlRecord
+from pipelines.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
     from crawler.spiders.directory import DirectorySpider
@@ -77,31 +77,33 @@ class Session:
         self.renderer, self._lease = Renderer(self), lease
         self.error: Exception | None = None
 
-        self.ledger = Ledger(store, rules, shard, settings.getint("REDIRECT_MAX_TIMES"))
-        self.books = Bookkeeper(self.ledger, self.settled)
+        self.batch_writer = BatchWriter(store, rules, shard, settings.getint("REDIRECT_MAX_TIMES"))
+        self.writes = WriteQueue(self.batch_writer, self.settled)
         delay = settings.getfloat("DOWNLOAD_DELAY")
         after_crash = bool(lease and lease.after_crash)
-        self.gate = Gate(delay, self.options.max_wait, store.find(Rest, {}), self._save_rest, after_crash=after_crash)
-        self.ledger.heed_block_list()
+        self.throttle = HostThrottle(
+            delay, self.options.max_wait, store.find(Backoff, {}), self._save_backoff, after_crash=after_crash
+        )
+        self.batch_writer.heed_block_list()
         holds_lease = lease.is_held if lease else lambda: True
         per_address = shard.share_of(PER_ADDRESS)
-        self.network = Network(self.gate, self.ledger.blocked, self.options.contact, holds_lease, per_address)
-        self.outages = Outages(store.find(Outage, {}), self.books.save, patient=patient)
-        self.category_cache = CategoryCache(store, self.books)
-        self.languages = TreeLanguages(store, self.books, language)
-        self.permission = Permission(store, self.books, self.gate, self.download, alone=not shard.count)
+        self.network = Network(self.throttle, self.batch_writer.blocked, self.options.contact, holds_lease, per_address)
+        self.breaker = CircuitBreaker(store.find(Outage, {}), self.writes.save, patient=patient)
+        self.category_cache = CategoryCache(store, self.writes)
+        self.languages = TreeLanguages(store, self.writes, language)
+        self.permission = Permission(store, self.writes, self.throttle, self.download, alone=not shard.count)
 
         queued = {key: count for key, count in pending_origins(store).items() if shard.owns(key[0])}
         self.tally.queued = sum(queued.values())
-        self._backlog = Backlog(dict(sorted(queued, reverse=True)), self._load)
+        self._queues = OriginQueues(dict(sorted(queued, reverse=True)), self._load)
         limits = Limits(
             places=settings.getint("CONCURRENT_REQUESTS"),
             per_address=per_address,
             max_wait=max(self.options.max_wait, delay),
             **({"worst_rank": LISTED - 1} if categories_only else {}),
         )
-        self.dispatcher = Dispatcher(self, self._backlog, self.gate, self.outages, limits)
-        self.gate.on_reopened = self.dispatcher.book_anew
+        self.dispatcher = Dispatcher(self, self._queues, self.throttle, self.breaker, limits)
+        self.throttle.on_reopened = self.dispatcher.reschedule
 
         size = 1 if categories_only else self.options.workers or max(1, min((os.cpu_count() or 2) - 1, 4))
         self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds)
@@ -124,7 +126,7 @@ class Session:
 
     async def open(self) -> None:
         self.network.open(self.settings, Issuers(self.download, self.permission.robots_allow))
-        self._writing = asyncio.create_task(self._guarded(self.books.run()))
+        self._writing = asyncio.create_task(self._guarded(self.writes.run()))
 
     def start(self, spider: "DirectorySpider") -> None:
         if self._lease:
@@ -162,31 +164,31 @@ class Session:
         for task in self._tasks:
             task.cancel()
         self.permission.close()
-        for origin in self._backlog.origins():
-            self.gate.save_rest(host_of(origin))
-        self.books.finish()
+        for origin in self._queues.origins():
+            self.throttle.save_backoff(host_of(origin))
+        self.writes.finish()
         await self._writing
         await asyncio.gather(self.workers.close(), self.company.close(), self.network.close(), self.renderer.close())
-        self.books.close()
-        for origin in self._backlog.origins():
+        self.writes.close()
+        for origin in self._queues.origins():
             if self.dispatcher.due(origin) > now():
                 host = host_of(origin)
-                outage = self.outages.reason(origin)
+                outage = self.breaker.reason(origin)
                 self.tally.deferred[origin] = (
-                    (0, outage) if outage else (self.gate.ready_at(host), self.gate.reason(host))
+                    (0, outage) if outage else (self.throttle.ready_at(host), self.throttle.reason(host))
                 )
 
-    async def visit(self, entry: Entry) -> None:
-        prepared = await self.visitor.prepare(entry)
+    async def visit(self, record: UrlRecord) -> None:
+        prepared = await self.visitor.prepare(record)
         if prepared is None:
-            self.dispatcher.put_back(entry)
+            self.dispatcher.put_back(record)
             return
-        self._unreported.add(entry.key)
+        self._unreported.add(record.key)
         if not isinstance(prepared, dict):
             self.report(prepared)
-            self.dispatcher.turn_over(entry.origin)
+            self.dispatcher.release(record.origin)
         elif self._spider and not self.tally.ending:
-            self._spider.fetch(entry.url, prepared)
+            self._spider.fetch(record.url, prepared)
 
     async def download(self, request: Request) -> Response:
         """For requests that are not the visit itself: files of rules, and what a render needs."""
@@ -194,20 +196,20 @@ class Session:
             raise NotNow("the crawl is stopping")
         return await self.crawler.engine.download_async(request)
 
-    def would_confirm(self, entry: Entry) -> bool:
-        return bool(self.unconfirmed) and entry.directory == self.unconfirmed and is_start_page(entry)
+    def would_confirm(self, record: UrlRecord) -> bool:
+        return bool(self.unconfirmed) and record.directory == self.unconfirmed and is_start_page(record)
 
     def report(self, visit: Visit) -> None:
         """Say what came of a URL. Only the first word on each visit counts."""
-        if visit.entry.key not in self._unreported:
+        if visit.record.key not in self._unreported:
             return
-        self._unreported.remove(visit.entry.key)
-        if self.would_confirm(visit.entry) and not self.tally.ending:
+        self._unreported.remove(visit.record.key)
+        if self.would_confirm(visit.record) and not self.tally.ending:
             if isinstance(visit, CategoryRead):
                 self.unconfirmed = ""
             elif isinstance(visit, Ended | Postponed):
-                self.fail(ShiwakeError(f"cannot read {visit.entry.url}: {visit.reason}"))
-        self.books.submit(visit)
+                self.fail(ShiwakeError(f"cannot read {visit.record.url}: {visit.reason}"))
+        self.writes.submit(visit)
 
     async def keep(self, page: LabelledPage) -> Record:
         if page.key not in self._unreported:
@@ -215,23 +217,23 @@ class Session:
         if self._writing.done():
             raise ShiwakeError("the store has failed")
         self._keeping[page.key] = asyncio.get_running_loop().create_future()
-        self.report(Analysed(self._backlog.taken[page.key], page))
-        if record := await self._keeping[page.key]:
+        self.report(Analysed(self._queues.taken[page.key], page))
+        if export := await self._keeping[page.key]:
             self._faults_in_a_row = 0
-            return record
+            return export
         raise DropItem("it was not stored")
 
-    def fault(self, entry: Entry, error: BaseException) -> Visit:
+    def fault(self, record: UrlRecord, error: BaseException) -> Visit:
         """For an exception that nothing expected. The URL is tried again in the next run."""
         if isinstance(error, ShiwakeError):
             self.fail(error)
-            return Postponed(entry, str(error))
-        logger.error("Error on %s", entry.url, exc_info=error)
+            return Postponed(record, str(error))
+        logger.error("Error on %s", record.url, exc_info=error)
         self._faults_in_a_row += 1
         reason = f"{type(error).__name__}: {error}"
         if self._faults_in_a_row >= _FAULTS_IN_A_ROW:
             self.fail(ShiwakeError(f"stopped after {_FAULTS_IN_A_ROW} pages in a row raised an error, last {reason}"))
-        return Ended(entry, Outcome.ERROR, reason)
+        return Ended(record, Outcome.ERROR, reason)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -241,30 +243,30 @@ class Session:
     def nothing_due(self) -> None:
         self.company.nothing_due()
 
-    def settled(self, visits: Sequence[Visit], settlement: Settlement) -> None:
-        self.dispatcher.settled([visit.entry for visit in visits], settlement.entries)
-        self.tally.queued += settlement.newly_queued
-        self.tally.listings += settlement.listings
-        self.tally.outcomes.update(entry.outcome for entry in settlement.visited if not entry.is_pending)
-        self._origins.update(entry.origin for entry in settlement.visited)
+    def settled(self, visits: Sequence[Visit], result: BatchResult) -> None:
+        self.dispatcher.settled([visit.record for visit in visits], result.records)
+        self.tally.queued += result.newly_queued
+        self.tally.listings += result.listings
+        self.tally.outcomes.update(record.outcome for record in result.visited if not record.is_pending)
+        self._origins.update(record.origin for record in result.visited)
         self.tally.hosts = len(self._origins)
         for visit in visits:
-            if waiting := self._keeping.pop(visit.entry.key, None):
-                waiting.set_result(settlement.records.get(visit.entry.key))
+            if waiting := self._keeping.pop(visit.record.key, None):
+                waiting.set_result(result.exports.get(visit.record.key))
         if 0 < self.options.max_pages <= self.pages_done:
             self.stop("SHIWAKE_MAX_PAGES")
-        first_visits = [settlement.records.get(visit.entry.key) for visit in visits if not visit.entry.revisit]
-        listed = sum(record["label_source"] == "listed" for record in first_visits if record)
+        first_visits = [result.exports.get(visit.record.key) for visit in visits if not visit.record.revisit]
+        listed = sum(export["label_source"] == "listed" for export in first_visits if export)
         self.tally.listed_pages += listed
         if listed and not self.tally.ending:
             self.company.listed_pages_stored(listed)
 
-    def _save_rest(self, rest: Rest) -> None:
+    def _save_backoff(self, rest: Backoff) -> None:
         if rest.key.startswith(ADDRESS) or self.shard.owns_host(rest.key):
-            self.books.save(rest)
+            self.writes.save(rest)
 
-    async def _load(self, origin: str, limit: int) -> list[Entry]:
-        return await self.books.call(first_pending, self.store, origin, limit)
+    async def _load(self, origin: str, limit: int) -> list[UrlRecord]:
+        return await self.writes.call(first_pending, self.store, origin, limit)
 
     async def _guarded(self, writing: Coroutine[Any, Any, None]) -> None:
         try:

@@ -12,8 +12,8 @@ ITEM_PIPELINES_BASE = {
     "pipelines.stages.StorePages": 400,
 }
 
-SCHEDULER = "crawler.frontier.scheduler.FrontierScheduler"
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "crawler.fetching.handler.GatedHandler")
+SCHEDULER = "crawler.components.scheduler.FrontierScheduler"
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "crawler.fetching.requests.GatedHandler")
 
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_TIMEOUT = 30
@@ -24,13 +24,13 @@ REDIRECT_MAX_TIMES = 8
 CONCURRENT_REQUESTS = 192
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.1"}
 
-DOWNLOADER = "crawler.fetching.downloader.UnslottedDownloader"
+DOWNLOADER = "crawler.components.downloader.UnslottedDownloader"
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 # Robots rules, redirects, retries, depth and duplicates belong to the frontier, where they outlive a crash.
 DOWNLOADER_MIDDLEWARES_BASE = {
-    "crawler.fetching.cookies.HostCookies": 700,
+    "crawler.components.cookies.HostCookies": 700,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 750,
-    "crawler.fetching.accept_language.AcceptLanguage": 950,
+    "crawler.components.accept_language.AcceptLanguage": 950,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
 EXTENSIONS_BASE = {
@@ -47,9 +47,9 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 # JSON only: in CSV, a page's text could run as a spreadsheet formula.
 FEED_EXPORTERS_BASE = {
     "json": "scrapy.exporters.JsonItemExporter",
-    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "crawler.feeds.JsonLinesExporter"),
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "crawler.components.feeds.JsonLinesExporter"),
 }
 FEED_EXPORT_ENCODING = "utf-8"
 
 LOG_LEVEL = "WARNING"
-LOG_FORMATTER = "crawler.logs.BriefLogFormatter"
+LOG_FORMATTER = "crawler.components.logs.BriefLogFormatter"

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from classifiers.documents import Document, Guess, Terms
-from pipelines.opt_outs import Pairs, wishes_of
+from pipelines.net.opt_outs import Pairs, wishes_of
+from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.sites import site_of
 from pipelines.stores.models import load_model
 from pipelines.stores.opening import open_store
 from pipelines.text.content import Content, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer
 from pipelines.text.weights import tag_weights
-from pipelines.worker import restart_clock
+from pipelines.workers.process import restart_clock
 
 if TYPE_CHECKING:
     from classifiers.model import Model

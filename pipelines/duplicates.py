@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
+from pipelines.corpus.labels import Labels, labels_of
 from pipelines.junk.upkeep import refresh_duplicates
-from pipelines.labels import Labels, labels_of
-from pipelines.parallel import batched
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Duplicate, Page, Review
+from pipelines.workers.parallel import batched
 
 MARKED_AS_JUNK = "marked as junk"
 

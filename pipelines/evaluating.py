@@ -7,7 +7,7 @@ from classifiers.documents import Example
 from classifiers.evaluation import Evaluation, Variant, evaluate
 from classifiers.evaluation.variants import SWITCHES
 from pipelines.analysis import Analyser
-from pipelines.documents import examples_of
+from pipelines.corpus.documents import examples_of
 from pipelines.learning import policy_of
 from pipelines.options import Options
 from pipelines.remembered import check_analysis

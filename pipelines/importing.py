@@ -7,19 +7,19 @@ from msgspec.structs import replace
 from scrapy.exceptions import DropItem
 from scrapy.settings import Settings
 
-from pipelines.block_list import BlockList
 from pipelines.clock import timestamp
+from pipelines.corpus.imported_labels import LabelBatch, settle_depths
+from pipelines.corpus.offline_pipelines import Result, rows_through_pipelines
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
-from pipelines.imported_labels import LabelBatch, settle_depths
-from pipelines.offline_pipelines import Result, rows_through_pipelines
+from pipelines.net.urls import split, url_key
 from pipelines.options import Options
-from pipelines.page_rows import deletions, in_writing_order, row_of
-from pipelines.parallel import batched
+from pipelines.stores.block_list import BlockList
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import UNKNOWN_DEPTH, Digest, Entry, Outcome, Page, RawResponse
-from pipelines.urls import split, url_key
-from pipelines.workers import JobError
+from pipelines.stores.page_rows import deletions, in_writing_order, row_of
+from pipelines.stores.tables import UNKNOWN_DEPTH, Digest, Outcome, Page, RawResponse, UrlRecord
+from pipelines.workers.parallel import batched
+from pipelines.workers.pool import JobError
 
 Refusal = Callable[[str], tuple[Outcome, str] | None]
 """What its site's own rules have against a URL."""
@@ -68,13 +68,13 @@ class PageImport:
     def _refuse(self, page: IncomingPage, outcome: Outcome, reason: str) -> None:
         """So that `why` can say. A page that is already stored is for the sweep of new rules to remove."""
         self.counts[outcome.value] += 1
-        if not self._store.has(Entry, {"key": (key := url_key(page.url))}):
-            entry = Entry(key, page.url, split(key).origin, "import", depth=UNKNOWN_DEPTH)
-            self._store.write([replace(entry, outcome=outcome, reason=reason)])
+        if not self._store.has(UrlRecord, {"key": (key := url_key(page.url))}):
+            record = UrlRecord(key, page.url, split(key).origin, "import", depth=UNKNOWN_DEPTH)
+            self._store.write([replace(record, outcome=outcome, reason=reason)])
 
     def _write(self, batch: Sequence[tuple[IncomingPage, Result]]) -> None:
         store, keys = self._store, [url_key(page.url) for page, _ in batch]
-        entries, pages, responses = store.get(Entry, keys), store.get(Page, keys), store.get(RawResponse, keys)
+        records, pages, responses = store.get(UrlRecord, keys), store.get(Page, keys), store.get(RawResponse, keys)
         digests = store.get(Digest, keys)
         labels = LabelBatch(store, keys, self._labelled)
         rows: list[Row] = []
@@ -82,14 +82,14 @@ class PageImport:
         for key, (given, result) in zip(keys, batch, strict=True):
             if isinstance(result, list):
                 result = self._linked_opt_out(given) or result
-            before = entries.get(key)
-            entry = before or Entry(key, given.url, split(key).origin, "import", depth=UNKNOWN_DEPTH)
+            before = records.get(key)
+            record = before or UrlRecord(key, given.url, split(key).origin, "import", depth=UNKNOWN_DEPTH)
             if isinstance(result, JobError):
                 self._report(Problem(given.where, str(result)))
             elif isinstance(result, DropItem):
                 self.counts["dropped"] += 1
-                others += [] if before else [replace(entry, outcome=Outcome.DROPPED, reason=str(result))]
-            elif entry.place:
+                others += [] if before else [replace(record, outcome=Outcome.DROPPED, reason=str(result))]
+            elif record.category_position:
                 self._report(Problem(given.where, "that URL is one of a directory's category pages"))
             elif given.is_capture and self._is_superseded(
                 given, result, pages.get(key), responses.get(key), digests.get(key)
@@ -100,27 +100,27 @@ class PageImport:
             # A file may be older than an opt-out that a crawl has seen, and bare text cannot show that one is lifted.
             elif (
                 isinstance(result, str)
-                or entry.outcome == Outcome.DISALLOWED
-                or entry.reason == "HTTP 410"
+                or record.outcome == Outcome.DISALLOWED
+                or record.reason == "HTTP 410"
                 or (
-                    entry.outcome == Outcome.OPTED_OUT
-                    and (entry.via != "import" or "html" not in given.content_type or given.is_capture)
+                    record.outcome == Outcome.OPTED_OUT
+                    and (record.via != "import" or "html" not in given.content_type or given.is_capture)
                 )
             ):
                 self.counts["opted out"] += 1
                 if isinstance(result, str):
-                    entries[key] = replace(entry, outcome=Outcome.OPTED_OUT, reason=result)
+                    records[key] = replace(record, outcome=Outcome.OPTED_OUT, reason=result)
                     others += deletions([key]) if pages.pop(key, None) else []
-                    others += [entries[key]] if entries[key] != before else []
+                    others += [records[key]] if records[key] != before else []
             else:
                 page = row_of(result, Page)
                 labels.add(key, given, page.site)
                 if changed := self._changed_rows(given, page, result, pages.get(key), responses.get(key)):
-                    entry = replace(entry, etag="", last_modified="")
+                    record = replace(record, etag="", last_modified="")
                     pages[key], responses[key], digests[key] = page, row_of(result, RawResponse), row_of(result, Digest)
                 rows += changed
-                entries[key] = _stored(entry, given)
-                others += [entries[key]] if entries[key] != before else []
+                records[key] = _stored(record, given)
+                others += [records[key]] if records[key] != before else []
         if changes := [*in_writing_order(rows), *labels.changes(), *others]:
             store.write([*corpus_changed(), *changes])
 
@@ -179,8 +179,8 @@ def _says_the_same(page: Page, old: Page, adds_no_markup: bool) -> bool:
     return replace(bare, fetched_at=page.fetched_at or old.fetched_at, **lacking) == old
 
 
-def _stored(entry: Entry, given: IncomingPage) -> Entry:
-    if entry.outcome != Outcome.STORED:
-        entry = replace(entry, outcome=Outcome.STORED, reason="imported", target="")
+def _stored(record: UrlRecord, given: IncomingPage) -> UrlRecord:
+    if record.outcome != Outcome.STORED:
+        record = replace(record, outcome=Outcome.STORED, reason="imported", target="")
     depth = 0 if given.depth is None and given.labels and given.source == "listed" else given.depth
-    return entry if depth is None else replace(entry, depth=min(depth, entry.depth))
+    return record if depth is None else replace(record, depth=min(depth, record.depth))

@@ -11,16 +11,16 @@ from classifiers.documents import CategoryPath, Document, Guess, Terms
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
 from pipelines.analysis import Analyser
-from pipelines.documents import documents_of
+from pipelines.corpus.documents import documents_of
+from pipelines.corpus.offline_analysis import content_of
+from pipelines.corpus.policies import policy_of
 from pipelines.formats.incoming import IncomingPage
-from pipelines.offline_analysis import content_of
+from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.page_rows import text_digest
-from pipelines.policies import policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
-from pipelines.sites import site_of
 from pipelines.stores.contract import Store
 from pipelines.stores.models import load_model
+from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Page, Prediction, Review
 
 NOWHERE = "http://nowhere.invalid/"

@@ -13,20 +13,20 @@ from classifiers.errors import ShiwakeError
 from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
-from pipelines.documents import examples_of
+from pipelines.corpus.documents import examples_of
+from pipelines.corpus.labels import labels_fingerprint
+from pipelines.corpus.policies import policy_of as policy_of
 from pipelines.junk.upkeep import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
-from pipelines.labels import labels_fingerprint
 from pipelines.options import Options
-from pipelines.page_rows import text_digest
-from pipelines.parallel import Spread, batched, map_batches
-from pipelines.policies import policy_of as policy_of
 from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.stores.contract import Store
 from pipelines.stores.models import ModelCard, save_model
 from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Prediction
-from pipelines.workers import JobError
+from pipelines.workers.parallel import Spread, batched, map_batches
+from pipelines.workers.pool import JobError
 
 # Below this, starting workers takes longer than they save.
 _WORTH_WORKERS = 10_000

@@ -13,21 +13,21 @@ from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from pipelines.analysis import analyser_for
-from pipelines.offline_analysis import content_of, rows_for
-from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
+from pipelines.corpus.offline_analysis import content_of, rows_for
+from pipelines.corpus.offline_pipelines import OfflinePipelines, Passage, Result
+from pipelines.corpus.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
+from pipelines.corpus.stored_pages import as_edited, as_incoming
 from pipelines.options import Options
-from pipelines.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
-from pipelines.page_rows import deletions, in_writing_order
-from pipelines.parallel import Spread, batched, map_batches
 from pipelines.records import FetchedPage
 from pipelines.remembered import ANALYSIS, UNFINISHED, analysis_fingerprint, options_for, remember
 from pipelines.search.upkeep import forget_removed
-from pipelines.stored_pages import as_edited, as_incoming
 from pipelines.stores.contract import Change, Row, Store, Update
 from pipelines.stores.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Digest, Entry, Outcome, Page, PageVector, Prediction, RawResponse
-from pipelines.workers import JobError
+from pipelines.stores.page_rows import deletions, in_writing_order
+from pipelines.stores.tables import Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
+from pipelines.workers.parallel import Spread, batched, map_batches
+from pipelines.workers.pool import JobError
 
 Stored = tuple[Page, RawResponse, bool]
 Progress = tuple[int, list[str]]
@@ -94,8 +94,8 @@ def _through_pipelines(
     that nothing comes back that others once took out; as new instances, since one may remember what it has seen."""
     with OfflinePipelines(settings, options) as first, OfflinePipelines(settings, options) as second:
         for batch in batches:
-            entries = store.get(Entry, (page.key for page, _, _ in batch))
-            passages = [_passage(page, response, entries.get(page.key)) for page, response, _ in batch]
+            records = store.get(UrlRecord, (page.key for page, _, _ in batch))
+            passages = [_passage(page, response, records.get(page.key)) for page, response, _ in batch]
             results = first.run(passages)
             again = [number for number, (page, _, _) in enumerate(batch) if not _reproduces(page, results[number])]
             from_text = second.run([replace(passages[number], text_of=batch[number][0]) for number in again])
@@ -104,11 +104,11 @@ def _through_pipelines(
             yield list(zip(batch, results, strict=True))
 
 
-def _passage(page: Page, response: RawResponse, entry: Entry | None) -> Passage:
+def _passage(page: Page, response: RawResponse, record: UrlRecord | None) -> Passage:
     fetched = FetchedPage(
         key=page.key,
         url=page.url,
-        depth=entry.depth if entry else 0,
+        depth=record.depth if record else 0,
         fetched_at=page.fetched_at,
         status=response.status,
         headers=response.headers,
@@ -129,7 +129,7 @@ def _renewed(rows: list[Row], response: RawResponse) -> list[Row]:
 
 def _removals(reasons: Mapping[str, str]) -> list[Change]:
     ended = {"outcome": Outcome.DROPPED, "etag": "", "last_modified": ""}
-    updates = [Update(Entry, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
+    updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
     return [*updates, *deletions(list(reasons))] if reasons else []
 
 

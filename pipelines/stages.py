@@ -10,13 +10,13 @@ from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
 from pipelines.analysis import Findings, Step, Task, analyse
-from pipelines.batching import Batcher
-from pipelines.corpus import Record
-from pipelines.opt_outs import wishes_of
+from pipelines.corpus.export_records import Record
+from pipelines.net.opt_outs import wishes_of
 from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage, ParsedPage, TokenizedPage
 from pipelines.text.content import Content, Link
-from pipelines.workers import WorkerPool
+from pipelines.workers.batching import Batcher
+from pipelines.workers.pool import WorkerPool
 
 
 class Services(Protocol):

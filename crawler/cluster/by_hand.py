@@ -6,17 +6,17 @@ from contextlib import suppress
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
-from crawler.cluster.crew import check_cluster_settings
+from crawler.cluster.launchers import check_cluster_settings
 from crawler.cluster.plan import PLAN, Plan
 from crawler.cluster.shard_process import Assignment, run_shard
-from crawler.frontier.holders import holder_in, lease_value
-from crawler.summary import progress_line
-from crawler.tally import FAILED, INTERRUPTED
-from crawler.terminal import counted, duration, live, say
+from crawler.reporting import counted, duration, live, say
+from crawler.reports.summary import progress_line
+from crawler.state.lease_owners import lease_value, owner_in
+from crawler.state.tally import FAILED, INTERRUPTED
 from pipelines.options import Options
 from pipelines.stores.contract import MissingStore, Store
 from pipelines.stores.opening import open_store
-from pipelines.workers import JobError, WorkerPool
+from pipelines.workers.pool import JobError, WorkerPool
 
 _OWN_OPTIONS = ("workers", "browser")
 _LOOK_SECONDS = 0.25
@@ -58,18 +58,18 @@ def _running_plan(options: Options) -> Plan:
     deadline = time.monotonic() + options.shard_wait
     while time.monotonic() < deadline:
         with suppress(MissingStore), open_store(options.store) as store:
-            if plan := _plan_with_a_pulse(store, deadline):
+            if plan := _running_plan_in(store, deadline):
                 return plan
         time.sleep(_LOOK_SECONDS)
     raise ShiwakeError(f"shard 0 has not started a crawl in {duration(options.shard_wait)} (SHIWAKE_SHARD_WAIT)")
 
 
-def _plan_with_a_pulse(store: Store, deadline: float) -> Plan | None:
+def _running_plan_in(store: Store, deadline: float) -> Plan | None:
     """A crawl that was killed leaves its plan behind, but no heartbeat."""
     stale = lease_value(store)
     while time.monotonic() < deadline:
-        plan, holder = PLAN.read(store), holder_in(value := lease_value(store))
-        if plan and holder and value != stale and holder.token == plan.lease and not plan.ending:
+        plan, owner = PLAN.read(store), owner_in(value := lease_value(store))
+        if plan and owner and value != stale and owner.token == plan.lease and not plan.ending:
             return plan
         time.sleep(_LOOK_SECONDS)
     return None

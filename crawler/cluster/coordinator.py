@@ -8,33 +8,33 @@ from msgspec.structs import replace
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
-from crawler.background_training import BackgroundTrainer
-from crawler.cluster.crew import Crew
+from crawler.cluster.launchers import Launcher
+from crawler.cluster.monitor import ShardMonitor
 from crawler.cluster.plan import PLAN, Plan
-from crawler.cluster.roll import Roll
 from crawler.cluster.shard_lease import revoke
 from crawler.cluster.shard_process import Assignment
-from crawler.frontier.lease import DEAD_AFTER_SECONDS, Lease
-from crawler.frontier.post import NothingElseDue, letter
+from crawler.components.background_training import BackgroundTrainer
+from crawler.frontier.messages import NothingElseDue, message_to
 from crawler.frontier.shards import divide
-from crawler.signals import on_stop_signal
-from crawler.summary import progress_line
-from crawler.tally import FAILED, FINISHED, INTERRUPTED, Tally
-from crawler.terminal import duration, live, say
+from crawler.reporting import duration, live, say
+from crawler.reports.summary import progress_line
+from crawler.state.lease import DEAD_AFTER_SECONDS, Lease
+from crawler.state.tally import FAILED, FINISHED, INTERRUPTED, Tally
+from crawler.stop_signals import on_stop_signal
 from pipelines.options import Options
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Entry, Outcome
+from pipelines.stores.tables import Outcome, UrlRecord
 
 _ROLL_SECONDS, _EXIT_SECONDS = 0.2, 2.0
 
 
 class Coordinator:
     def __init__(
-        self, settings: Settings, store: Store, options: Options, lease: Lease, crew: Crew, plan: Plan
+        self, settings: Settings, store: Store, options: Options, lease: Lease, launcher: Launcher, plan: Plan
     ) -> None:
         self._settings, self._store, self._options = settings, store, options
-        self._lease, self._crew, self._plan = lease, crew, plan
-        self._roll, self._trainer = Roll(store, plan.shards), BackgroundTrainer(store, options)
+        self._lease, self._launcher, self._plan = lease, launcher, plan
+        self._monitor, self._trainer = ShardMonitor(store, plan.shards), BackgroundTrainer(store, options)
         self._shards: dict[int, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self.tally = Tally()
@@ -51,12 +51,12 @@ class Coordinator:
             runner.run(self._lead())
 
     async def _lead(self) -> None:
-        for number in self._crew.starts:
+        for number in self._launcher.starts:
             self._start(number)
         try:
             while not self.tally.ending:
                 await asyncio.sleep(_ROLL_SECONDS)
-                self._roll.call()
+                self._monitor.call()
                 self._count()
                 await self._replace_silent()
                 self._end_if_due()
@@ -70,17 +70,17 @@ class Coordinator:
 
     def _start(self, number: int) -> None:
         assignment = Assignment(self._settings, self._store.location, self._plan.lease, number)
-        self._shards[number] = self._spawn(self._crew.run(assignment))
+        self._shards[number] = self._spawn(self._launcher.run(assignment))
 
     def _count(self) -> None:
         known = self.tally.listed_pages
-        self._roll.add_up(self.tally)
+        self._monitor.add_up(self.tally)
         if self.tally.listed_pages > known and not self.tally.ending:
             self._spawn(self._trainer.listed_pages_stored(self.tally.listed_pages - known))
 
     async def _replace_silent(self) -> None:
         """Ray sees a worker that has died, but not one that is frozen or cut off from the store."""
-        for number, value in self._roll.silent.items():
+        for number, value in self._monitor.silent.items():
             say(f"Shard {number} has been silent for {duration(DEAD_AFTER_SECONDS)}.")
             if task := self._shards.get(number):
                 task.cancel()
@@ -93,22 +93,22 @@ class Coordinator:
         options = self._options
         if self._lease.lost:
             self._fail(self._lease.lost)
-        elif errors := [report.error for report in self._roll.reports if report.error]:
+        elif errors := [report.error for report in self._monitor.reports if report.error]:
             self._fail(ShiwakeError(errors[0]))
-        elif endings := [report.ending for report in self._roll.reports if report.ending]:
+        elif endings := [report.ending for report in self._monitor.reports if report.ending]:
             self._end(endings[0])
         elif 0 < options.max_pages <= self.tally.pages:
             self._end("SHIWAKE_MAX_PAGES")
         elif 0 < options.max_seconds <= self.tally.seconds:
             self._end("SHIWAKE_MAX_SECONDS")
-        elif self._roll.is_quiet():
+        elif self._monitor.is_quiet():
             self._wake_or_finish()
-        elif missing := self._roll.missing_for(options.shard_wait):
+        elif missing := self._monitor.missing_for(options.shard_wait):
             waited = duration(options.shard_wait)
             self._fail(ShiwakeError(f"shard {missing[0]} has not been running for {waited} (SHIWAKE_SHARD_WAIT)"))
 
     def _wake_or_finish(self) -> None:
-        reports = self._roll.reports
+        reports = self._monitor.reports
         if any(report.cap != self._plan.cap_of(number) for number, report in enumerate(reports)):
             return
         if full := [number for number, report in enumerate(reports) if report.full]:
@@ -118,17 +118,17 @@ class Coordinator:
                 caps[number] += more
             self._plan = replace(self._plan, caps=caps)
             self._store.write([PLAN.row(self._plan)])
-        elif self._store.has(Entry, {"outcome": Outcome.WAITING}):
-            self._store.write(letter(number, NothingElseDue()) for number in range(self._plan.shards))
+        elif self._store.has(UrlRecord, {"outcome": Outcome.WAITING}):
+            self._store.write(message_to(number, NothingElseDue()) for number in range(self._plan.shards))
         else:
             self._end(FINISHED)
 
     async def _see_off(self) -> None:
-        self._roll.call()
-        while self._roll.running:
+        self._monitor.call()
+        while self._monitor.running:
             await asyncio.sleep(_ROLL_SECONDS)
-            self._roll.call()
-        for number, value in self._roll.silent.items():
+            self._monitor.call()
+        for number, value in self._monitor.silent.items():
             revoke(self._store, number, value)
         self._count()
         if self._shards:
@@ -152,4 +152,4 @@ class Coordinator:
             self._fail(error)
 
     def _progress(self) -> str:
-        return f"{progress_line(self.tally)} | {len(self._roll.running)} of {self._plan.shards} shards"
+        return f"{progress_line(self.tally)} | {len(self._monitor.running)} of {self._plan.shards} shards"

@@ -4,37 +4,44 @@ from msgspec.structs import replace
 from scrapy.settings import Settings
 
 from crawler.cluster.coordinator import Coordinator
-from crawler.cluster.crew import Crew
-from crawler.cluster.gathering import gather_up
+from crawler.cluster.launchers import Launcher
 from crawler.cluster.plan import Plan, shared_settings, software
-from crawler.frontier.lease import Lease
+from crawler.cluster.reconciling import reconcile
 from crawler.frontier.pending import hindrances, pending_origins
 from crawler.frontier.shards import divide
-from crawler.tally import Tally
+from crawler.state.lease import Lease
+from crawler.state.tally import Tally
 from pipelines.clock import now
 from pipelines.options import Options
 from pipelines.stores.contract import Store
 
 
 def fetch_in_shards(
-    settings: Settings, store: Store, options: Options, lease: Lease, crew: Crew, *, unconfirmed: str, patient: bool
+    settings: Settings,
+    store: Store,
+    options: Options,
+    lease: Lease,
+    launcher: Launcher,
+    *,
+    unconfirmed: str,
+    patient: bool,
 ) -> tuple[Tally, Exception | None]:
     plan = Plan(
         lease=lease.token,
-        shards=crew.shards,
+        shards=launcher.shards,
         options=replace(options, store="-", ray_address="", shard=None, max_seconds=0),
         software=software(),
         unconfirmed=unconfirmed,
         patient=patient,
         after_crash=lease.after_crash,
         settings=shared_settings(settings),
-        caps=divide(options.max_pages, crew.shards) if options.max_pages else [],
+        caps=divide(options.max_pages, launcher.shards) if options.max_pages else [],
     )
-    coordinator = Coordinator(settings, store, options, lease, crew, plan)
+    coordinator = Coordinator(settings, store, options, lease, launcher, plan)
     coordinator.run()
     if lease.lost:
         raise lease.lost
-    gather_up(store)
+    reconcile(store)
     coordinator.tally.deferred = _deferred(store)
     return coordinator.tally, coordinator.error
 

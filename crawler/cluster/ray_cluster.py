@@ -13,7 +13,7 @@ from ray.exceptions import RayError, RayTaskError
 from classifiers.errors import ShiwakeError
 from crawler.cluster.shard_process import Assignment, ShardStopped, run_shard
 from pipelines.options import Options
-from pipelines.parallel import batched
+from pipelines.workers.parallel import batched
 
 T = TypeVar("T")
 _RESTARTS, _MOST_KEYS = 20, 10_000

@@ -17,7 +17,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from classifiers.errors import ShiwakeError
-from crawler.terminal import say
+from crawler.reporting import say
 
 LOCAL = "local"
 _CONNECT_SECONDS = 5

@@ -10,18 +10,18 @@ from msgspec.structs import replace
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
-from crawler.cluster.member import Member
 from crawler.cluster.plan import PLAN, Plan, report_of, shared_settings, software
+from crawler.cluster.shard_client import ShardClient
 from crawler.cluster.shard_lease import ShardLease
+from crawler.components.settings_checks import check_scrapy_settings
 from crawler.engine import run_session
-from crawler.frontier import directories
-from crawler.frontier.lease import LeaseLost
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.shards import Shard
-from crawler.kept_settings import restore_settings
-from crawler.scrapy_settings import check_scrapy_settings
 from crawler.session import Session
-from crawler.tally import INTERRUPTED, Tally
+from crawler.state.kept_settings import restore_settings
+from crawler.state.lease import LeaseLost
+from crawler.state.tally import INTERRUPTED, Tally
+from crawler.taxonomy import directories
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS, analysis_fingerprint
 from pipelines.stores.contract import MissingStore, Store, StoreError
@@ -72,15 +72,15 @@ def _crawl(assignment: Assignment, store: Store, lease: ShardLease, progress: Ca
         unconfirmed=plan.unconfirmed,
         patient=plan.patient,
         shard=Shard(assignment.number, plan.shards),
-        company=partial(Member, plan=plan, lease_token=lease.token),
+        company=partial(ShardClient, plan=plan, lease_token=lease.token),
     )
     run_session(session, progress)
-    member = cast(Member, session.company)
+    client = cast(ShardClient, session.company)
     if isinstance(session.error, LeaseLost | StoreError):
         raise session.error
-    was_interrupted = session.tally.ending == INTERRUPTED and not member.told_to_end
+    was_interrupted = session.tally.ending == INTERRUPTED and not client.told_to_end
     ending, error = "" if was_interrupted else session.tally.ending, _in_words(assignment.number, session.error)
-    store.write([report_of(assignment.number).row(replace(member.report(), ending=ending, error=error))])
+    store.write([report_of(assignment.number).row(replace(client.report(), ending=ending, error=error))])
     if session.error:
         raise ShiwakeError(error) from session.error
     if was_interrupted:

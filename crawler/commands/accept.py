@@ -2,8 +2,8 @@ import argparse
 from functools import partial
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import say
+from crawler.cli.command import ShiwakeCommand
+from crawler.reporting import say
 
 
 class Command(ShiwakeCommand):
@@ -15,9 +15,9 @@ class Command(ShiwakeCommand):
         parser.add_argument("--all", action="store_true", help="everything that is held")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.freshness.due import queue_accepted
         from crawler.freshness.holding import held_at
-        from crawler.freshness.recrawl import run_recrawl
+        from crawler.operations.recrawl import run_recrawl
+        from crawler.state.due import queue_accepted
         from pipelines.stores.tables import Held
 
         if bool(opts.urls) == opts.all:

@@ -1,8 +1,9 @@
 import argparse
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import say
 
 
 class Command(ShiwakeCommand):
@@ -16,9 +17,9 @@ class Command(ShiwakeCommand):
         parser.add_argument("--remove", action="store_true", help="take the hosts off the list")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.blocking import block_hosts
-        from pipelines.block_list import unblock
-        from pipelines.host_names import host_names
+        from crawler.operations.blocking import block_hosts
+        from pipelines.net.host_names import host_names
+        from pipelines.stores.block_list import unblock
         from pipelines.stores.tables import Blocked
 
         names = host_names(opts.hosts)

@@ -3,11 +3,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, duration, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import counted, duration, say
 
 if TYPE_CHECKING:
-    from crawler.runs import RunReport
+    from crawler.state.runs import RunReport
 
 _FIELDS = ("run", "at", "kind", "subject", "url", "detail")
 
@@ -23,11 +24,11 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.freshness.history import events_since, runs_since
-        from crawler.runs import run_reports
+        from crawler.state.runs import run_reports
         from pipelines.formats.jsonl import write_jsonl
 
         if opts.prometheus:
-            from crawler.metrics import write_metrics
+            from crawler.reports.metrics import write_metrics
 
             if opts.json or opts.since:
                 raise ShiwakeError("--prometheus tells of the last run, and takes neither --json nor --since")

@@ -1,8 +1,9 @@
 import argparse
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import printable, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import printable, show
+from crawler.reporting import say
 
 
 class Command(ShiwakeCommand):
@@ -24,8 +25,8 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.classifying import pages_named
-        from crawler.labelling import verdict_line
+        from crawler.operations.classifying import pages_named
+        from crawler.operations.labelling import verdict_line
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.labeller import Labeller
 

@@ -1,7 +1,7 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, live, say
+from crawler.cli.command import ShiwakeCommand
+from crawler.reporting import counted, live, say
 
 
 class Command(ShiwakeCommand):
@@ -12,7 +12,7 @@ class Command(ShiwakeCommand):
         parser.add_argument("destination", metavar="DESTINATION", help="a new file, or mongodb://host/database")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.frontier.lease import leased
+        from crawler.state.lease import leased
         from pipelines.stores.copying import copy_store, open_destination
         from pipelines.stores.tables import Digest
 

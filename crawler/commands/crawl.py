@@ -2,7 +2,7 @@ import argparse
 
 from scrapy.commands import BaseRunSpiderCommand
 
-from crawler.command import RunCommand
+from crawler.cli.command import RunCommand
 
 
 class Command(RunCommand, BaseRunSpiderCommand):
@@ -13,10 +13,10 @@ class Command(RunCommand, BaseRunSpiderCommand):
         parser.add_argument("spider", choices=["directory"])
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.crawl import Start, run_crawl
-        from crawler.frontier.directories import start_url
-        from crawler.spider_arguments import check_names, profile_text
-        from pipelines.category_paths import parse_path
+        from crawler.operations.crawl import Start, run_crawl
+        from crawler.spiders.arguments import check_names, profile_text
+        from crawler.taxonomy.directories import start_url
+        from pipelines.corpus.category_paths import parse_path
         from pipelines.options import parse_option
 
         arguments, given = opts.spargs, self.given()

@@ -2,8 +2,9 @@ import argparse
 from contextlib import nullcontext
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import live, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import live, say
 
 
 class Command(ShiwakeCommand):
@@ -22,7 +23,7 @@ class Command(ShiwakeCommand):
         import json
         from dataclasses import asdict
 
-        from crawler.evaluation_table import evaluation_lines
+        from crawler.cli.evaluation_table import evaluation_lines
         from pipelines.evaluating import evaluate_store
         from pipelines.formats.output import open_output
         from pipelines.formats.report import render_report

@@ -2,11 +2,11 @@ import argparse
 from typing import TYPE_CHECKING
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, live, say
+from crawler.cli.command import ShiwakeCommand
+from crawler.reporting import counted, live, say
 
 if TYPE_CHECKING:
-    from pipelines.corpus import Selection
+    from pipelines.corpus.export_records import Selection
     from pipelines.stores.contract import Store
 
 _SOURCES = ("reviewed", "listed", "inherited", "none")
@@ -67,7 +67,7 @@ def _check_format(kind: str, opts: argparse.Namespace) -> None:
 
 
 def _selection(store: "Store", opts: argparse.Namespace) -> "Selection":
-    from pipelines.corpus import Selection, find_categories
+    from pipelines.corpus.export_records import Selection, find_categories
     from pipelines.exporting.splits import SPLITS, SplitRatio
 
     sources, languages, splits = _words(opts.source), _words(opts.language), _words(opts.split)

@@ -3,8 +3,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, live, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import counted, live, say
 
 if TYPE_CHECKING:
     from pipelines.images.ranking import Ranking
@@ -73,7 +74,7 @@ class Command(ShiwakeCommand):
                 index.keywords(each)  # Refused before anything is fetched.
             given = {name: value for name in ("max_pages", "alt_weight") if (value := getattr(opts, name)) is not None}
             if opts.relevant or opts.irrelevant or opts.results:
-                from crawler.image_results import gather
+                from crawler.operations.image_results import gather
 
                 names = [*opts.relevant, *opts.irrelevant]
                 examples, given["results"] = gather(self.settings, index, options, names, opts.results)

@@ -1,6 +1,6 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
+from crawler.cli.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):
@@ -33,9 +33,9 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.import_files import Choices, check_files, import_files
-        from crawler.scrapy_settings import check_pipelines_load
-        from pipelines.category_paths import parse_path
+        from crawler.components.settings_checks import check_pipelines_load
+        from crawler.importing.files import Choices, check_files, import_files
+        from pipelines.corpus.category_paths import parse_path
         from pipelines.remembered import check_analysis, remember
 
         under, excluded = None if opts.under is None else parse_path(opts.under), tuple(map(parse_path, opts.exclude))

@@ -1,8 +1,9 @@
 import argparse
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import counted, say
 
 
 class Command(ShiwakeCommand):
@@ -14,7 +15,7 @@ class Command(ShiwakeCommand):
         parser.add_argument("--min-score", type=float, default=0.5, metavar="SCORE", help="how sure the model must be")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from pipelines.category_paths import show_path
+        from pipelines.corpus.category_paths import show_path
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.labeller import Labeller
         from pipelines.misfiled import misfiled_pages

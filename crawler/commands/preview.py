@@ -1,9 +1,10 @@
 import argparse
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.tally import INTERRUPTED
-from crawler.terminal import counted, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import counted, say
+from crawler.state.tally import INTERRUPTED
 
 
 class Command(ShiwakeCommand):
@@ -17,10 +18,10 @@ class Command(ShiwakeCommand):
         parser.add_argument("-a", dest="spargs", action="append", default=[], metavar="profile=FILE", help="a profile")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.frontier.directories import start_url
-        from crawler.preview import preview, tree_lines
-        from crawler.spider_arguments import check_names, profile_text
-        from crawler.summary import doubt_lines
+        from crawler.operations.preview import preview, tree_lines
+        from crawler.reports.summary import doubt_lines
+        from crawler.spiders.arguments import check_names, profile_text
+        from crawler.taxonomy.directories import start_url
         from pipelines.formats.jsonl import write_jsonl
 
         arguments = dict(each.partition("=")[::2] for each in opts.spargs)

@@ -1,18 +1,18 @@
 import argparse
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, live, say
+from crawler.cli.command import ShiwakeCommand
+from crawler.reporting import counted, live, say
 
 
 class Command(ShiwakeCommand):
     summary = "Analyse the stored pages again, with no fetch, after a change of tokenizer or tag weights"
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.cluster.crew import cluster_for
-        from crawler.frontier.lease import leased
-        from crawler.labelling import train_and_label
-        from crawler.scrapy_settings import check_pipelines_load
+        from crawler.cluster.launchers import cluster_for
+        from crawler.components.settings_checks import check_pipelines_load
+        from crawler.operations.labelling import train_and_label
+        from crawler.state.lease import leased
         from pipelines.rebuilding import rebuild
         from pipelines.stores.models import CURRENT_MODEL
         from pipelines.stores.tables import Digest

@@ -1,6 +1,6 @@
 import argparse
 
-from crawler.command import RunCommand
+from crawler.cli.command import RunCommand
 
 
 class Command(RunCommand):
@@ -12,9 +12,9 @@ class Command(RunCommand):
         parser.add_argument("--watch", action="store_true", help="keep running, and sleep until more is due")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.crawl import checked_options
-        from crawler.freshness.recrawl import run_recrawl
-        from crawler.freshness.watching import Watch
+        from crawler.operations.crawl import checked_options
+        from crawler.operations.recrawl import run_recrawl
+        from crawler.operations.watching import Watch
 
         with self.store() as (store, _):
             if opts.watch:

@@ -1,6 +1,6 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
+from crawler.cli.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):

@@ -1,7 +1,8 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
-from crawler.terminal import counted, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import counted
 
 
 class Command(ShiwakeCommand):
@@ -11,8 +12,8 @@ class Command(ShiwakeCommand):
         parser.add_argument("--json", action="store_true", help="print one line of JSON, with every deferred host")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.accounting import status_of
-        from crawler.summary import first_few, held_lines
+        from crawler.reports.accounting import status_of
+        from crawler.reports.summary import first_few, held_lines
         from pipelines.formats.jsonl import write_jsonl
 
         with self.store() as (store, _):

@@ -1,6 +1,6 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
+from crawler.cli.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):
@@ -15,9 +15,9 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from classifiers.errors import ShiwakeError
         from classifiers.registry import find_classifier
-        from crawler.labelling import train
+        from crawler.operations.labelling import train
+        from pipelines.corpus.policies import check_training_settings
         from pipelines.formats.url_rules import read_categories
-        from pipelines.policies import check_training_settings
         from pipelines.remembered import TRAINING_OPTIONS, remember
 
         categories = read_categories(opts.categories) if opts.categories else None

@@ -3,8 +3,9 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from classifiers.errors import ShiwakeError
-from crawler.command import ShiwakeCommand
-from crawler.terminal import live, say, show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
+from crawler.reporting import live, say
 
 if TYPE_CHECKING:
     from pipelines.options import Options
@@ -69,7 +70,7 @@ class Command(ShiwakeCommand):
         if stored := index.store.one(Page, name.encode(errors="replace").decode()):
             return GivenPage.stored(index, index.store, stored)  # Spares importing the crawler.
 
-        from crawler.classifying import pages_named
+        from crawler.operations.classifying import pages_named
 
         # A fetched page's store lasts only as long as the iterator.
         named = pages_named(self.settings, index.store, options, [name])

@@ -1,7 +1,7 @@
 import argparse
 
-from crawler.command import ShiwakeCommand
-from crawler.terminal import show
+from crawler.cli.command import ShiwakeCommand
+from crawler.cli.terminal import show
 
 
 class Command(ShiwakeCommand):
@@ -13,9 +13,9 @@ class Command(ShiwakeCommand):
         parser.add_argument("--json", action="store_true", help="print one line of JSON")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.accounting import story_of
-        from crawler.labelling import verdict_line
-        from pipelines.category_paths import show_path
+        from crawler.operations.labelling import verdict_line
+        from crawler.reports.accounting import story_of
+        from pipelines.corpus.category_paths import show_path
         from pipelines.formats.jsonl import write_jsonl
 
         with self.store() as (store, _):

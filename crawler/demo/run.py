@@ -7,11 +7,12 @@ from typing import Any
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
-from crawler.crawl import Start, run_crawl
+from crawler.cli.terminal import show
 from crawler.demo.server import serve_demo
-from crawler.terminal import counted, say, show
-from pipelines.category_paths import show_path
-from pipelines.corpus import Selection, export_records
+from crawler.operations.crawl import Start, run_crawl
+from crawler.reporting import counted, say
+from pipelines.corpus.category_paths import show_path
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.stores.notes import Fact
 from pipelines.stores.opening import open_store

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawler.directory.wording import MAX_NAME, tidy
-from pipelines.urls import split, url_key
+from pipelines.net.urls import split, url_key
 
 _PAGE_EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm|pl)$", re.I)
 _FILE = re.compile(r"\.(?:pdf|zip|lzh|gz|gif|jpe?g|png|svg|css|xml|rss|rdf|atom|txt|csv|docx?|xlsx?|mp[34])$")

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from crawler.directory.boilerplate import boilerplate_links
 from crawler.directory.contents import Contents
-from crawler.directory.housekeeping import housekeeping_links
 from crawler.directory.markup import Link
 from crawler.directory.menus import fullest_first, nested_under_page, with_siblings
 from crawler.directory.page import Page
 from crawler.directory.position import Position
 from crawler.directory.reading import Listing
+from crawler.directory.regions import BREADCRUMB, CLUTTER, CONTENT, CROSS_REFERENCE, MENU, SUBCATEGORIES
 from crawler.directory.vocabulary import CATEGORY_WORD
-from crawler.directory.zones import BREADCRUMB, CLUTTER, CONTENT, CROSS_REFERENCE, MENU, SUBCATEGORIES
 
 _FEW_LISTINGS, _SIDEBAR = 12, 8
 _SYMLINK = re.compile(r"[@＠]\s*(?:[(（]?[\d,]+[)）]?)?$")
@@ -31,18 +31,18 @@ class Candidates:
 def guess_candidates(at: Position, taken: set[Link], found: Contents, has_index: bool) -> Candidates:
     """`has_index` says that another page lists the categories."""
     page, here, has_listings = at.page, at.here, bool(found.listings)
-    taken = taken | found.companions | set(found.targets) | housekeeping_links(page)
+    taken = taken | found.companions | set(found.targets) | boilerplate_links(page)
     links = [link for link in _usable(at, page.links) if link.internal and link not in taken]
-    links = [link for link in links if link.zone not in (CLUTTER, BREADCRUMB) or page.is_counted(link)]
-    proper = [link for link in links if not _is_symlink(page, link) and link.zone != CROSS_REFERENCE]
+    links = [link for link in links if link.region not in (CLUTTER, BREADCRUMB) or page.is_counted(link)]
+    proper = [link for link in links if not _is_symlink(page, link) and link.region != CROSS_REFERENCE]
     is_inner = bool(at.place.path or at.trail.above)
     content = [
         link
         for link in proper
-        if link.zone in (CONTENT, SUBCATEGORIES) or (is_inner and here.steps and link.address.is_below(here))
+        if link.region in (CONTENT, SUBCATEGORIES) or (is_inner and here.steps and link.address.is_below(here))
     ]
     children = _children(at, content, has_listings)
-    menus = [link for link in proper if link.zone == MENU]
+    menus = [link for link in proper if link.region == MENU]
     if not is_inner:
         children = _with_menus(at, children, menus, found)
     elif at.place.path or has_listings or not (filters := _filters(at, menus, children)):
@@ -59,8 +59,8 @@ def guess_candidates(at: Position, taken: set[Link], found: Contents, has_index:
         link
         for link in links
         if link not in chosen
-        and (at.trail.above or link.zone != MENU)
-        and (link.address.shape in shapes or (link.zone != MENU and _may_be_elsewhere(at, link)))
+        and (at.trail.above or link.region != MENU)
+        and (link.address.shape in shapes or (link.region != MENU and _may_be_elsewhere(at, link)))
     ]
     rest = [
         link for link in content if link in found.teasers and link not in chosen and link.address.shape not in shapes
@@ -170,11 +170,11 @@ def _is_announced(at: Position, link: Link) -> bool:
     if not address.query and not any(step[0].isdecimal() for step in address.steps):
         return False
     is_narrower = address.steps == at.here.steps and set(address.query) > set(at.here.query) > set()
-    return link.zone == SUBCATEGORIES or at.page.is_counted(link) or is_narrower
+    return link.region == SUBCATEGORIES or at.page.is_counted(link) or is_narrower
 
 
 def _may_be_elsewhere(at: Position, link: Link) -> bool:
-    is_cross_reference = link.zone == CROSS_REFERENCE or _is_symlink(at.page, link)
+    is_cross_reference = link.region == CROSS_REFERENCE or _is_symlink(at.page, link)
     # A folder is a category only where the folders above are; elsewhere every page has such an address.
     has_folders = at.mirrors_tree or len(at.here.steps) - len(at.start.steps) == len(at.place.path)
     looks_the_part = (has_folders and link.url.endswith(("/", "/index.html"))) or at.page.is_counted(link)
@@ -189,7 +189,7 @@ def _families(links: list[Link]) -> dict[tuple[str, ...], list[Link]]:
 
 
 def _is_marked(page: Page, link: Link) -> bool:
-    return link.zone == SUBCATEGORIES or page.is_counted(link) or bool(CATEGORY_WORD.search(link.address.words))
+    return link.region == SUBCATEGORIES or page.is_counted(link) or bool(CATEGORY_WORD.search(link.address.words))
 
 
 def _likeliest(page: Page, links: list[Link]) -> list[Link]:

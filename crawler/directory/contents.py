@@ -13,12 +13,12 @@ from crawler.directory.reading import Listing, Path, Place
 from crawler.directory.records import descriptions
 from crawler.directory.records.finding import Record, find_records
 from crawler.directory.records.roles import Role
+from crawler.directory.regions import CONTENT, SUBCATEGORIES
 from crawler.directory.sections.fields import own_categories
 from crawler.directory.sections.headings import Span, find_headings
 from crawler.directory.sections.outline import paths_of
 from crawler.directory.trail import heading_of
 from crawler.directory.vocabulary import CATEGORY_WORD
-from crawler.directory.zones import CONTENT, SUBCATEGORIES
 
 
 @dataclass
@@ -55,7 +55,7 @@ def read_contents(page: Page, place: Place, taken: Collection[Link], name: str) 
     inward = [
         link
         for link in page.links
-        if link.internal and link.zone in (CONTENT, SUBCATEGORIES) and link.address != page.address
+        if link.internal and link.region in (CONTENT, SUBCATEGORIES) and link.address != page.address
         if link not in taken and link not in targets and link not in found.companions and not link.title
     ]
     if (chips := _chips(page)) and (others := [link for link in inward if link not in chips]):
@@ -95,7 +95,7 @@ def _filed(page: Page, place: Place, titles: Mapping[Record, Span], names: Seque
 def _chips(page: Page) -> set[Link]:
     """The links by which cards show their tags and categories: those of a form whose addresses keep coming back."""
     links = [
-        link for link in page.links if link.internal and link.zone == CONTENT and "#" not in link.attribute("href")
+        link for link in page.links if link.internal and link.region == CONTENT and "#" not in link.attribute("href")
     ]
     runs = Counter(address for address, _ in groupby(link.address for link in links))
     forms = {address.shape for address, count in runs.items() if count > 2 and CATEGORY_WORD.search(address.words)}

@@ -11,8 +11,8 @@ from crawler.directory.page import Page
 from crawler.directory.reading import Place
 from crawler.directory.records.finding import Record
 from crawler.directory.records.roles import Role, Use, uses_of
+from crawler.directory.regions import CLUTTER, CONTENT
 from crawler.directory.wording import bare, squeezed
-from crawler.directory.zones import CLUTTER, CONTENT
 
 _BUTTON = re.compile(r"btn|button|visit|website|cta", re.I)
 _PLAIN, _SURE = 1, 3
@@ -22,7 +22,7 @@ def site_of_details(page: Page, place: Place, found: Contents) -> str | None:
     """The listed site's address, if this is a details page."""
     if place.teaser is None:
         return None
-    links = [link for link in found.targets if link.zone != CLUTTER and fingerprint(link) not in place.strays]
+    links = [link for link in found.targets if link.region != CLUTTER and fingerprint(link) not in place.strays]
     uses, name = uses_of(page, links), squeezed(place.teaser.title)
     scores = {link: _evidence(link, found.targets[link], uses[link], name) for link in links}
     best = max(links, key=scores.__getitem__, default=None)
@@ -48,7 +48,7 @@ def site_of_details(page: Page, place: Place, found: Contents) -> str | None:
 
 def is_list(page: Page, found: Contents) -> bool:
     """Whether a page is mostly entries, as a category is and an article with its references is not."""
-    frame = sum(box.end - box.start for box in page.boxes if box.zone and box.parent and not box.parent.zone)
+    frame = sum(box.end - box.start for box in page.boxes if box.region and box.parent and not box.parent.region)
     listed = sum(record.block.end - record.start for record in found.records if record.role is not Role.PROSE)
     return len(found.records) > 2 and listed > (len(page.text) - frame) / 2
 
@@ -82,10 +82,10 @@ def _is_button(link: Link) -> bool:
 
 def _evidence(link: Link, url: str, use: Use, name: str) -> int:
     if vocabulary.SECONDARY.fullmatch(use.label):
-        return _PLAIN if link.zone == CONTENT and link.text else 0
+        return _PLAIN if link.region == CONTENT and link.text else 0
     is_named = len(name) > 1 and name in squeezed(link.caption)
     in_address = len(name) > 2 and name in squeezed(url.partition("//")[2][:200])
-    if (link.zone != CONTENT and not _is_button(link)) or not (link.text or use.role is Role.SITE):
+    if (link.region != CONTENT and not _is_button(link)) or not (link.text or use.role is Role.SITE):
         score = -_PLAIN
     else:
         score = 0 if use.role is Role.PROSE else _PLAIN

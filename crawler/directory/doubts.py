@@ -7,7 +7,7 @@ from crawler.directory.hosts import shares_domain
 from crawler.directory.page import Page
 from crawler.directory.reading import Place
 from crawler.directory.records.roles import Role
-from crawler.directory.zones import CLUTTER, CONTENT
+from crawler.directory.regions import CLUTTER, CONTENT
 
 _SEVERAL, _MANY = 3, 10
 
@@ -15,8 +15,8 @@ _SEVERAL, _MANY = 3, 10
 def doubts_about(page: Page, place: Place, found: Contents, leads_on: bool) -> Iterator[str]:
     records = found.records
     used = {link.url for record in records for link in record.block.links}
-    unused = {link.url: link for link in found.targets if link.url not in used and link.text and link.zone != CLUTTER}
-    in_text = sum(link.zone == CONTENT for link in unused.values())
+    unused = {link.url: link for link in found.targets if link.url not in used and link.text and link.region != CLUTTER}
+    in_text = sum(link.region == CONTENT for link in unused.values())
     in_menus = len(unused) - in_text
     if in_text >= max(_MANY, len(records)):
         yield f"left out {in_text} links to other sites that stand in running text (`listings`)"

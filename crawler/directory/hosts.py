@@ -10,10 +10,10 @@ from crawler.directory.markup import Link
 from crawler.directory.page import Page
 from crawler.directory.reading import Place
 from crawler.directory.records.finding import Record
+from crawler.directory.regions import CONTENT, MENU, SUBCATEGORIES
 from crawler.directory.wording import bare
-from crawler.directory.zones import CONTENT, MENU, SUBCATEGORIES
-from pipelines.sites import registered_domain, user_folder
-from pipelines.urls import split
+from pipelines.net.sites import registered_domain, user_folder
+from pipelines.net.urls import split
 
 # Folders that may hold users' sites, and may as well hold a directory's categories.
 _UNCERTAIN_FOLDER = re.compile(r"/(?:home|usr|users?|people)/")
@@ -35,8 +35,8 @@ def mark_internal(page: Page, place: Place, start: Address) -> None:
 def categories_elsewhere(page: Page, records: Sequence[Record], is_start: bool) -> list[Link]:
     """Links to other servers that say they are categories, by a label above them or by a count of listings."""
     outbound = [link for link in page.links if not link.internal and link.name]
-    labelled = [link for link in outbound if link.zone in (CONTENT, SUBCATEGORIES) and _is_labelled(page, link)]
-    counted = [link for link in outbound if link.zone in (CONTENT, MENU) and _is_counted(page, link)]
+    labelled = [link for link in outbound if link.region in (CONTENT, SUBCATEGORIES) and _is_labelled(page, link)]
+    counted = [link for link in outbound if link.region in (CONTENT, MENU) and _is_counted(page, link)]
     others = [record for record in records if record.lead not in counted or any(map(str.isalpha, record.description))]
     if others or not is_start or len(counted) > 40:
         counted = [link for link in counted if shares_domain(page, link)]
@@ -60,7 +60,7 @@ def _is_counted(page: Page, link: Link) -> bool:
 
 
 def _is_labelled(page: Page, link: Link) -> bool:
-    if link.zone == SUBCATEGORIES:
+    if link.region == SUBCATEGORIES:
         return shares_domain(page, link) or page.is_counted(link) or not page.after(link).strip()
     index = bisect_right(page.dividers, link.box.start) - 1
     heading = next(page.lines(page.dividers[index], link.box.start), (0, 0)) if index >= 0 else (0, 0)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 
 from crawler.directory import vocabulary
-from crawler.directory.housekeeping import menu_links
+from crawler.directory.boilerplate import menu_links
 from crawler.directory.markup import Link
 from crawler.directory.outbound import search_links
 from crawler.directory.page import Page
@@ -15,8 +15,8 @@ from crawler.directory.records.blocks import ITEMS, LINE
 from crawler.directory.records.finding import Record
 from crawler.directory.records.roles import Role
 from crawler.directory.records.tables import is_under_heads
+from crawler.directory.regions import CONTENT, SUBCATEGORIES
 from crawler.directory.wording import letters_in
-from crawler.directory.zones import CONTENT, SUBCATEGORIES
 
 _PROSE_LETTERS, _LONGEST_SENTENCES = 6, 400
 _RUNNING_TEXT = ("a", LINE, "p")
@@ -30,7 +30,7 @@ def listable_links(page: Page, outbound: Collection[Link]) -> list[Link]:
 
 
 def fingerprint(link: Link) -> int:
-    return zlib.crc32(f"{link.zone} {link.url} {link.caption}".encode())
+    return zlib.crc32(f"{link.region} {link.url} {link.caption}".encode())
 
 
 def without_strays(page: Page, records: Sequence[Record], seen_above: Collection[int]) -> list[Record]:
@@ -66,11 +66,11 @@ def bare_lists(records: Sequence[Record]) -> dict[int, list[Record]]:
 
 
 def _may_be_listed(page: Page, link: Link) -> bool:
-    if link.zone not in (CONTENT, SUBCATEGORIES) or vocabulary.CREDIT.search(page.before(link)):
+    if link.region not in (CONTENT, SUBCATEGORIES) or vocabulary.CREDIT.search(page.before(link)):
         return False
     if not link.text and any(_BADGE.search(image.get("src", "")) for image in link.box.element.iter("img")):
         return False
-    if vocabulary.HOUSEKEEPING.fullmatch(link.text) and not vocabulary.VISIT.fullmatch(link.text):
+    if vocabulary.BOILERPLATE.fullmatch(link.text) and not vocabulary.VISIT.fullmatch(link.text):
         # A site may be called "The Register" or "Up", but then it is described.
         item = next((box for box in link.box.upward(6) if box.tag in ITEMS), None)
         sequel = page.text_of(item).removeprefix(link.text) if item else page.after(link)

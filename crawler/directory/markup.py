@@ -32,7 +32,7 @@ class Box:
     depth: int
     end: int = 0
     links: int = 0
-    zone: str = ""
+    region: str = ""
 
     @property
     def kind(self) -> str:
@@ -63,7 +63,7 @@ class Link:
     internal: bool
     raw: str = ""
     text: str = ""
-    zone: str = ""
+    region: str = ""
     title: str = ""
     """Its record's, where its own text is only "Read more"."""
 

@@ -11,8 +11,8 @@ from crawler.directory.page import Page
 from crawler.directory.position import Position
 from crawler.directory.reading import Listing
 from crawler.directory.records.finding import find_records
+from crawler.directory.regions import CONTENT, MENU
 from crawler.directory.wording import bare
-from crawler.directory.zones import CONTENT, MENU
 
 
 def category_indexes(at: Position) -> list[Link]:
@@ -29,7 +29,7 @@ def fullest_first(page: Page, links: Sequence[Link]) -> list[Link]:
     """One link for each address. A row of tabs repeats a few of the sidebar's links under other names."""
     menus: dict[Box, list[Link]] = defaultdict(list)
     for link in links:
-        menus[[box for box in link.box.upward(MOST_DEPTH) if box.zone != CONTENT or box is link.box][-1]].append(link)
+        menus[[box for box in link.box.upward(MOST_DEPTH) if box.region != CONTENT or box is link.box][-1]].append(link)
     first = {link.address: link for menu in sorted(menus.values(), key=len) for link in reversed(menu)}
     first |= {link.address: link for link in reversed(links) if page.is_counted(link)}
     return [link for link in links if first[link.address] is link]
@@ -47,14 +47,14 @@ def with_siblings(chosen: Sequence[Link], links: Sequence[Link]) -> list[Link]:
 
 def nested_under_page(at: Position, links: Sequence[Link]) -> list[Link]:
     """Some sidebars show a category's children only on its own page."""
-    own = [link for link in at.page.links if link.address == at.here and link.zone != CONTENT]
+    own = [link for link in at.page.links if link.address == at.here and link.region != CONTENT]
     items = [item for link in own[:10] if (item := next((up for up in link.box.upward(4) if up.tag == "li"), None))]
     return [link for link in links if any(item.holds(link.box) for item in items)]
 
 
 def menu_teasers(at: Position, children: Sequence[Link], name: str) -> dict[Link, Listing]:
     """The labels in a sidebar group its links as headings do."""
-    links = sorted({link for link in children if link.zone == MENU}, key=lambda link: link.number)
+    links = sorted({link for link in children if link.region == MENU}, key=lambda link: link.number)
     shown = teasers_of(at.page, at.place, find_records(at.page, links), [name])
     return {link: replace(each, description="") for link, each in shown.items()}
 

@@ -9,7 +9,7 @@ from crawler.directory.addresses import address_of
 from crawler.directory.markup import Link
 from crawler.directory.page import Page
 from crawler.directory.wording import letters_in
-from pipelines.urls import resolve, split
+from pipelines.net.urls import resolve, split
 
 _EMBEDDED = re.compile(r"[/?=*](https?(?::|%3a)(?:/|%2f){2}.*)", re.I)
 _BARE_HOST = re.compile(r"[?&](?:url|u|to|site|link)=((?:[a-z0-9-]+\.)+[a-z]{2,}(?:[/%][^&]*)?)(?:&|$)")
@@ -25,7 +25,7 @@ def destination(page: Page, link: Link, own_name: str) -> str | None:
     if not link.internal:
         return None if _is_about_this_page(page, link, own_name) else link.url
     steps = link.address.steps
-    if steps and vocabulary.HOUSEKEEPING_STEP.fullmatch(steps[-1]):
+    if steps and vocabulary.BOILERPLATE_STEP.fullmatch(steps[-1]):
         return None
     if (target := unwrapped(link.url)) and address_of(target).server != page.address.server:
         return target

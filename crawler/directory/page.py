@@ -14,7 +14,7 @@ from crawler.directory.addresses import address_of
 from crawler.directory.markup import HEADINGS, MOST_DEPTH, Box, Link
 from crawler.directory.targets import targets_of
 from crawler.directory.wording import MAX_TITLE, category_name, is_counted, tidy, visible
-from pipelines.urls import resolve
+from pipelines.net.urls import resolve
 
 _BLOCKS = HEADINGS | {
     "address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div", "dl",

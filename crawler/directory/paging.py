@@ -7,8 +7,8 @@ from crawler.directory import vocabulary
 from crawler.directory.addresses import Address, address_of
 from crawler.directory.markup import Link
 from crawler.directory.page import Page
+from crawler.directory.regions import rows_of
 from crawler.directory.wording import bare
-from crawler.directory.zones import rows_of
 
 _NUMBER = re.compile(r"(?:page |p\.?)?(\d{1,5})(?:ページ目?)?", re.I)
 _RANGE = re.compile(r"(\d{1,6}) ?[-–〜～] ?\d{1,6}件?")

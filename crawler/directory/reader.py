@@ -18,11 +18,11 @@ from crawler.directory.placing import handed_down, place_subcategories
 from crawler.directory.position import Position
 from crawler.directory.profiles import Profile
 from crawler.directory.reading import NO_SITE_LINK, Listing, Onward, Place, Reading, details_reading
+from crawler.directory.regions import mark_regions
 from crawler.directory.selection import Selection, drop
 from crawler.directory.trail import find_trail, heading_of, own_name, trail_from
 from crawler.directory.wording import category_name, description_from
-from crawler.directory.zones import mark_zones
-from pipelines.urls import resolve, url_key
+from pipelines.net.urls import resolve, url_key
 
 _MOST_SERVERS = 100
 _NOWHERE = "http://document.invalid/"
@@ -80,7 +80,7 @@ def read_category(html: str, url: str, place: Place, profile: Profile | None, en
 def read_listings(html: str) -> tuple[Listing, ...]:
     """Of a document that has no address, so that only its absolute links lead anywhere."""
     page = Page(parse(html), _NOWHERE)
-    mark_zones(page, name := heading_of(page))
+    mark_regions(page, name := heading_of(page))
     return _once_each(read_contents(page, Place(_NOWHERE), (), name).listings)
 
 
@@ -99,7 +99,7 @@ def _locate(page: Page, place: Place, profile: Profile, selection: Selection) ->
     here = page.address.unpaged() if place.page > 1 else page.address
     start = address_of(resolve(place.start_url) or page.url)
     mark_internal(page, place, start)
-    mark_zones(page, place.path[-1] if place.path else heading_of(page))
+    mark_regions(page, place.path[-1] if place.path else heading_of(page))
     if profile.breadcrumbs is None:
         trail = find_trail(page, here)
     else:

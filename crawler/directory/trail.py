@@ -9,8 +9,8 @@ from itertools import pairwise
 from crawler.directory.addresses import Address, name_from
 from crawler.directory.markup import Box, Link
 from crawler.directory.page import Page
+from crawler.directory.regions import BREADCRUMB, CLUTTER, CONTENT, CROSS_REFERENCE
 from crawler.directory.wording import category_name
-from crawler.directory.zones import BREADCRUMB, CLUTTER, CONTENT, CROSS_REFERENCE
 
 _ARROW = r"[>＞»›→≫▶▸►〉]{1,2}|->"
 _ARROW_GAP = re.compile(rf"\s*(?:{_ARROW})\s*")
@@ -36,7 +36,7 @@ class Trail:
 
 
 def find_trail(page: Page, here: Address) -> Trail:
-    if marked := [link for link in page.links if link.zone == BREADCRUMB]:
+    if marked := [link for link in page.links if link.region == BREADCRUMB]:
         return trail_from(page, here, marked)
     for gap in (_ARROW_GAP, _PLAIN_GAP):
         for run in _runs(page, partial(_is_divided_by, gap, page)):
@@ -67,7 +67,7 @@ def trail_from(page: Page, here: Address, links: list[Link]) -> Trail:
 def heading_of(page: Page) -> str:
     """The first heading that is not the site's logo."""
     headings = [box for box in page.boxes if box.tag == "h1" and not any(map(_is_dialog, box.upward(10)))]
-    headings.sort(key=lambda box: box.zone != CONTENT)
+    headings.sort(key=lambda box: box.region != CONTENT)
     for box in headings:
         links = page.links[box.first_link : box.first_link + box.links]
         is_logo = any(link.text and link.address != page.address for link in links)
@@ -104,7 +104,7 @@ def _is_divided_by(gap: re.Pattern[str], page: Page, first: Link, second: Link) 
 
 
 def _runs(page: Page, joined: Callable[[Link, Link], bool]) -> Iterator[list[Link]]:
-    links = [link for link in page.links if link.internal and link.zone not in (CLUTTER, CROSS_REFERENCE)]
+    links = [link for link in page.links if link.internal and link.region not in (CLUTTER, CROSS_REFERENCE)]
     run = links[:1]
     for previous, link in pairwise(links):
         if not (link.line == previous.line and joined(previous, link)):
@@ -117,7 +117,7 @@ def _runs(page: Page, joined: Callable[[Link, Link], bool]) -> Iterator[list[Lin
 
 def _tail(page: Page, last: Link) -> str:
     """The unlinked name that ends a trail."""
-    marked = [box for box in last.box.upward() if box.zone == BREADCRUMB and box is not last.box]
+    marked = [box for box in last.box.upward() if box.region == BREADCRUMB and box is not last.box]
     end = marked[-1].end if marked else last.box.end + len(page.after(last))
     if last.number + 1 < len(page.links):
         end = min(end, page.links[last.number + 1].box.start)

@@ -8,7 +8,7 @@ def _any_of(*lines: str) -> re.Pattern[str]:
 
 
 # Link texts, matched whole.
-HOUSEKEEPING = _any_of(
+BOILERPLATE = _any_of(
     r"about (?:us|me|th(?:is|e) \w+)|contact(?: us| me)?|privacy policy|terms(?: of \w+| (?:and|&) \w+)?",
     r"(?:log|sign) ?(?:in|out|up)|register|my account|site ?map|advanced search|advertise(?: \w+ us| here)?",
     r"(?:add|submit|suggest|modify|update|edit|report)(?: (?:an?|your|this|new|broken|dead))*"
@@ -31,7 +31,7 @@ HOUSEKEEPING = _any_of(
     r"印刷(?:用.*|する)|もっと見る|リンク切れ.*|苦情|ランダム|シェア|ツイート",
 )
 # These are also the names of real categories, so the company they keep decides.
-MAYBE_HOUSEKEEPING = _any_of(
+MAYBE_BOILERPLATE = _any_of(
     r"home|about|help|faq|search|print|privacy|legal|blog|forums?|news|new|popular|random|profile|links|index",
     r"english|japanese|deutsch|français|español|日本語|中文|한국어|en|ja|jp|bbs|diary|e?-?mail",
     r"ホーム|ヘルプ|検索|更新|印刷|掲示板|日記|プロフィール|自己紹介|メール|リンク",
@@ -116,7 +116,7 @@ CREDIT = _any_of(
 )
 
 # A folder or file name in an address, matched whole.
-HOUSEKEEPING_STEP = _any_of(
+BOILERPLATE_STEP = _any_of(
     r"about(?:[-_]?us)?|contact(?:[-_]?us)?|log(?:in|out)|sign[-_]?(?:in|up)|regist\w{0,7}|terms|sitemap|admin",
     r"(?:add|submit|suggest|edit|modify|report)(?:[-_]?(?:url|link|site))?|flag|abuse|rate|vote|share|print|feed",
     r"rss|search|author|wp-login",

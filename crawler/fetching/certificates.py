@@ -11,7 +11,7 @@ from cryptography.x509.oid import AuthorityInformationAccessOID
 from OpenSSL import crypto
 
 from crawler.fetching.tls import authorities
-from pipelines.urls import resolve
+from pipelines.net.urls import resolve
 
 _MOST_IN_A_FILE = 10
 _UNREADABLE = (ValueError, x509.InvalidVersion, x509.DuplicateExtension, x509.UnsupportedGeneralNameType)

@@ -18,7 +18,7 @@ from crawler.fetching.connector import AWAITED, Connector, never_repeat
 from crawler.fetching.failures import BadChain, BrokenReply, FetchError, NoAnswer, StaleConnection
 from crawler.fetching.reply import Reply
 from crawler.fetching.tls import Tls
-from pipelines.urls import split
+from pipelines.net.urls import split
 
 _CONNECT_SECONDS = 10
 # OpenSSL's codes for an issuer that is missing (2, 20, 21), has expired (10) or leads to an unknown root (19).

@@ -10,11 +10,11 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawler.fetching.addresses import Reach
 from crawler.fetching.certificates import Roots, certificates_in, issuer_urls
 from crawler.fetching.failures import FetchError, NotNow
-from crawler.fetching.handler import gated_request
 from crawler.fetching.redirects import REDIRECTS, redirect_target
-from crawler.manners.addresses import Reach
+from crawler.fetching.requests import exact_request
 from pipelines.clock import now
 
 _MOST_FILES, _MOST_REDIRECTS, _MOST_BYTES = 4, 3, 64 * 1024
@@ -79,7 +79,7 @@ class Issuers:
             for _ in range(_MOST_REDIRECTS + 1):
                 if not url.startswith("http://") or not await self._robots_allow(url, reach):
                     break
-                response = await self._download(gated_request(url, meta, headers={"Accept": "*/*"}))
+                response = await self._download(exact_request(url, meta, headers={"Accept": "*/*"}))
                 if response.status not in REDIRECTS:
                     return certificates_in(response.body)
                 url = redirect_target(response) or ""

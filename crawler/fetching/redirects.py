@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from scrapy.http import Response
 
-from pipelines.urls import resolve
+from pipelines.net.urls import resolve
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE = bytes(range(0x21, 0x7F))

@@ -4,10 +4,10 @@ import html
 from dataclasses import replace
 
 from crawler.fetching.redirects import escaped
+from pipelines.net.urls import resolve, url_key
 from pipelines.records import FetchedPage
 from pipelines.text.decoding import decode
 from pipelines.text.links import refresh_target
-from pipelines.urls import resolve, url_key
 
 
 def forwards_to(page: FetchedPage) -> str | None:

@@ -12,7 +12,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 
 from crawler.fetching.failures import NoAnswer
 from pipelines.clock import now
-from pipelines.sites import is_ip_address, is_within
+from pipelines.net.sites import is_ip_address, is_within
 
 _LOOKUP_SECONDS = 10
 _FRESH_SECONDS, _REMEMBERED = 300, 20_000

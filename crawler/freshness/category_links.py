@@ -5,34 +5,34 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from crawler.directory.reading import Reading
+from pipelines.net.urls import url_key
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import CategoryLinks, Directory, Entry, Listing, Outcome
-from pipelines.urls import url_key
+from pipelines.stores.tables import CategoryLinks, Directory, Listing, Outcome, UrlRecord
 
 
 def links_so_far(store: Store, directory: Directory) -> Iterator[CategoryLinks]:
     """From the edition that is about to be replaced. A page that it could not read keeps the row that it has."""
-    entries = {entry.key: entry for entry in store.find(Entry, {"listing": directory.key})}
+    records = {record.key: record for record in store.find(UrlRecord, {"listing": directory.key})}
     listings, below = defaultdict(set), defaultdict(set)
     for page, start in store.tally(Listing, {"directory": directory.key}, ("found_on", "start")):
         listings[page].add(start)
-    for entry in entries.values():
-        if entry.via == "subcategory":
-            below[entry.found_on].add(entry.key)
-    for entry in entries.values():
-        if entry.outcome == Outcome.READ:
-            key = first_address(entry, entries.get).key
-            yield CategoryLinks(key, directory.key, _hashed(listings[entry.key]), _hashed(below[entry.key]))
+    for record in records.values():
+        if record.via == "subcategory":
+            below[record.found_on].add(record.key)
+    for record in records.values():
+        if record.outcome == Outcome.READ:
+            key = first_address(record, records.get).key
+            yield CategoryLinks(key, directory.key, _hashed(listings[record.key]), _hashed(below[record.key]))
 
 
-def first_address(entry: Entry, get: Callable[[str], Entry | None]) -> Entry:
+def first_address(record: UrlRecord, get: Callable[[str], UrlRecord | None]) -> UrlRecord:
     """The entry whose redirects led to this one; itself if none did."""
-    for _ in range(entry.hops):
-        source = get(entry.found_on) if entry.via == "redirect" else None
+    for _ in range(record.hops):
+        source = get(record.found_on) if record.via == "redirect" else None
         if source is None or source.outcome != Outcome.REDIRECTED:
             break
-        entry = source
-    return entry
+        record = source
+    return record
 
 
 def links_of(reading: Reading) -> tuple[set[int], set[int]]:

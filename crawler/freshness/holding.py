@@ -8,9 +8,9 @@ from classifiers.errors import ShiwakeError
 from crawler.freshness.comparing import sample_of, share
 from crawler.freshness.history import event
 from pipelines.clock import timestamp
+from pipelines.net.urls import resolve, url_key
 from pipelines.stores.contract import Change, Delete, Store
-from pipelines.stores.tables import Entry, Held
-from pipelines.urls import resolve, url_key
+from pipelines.stores.tables import Held, UrlRecord
 
 HELD = "held: "
 # A page that is drastically new at every visit would otherwise be held for ever.
@@ -29,18 +29,20 @@ class Holds:
         missing = set(keys) - self._known.keys()
         self._known |= dict.fromkeys(missing) | self._store.get(Held, missing)
 
-    def believes(self, entry: Entry, reason: str, seen: set[int]) -> bool:
+    def believes(self, record: UrlRecord, reason: str, seen: set[int]) -> bool:
         """`seen` are hashes of what the reading has, by which two readings agree."""
-        self.load([entry.key])
-        held = self._known[entry.key]
+        self.load([record.key])
+        held = self._known[record.key]
         if held and held.run == self._run and not held.accepted:
             return False
         if held and (held.accepted or held.looks + 1 >= _MOST_LOOKS or share(held.seen, seen) >= 0.5):
             return True
-        first = held or Held(entry.key, entry.url, "", 0, timestamp(), entry.directory if entry.place else "", looks=0)
+        first = held or Held(
+            record.key, record.url, "", 0, timestamp(), record.directory if record.category_position else "", looks=0
+        )
         held = replace(first, reason=reason, run=self._run, seen=sample_of(seen), looks=first.looks + 1)
-        self._known[entry.key] = held
-        self._changes += [event(self._run, "held", entry.url, reason, listing=bool(entry.place)), held]
+        self._known[record.key] = held
+        self._changes += [event(self._run, "held", record.url, reason, listing=bool(record.category_position)), held]
         return False
 
     def release(self, key: str) -> bool:

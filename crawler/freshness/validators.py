@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import replace
 
-from crawler.frontier.bookkeeper import Bookkeeper
+from crawler.state.write_queue import WriteQueue
 from pipelines.records import FetchedPage
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.tables import CategoryResponse
@@ -23,20 +23,20 @@ def conditions(etag: str, last_modified: str) -> dict[str, str]:
 class CategoryCache:
     """A 304 for a category page is read from the copy here, so that every edition of a directory is whole."""
 
-    def __init__(self, store: Store, books: Bookkeeper) -> None:
-        self._store, self._books = store, books
+    def __init__(self, store: Store, writes: WriteQueue) -> None:
+        self._store, self._writes = store, writes
 
     async def copy_of(self, key: str) -> tuple[CategoryResponse | None, dict[str, str]]:
         """The copy, and the headers that ask whether it still holds."""
-        copy = await self._books.call(self._store.one, CategoryResponse, key)
+        copy = await self._writes.call(self._store.one, CategoryResponse, key)
         headers = {name.lower(): value for name, value in copy.headers} if copy else {}
         return copy, conditions(headers.get("etag", ""), headers.get("last-modified", ""))
 
     def keep(self, page: FetchedPage, *, may_keep: bool, had_copy: bool) -> None:
         if may_keep and not page.rendering and conditions(page.header("etag"), page.header("last-modified")):
-            self._books.save(CategoryResponse(page.key, page.headers, zlib.compress(page.body, 1)))
+            self._writes.save(CategoryResponse(page.key, page.headers, zlib.compress(page.body, 1)))
         elif had_copy:
-            self._books.save(Delete(CategoryResponse, {"key": page.key}))
+            self._writes.save(Delete(CategoryResponse, {"key": page.key}))
 
 
 def restored(page: FetchedPage, copy: CategoryResponse) -> FetchedPage:

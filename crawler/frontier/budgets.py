@@ -4,7 +4,7 @@ from collections import Counter
 
 from crawler.frontier.shards import Shard
 from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Entry, Letter, Outcome
+from pipelines.stores.tables import Outcome, ShardMessage, UrlRecord
 
 UNADMITTED = (Outcome.SKIPPED, Outcome.WAITING)
 # What cost a request, or will. A redirect hands its share on to its target.
@@ -27,13 +27,15 @@ class Budgets:
     def load(self, listings: set[str]) -> None:
         if missing := listings - self._spent.keys():
             # Both before and after the count, which would miss a page that left or entered the post during it.
-            ours = self._without_letters(set(filter(self._shard.owns, missing)))
-            spent = self._store.tally(Entry, {"listing": missing, "outcome": _SPENDING}, ("listing",))
+            ours = self._without_messages(set(filter(self._shard.owns, missing)))
+            spent = self._store.tally(UrlRecord, {"listing": missing, "outcome": _SPENDING}, ("listing",))
             self._spent.update({listing: spent.get((listing,), 0) for listing in missing})
             if self._shard.count:
                 waiting: Where = {"listing": missing, "outcome": Outcome.WAITING, "own": True}
-                self._promised.update({key: n for (key,), n in self._store.tally(Entry, waiting, ("listing",)).items()})
-            self._ours |= self._without_letters(ours)
+                self._promised.update(
+                    {key: n for (key,), n in self._store.tally(UrlRecord, waiting, ("listing",)).items()}
+                )
+            self._ours |= self._without_messages(ours)
 
     def may_spend(self, listing: str) -> bool:
         return listing in self._ours
@@ -50,7 +52,7 @@ class Budgets:
             self._spent[listing] += 1
         return paid
 
-    def _without_letters(self, listings: set[str]) -> set[str]:
+    def _without_messages(self, listings: set[str]) -> set[str]:
         if not self._shard.count or not (named := listings - {""}):
             return listings
-        return listings - {listing for (listing,) in self._store.tally(Letter, {"listing": named}, ("listing",))}
+        return listings - {listing for (listing,) in self._store.tally(ShardMessage, {"listing": named}, ("listing",))}

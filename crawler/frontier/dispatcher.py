@@ -5,15 +5,15 @@ from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from crawler.frontier.backlog import Backlog
-from crawler.frontier.gate import Gate
-from crawler.frontier.outages import Outages
-from crawler.frontier.ranks import LISTED
-from crawler.frontier.seats import Seats
-from crawler.frontier.timetable import Timetable
+from crawler.frontier.origin_queues import OriginQueues
+from crawler.frontier.priorities import LISTED
+from crawler.frontier.ready_heap import ReadyHeap
+from crawler.frontier.slot_pool import SlotPool
+from crawler.politeness.circuit_breaker import CircuitBreaker
+from crawler.politeness.throttle import HostThrottle
 from pipelines.clock import now
-from pipelines.stores.tables import Entry
-from pipelines.urls import split
+from pipelines.net.urls import split
+from pipelines.stores.tables import UrlRecord
 
 _LONG_REST, _SEARCH_SECONDS = 30.0, 1.0
 
@@ -24,14 +24,14 @@ class Limits:
     """How many URLs may be between the queue and the store."""
     per_address: int
     max_wait: float
-    worst_rank: int = 10**6
+    worst_priority: float = 10**6
 
 
 class Crawl(Protocol):
     @property
     def pages_done(self) -> int: ...
 
-    async def visit(self, entry: Entry) -> None:
+    async def visit(self, record: UrlRecord) -> None:
         """Must lead to `turn_over` and `settled`, or to `put_back`."""
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None: ...
@@ -40,11 +40,19 @@ class Crawl(Protocol):
 
 
 class Dispatcher:
-    def __init__(self, crawl: Crawl, backlog: Backlog, gate: Gate, outages: Outages, limits: Limits) -> None:
-        self._crawl, self._backlog, self._gate, self._outages, self._limits = crawl, backlog, gate, outages, limits
-        self._timetable, self._hosts = Timetable(), Seats(1)
-        self._addresses = Seats(limits.per_address)
-        self._serving: dict[str, int] = {}
+    def __init__(
+        self, crawl: Crawl, queues: OriginQueues, throttle: HostThrottle, breaker: CircuitBreaker, limits: Limits
+    ) -> None:
+        self._crawl, self._queues, self._throttle, self._breaker, self._limits = (
+            crawl,
+            queues,
+            throttle,
+            breaker,
+            limits,
+        )
+        self._heap, self._hosts = ReadyHeap(), SlotPool(1)
+        self._addresses = SlotPool(limits.per_address)
+        self._serving: dict[str, float] = {}
         self._loading = 0
         self._timer: asyncio.TimerHandle | None = None
         self._dispatch_pending = False
@@ -58,11 +66,11 @@ class Dispatcher:
 
     def start(self) -> None:
         self._running = True
-        self.book_anew()
+        self.reschedule()
 
-    def book_anew(self) -> None:
+    def reschedule(self) -> None:
         """Origins may be due sooner than they were booked for."""
-        self._book(self._backlog.origins())
+        self._schedule(self._queues.origins())
 
     def stop(self) -> None:
         self._running = False
@@ -70,43 +78,43 @@ class Dispatcher:
     def cap(self, max_pages: int | None) -> None:
         if max_pages != self.max_pages:
             self.max_pages, self.is_full = max_pages, False
-            self._book(())
+            self._schedule(())
 
     def due(self, origin: str) -> float:
-        return max(self._gate.ready_at(host_of(origin)), self._outages.due(origin))
+        return max(self._throttle.ready_at(host_of(origin)), self._breaker.due(origin))
 
-    def turn_over(self, origin: str) -> None:
+    def release(self, origin: str) -> None:
         """The origin's request has had its answer."""
         del self._serving[origin]
-        self._book([origin, *self._hosts.leave(origin), *self._addresses.leave(origin)])
+        self._schedule([origin, *self._hosts.leave(origin), *self._addresses.leave(origin)])
 
-    def seat(self, entry: Entry, address: str) -> bool:
+    def take_slot(self, record: UrlRecord, address: str) -> bool:
         """Whether the IP address has room for this turn. If not, the entry must be put back."""
-        self._gate.locate(host_of(entry.origin), address)
-        if self.due(entry.origin) > now():
+        self._throttle.locate(host_of(record.origin), address)
+        if self.due(record.origin) > now():
             return False
-        return self._addresses.take(address, entry.origin, entry.rank, self._timetable.seniority(entry.origin))
+        return self._addresses.take(address, record.origin, record.priority, self._heap.seniority(record.origin))
 
-    def put_back(self, entry: Entry) -> None:
-        self.settled([entry], [entry])
-        self.turn_over(entry.origin)
+    def put_back(self, record: UrlRecord) -> None:
+        self.settled([record], [record])
+        self.release(record.origin)
 
-    def settled(self, visited: Iterable[Entry], changed: list[Entry]) -> None:
-        for entry in visited:
-            self._backlog.give_back(entry)
-        for entry in changed:
-            self._backlog.note(entry)
-        self._book({entry.origin for entry in changed})
+    def settled(self, visited: Iterable[UrlRecord], changed: list[UrlRecord]) -> None:
+        for record in visited:
+            self._queues.give_back(record)
+        for record in changed:
+            self._queues.note(record)
+        self._schedule({record.origin for record in changed})
 
-    def _book(self, origins: Iterable[str]) -> None:
+    def _schedule(self, origins: Iterable[str]) -> None:
         for origin in origins:
-            rank = self._backlog.best_rank(origin)
+            priority = self._queues.best_priority(origin)
             is_idle = origin not in self._serving and origin not in self._addresses.waiting
-            if rank is not None and rank <= self._limits.worst_rank and is_idle:
+            if priority is not None and priority <= self._limits.worst_priority and is_idle:
                 due = self.due(origin)
-                self._timetable.book(origin, rank, due)
+                self._heap.schedule(origin, priority, due)
                 if due > now() + _LONG_REST:
-                    self._backlog.unload(origin)
+                    self._queues.unload(origin)
         if not self._dispatch_pending:
             self._dispatch_pending = True
             asyncio.get_running_loop().call_soon(self._dispatch)
@@ -117,58 +125,58 @@ class Dispatcher:
             self._timer.cancel()
         if not self._running:
             return
-        while (rank := self._timetable.best_ready_rank(now())) is not None and self._has_room(rank):
-            origin = self._timetable.pop()
+        while (priority := self._heap.best_ready_priority(now())) is not None and self._has_room(priority):
+            origin = self._heap.pop()
             if self.due(origin) > now():
-                self._timetable.book(origin, rank, self.due(origin))
-            elif self._hosts.take(host_of(origin), origin, rank, self._timetable.seniority(origin)):
-                self._serving[origin] = rank
+                self._heap.schedule(origin, priority, self.due(origin))
+            elif self._hosts.take(host_of(origin), origin, priority, self._heap.seniority(origin)):
+                self._serving[origin] = priority
                 self._loading += 1
                 self._crawl.spawn(self._serve(origin))
         if not self._serving or now() > self._next_search:
             self._next_search = now() + _SEARCH_SECONDS
             if stranded := self._hosts.call_stranded() + self._addresses.call_stranded():
-                self._book(stranded)
+                self._schedule(stranded)
                 return
-        wait = None if (due := self._timetable.next_due()) is None else due - now()
-        self.is_full = rank is not None and not self._busy() and not self._has_room(LISTED)
-        if rank is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
+        wait = None if (due := self._heap.next_due()) is None else due - now()
+        self.is_full = priority is not None and not self._busy() and not self._has_room(LISTED)
+        if priority is None and not self._busy() and (wait is None or wait > self._limits.max_wait):
             self.is_idle = True
             self._crawl.nothing_due()
         if wait is not None and self._running:
             self._timer = asyncio.get_running_loop().call_later(wait, self._dispatch)
 
     async def _serve(self, origin: str) -> None:
-        entry = await self._backlog.take(origin)
+        record = await self._queues.take(origin)
         self._loading -= 1
-        if entry is None:
-            self.turn_over(origin)
-        elif entry.rank > self._limits.worst_rank:
-            self.put_back(entry)
+        if record is None:
+            self.release(origin)
+        elif record.priority > self._limits.worst_priority:
+            self.put_back(record)
         else:
-            await self._crawl.visit(entry)
+            await self._crawl.visit(record)
 
     def _busy(self) -> int:
-        return self._loading + len(self._backlog.taken)
+        return self._loading + len(self._queues.taken)
 
-    def _has_room(self, rank: int) -> bool:
+    def _has_room(self, priority: float) -> bool:
         if self._busy() >= self._limits.places:
             return False
         if self.max_pages is None:
             return True
         # Under a cap, deep pages must not use up what listed pages still to come would need.
         return self._crawl.pages_done + self._busy() < self.max_pages and (
-            rank <= LISTED or not self._listed_pages_to_come()
+            priority <= LISTED or not self._listed_pages_to_come()
         )
 
     def _listed_pages_to_come(self) -> bool:
-        ranks = [
+        priorities = [
             *self._serving.values(),
             *self._addresses.waiting.values(),
-            *(entry.rank for entry in self._backlog.taken.values()),
+            *(record.priority for record in self._queues.taken.values()),
         ]
         soon = now() + self._limits.max_wait
-        return any(rank <= LISTED for rank in ranks) or self._timetable.has_resting(LISTED, soon)
+        return any(priority <= LISTED for priority in priorities) or self._heap.has_resting(LISTED, soon)
 
 
 def host_of(origin: str) -> str:

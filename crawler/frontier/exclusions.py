@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from classifiers.documents import CategoryPath
 from crawler.directory.reading import Place, Reading
-from pipelines.category_paths import is_under, loose_name, parse_path
+from pipelines.corpus.category_paths import is_under, loose_name, parse_path
 from pipelines.options import Options
 
 EXCLUDED = "in a category that is left out (SHIWAKE_EXCLUDE)"

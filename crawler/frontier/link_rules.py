@@ -7,10 +7,10 @@ import ada_url
 
 from crawler.frontier.exclusions import Exclusions
 from crawler.frontier.traps import refuse_shape
+from pipelines.net.sites import is_within, registered_domain, site_of, user_folder
+from pipelines.net.urls import split
 from pipelines.options import Options
-from pipelines.sites import is_within, registered_domain, site_of, user_folder
 from pipelines.text.content import Content, Link
-from pipelines.urls import split
 
 LISTING_CAP = "past SHIWAKE_MAX_LISTINGS for its category"
 OVER_BUDGET = "its listing's pages are used up (SHIWAKE_PAGES_PER_LISTING)"

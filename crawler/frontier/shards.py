@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from pipelines.sites import registered_domain
-from pipelines.urls import split
+from pipelines.net.sites import registered_domain
+from pipelines.net.urls import split
 
 
 @dataclass(frozen=True, slots=True)

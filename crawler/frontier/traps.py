@@ -4,9 +4,9 @@ import hashlib
 from collections import Counter
 
 from crawler.directory.reading import Onward, Reading
+from pipelines.net.urls import split, url_key
 from pipelines.options import Options
-from pipelines.stores.tables import Entry
-from pipelines.urls import split, url_key
+from pipelines.stores.tables import UrlRecord
 
 TRAP = "looks endless: "
 MOST_URL_LENGTH = 2000
@@ -30,9 +30,9 @@ def listings_fingerprint(reading: Reading) -> str:
     return hashlib.blake2b("\n".join(keys).encode(), digest_size=8).hexdigest() if keys else ""
 
 
-def barren_run(entry: Entry, reading: Reading, new_listings: int) -> int:
+def barren_run(record: UrlRecord, reading: Reading, new_listings: int) -> int:
     """How many category pages in a row, ending with this one, have shown no listing that the one before did not."""
-    return 0 if new_listings and listings_fingerprint(reading) != entry.listings_above else entry.barren + 1
+    return 0 if new_listings and listings_fingerprint(reading) != record.listings_above else record.barren + 1
 
 
 def refuse_subcategory(onward: Onward, barren: int, wasted: int, options: Options) -> str:

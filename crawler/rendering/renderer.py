@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from crawler.fetching.failures import NotNow
-from crawler.manners.identity import user_agent
 from crawler.rendering.requests import ScriptRequests
 from crawler.rendering.shells import is_blank, might_be_shell, wants_rendering
-from crawler.terminal import say
+from crawler.reporting import say
 from pipelines.clock import now
+from pipelines.net.identity import user_agent
 from pipelines.records import FetchedPage
 from pipelines.render_sources import sources_note
 from pipelines.text.decoding import decode
@@ -40,7 +40,9 @@ class Renderer:
         wanted = profile_says if setting == "auto" else setting == "always"
         if "plain" in page.header("content-type").lower() or not (wanted or might_be_shell(page.body)):
             return page
-        if not await self._session.workers.run(wants_rendering, page, bool(wanted), bool(meta["entry"].place)):
+        if not await self._session.workers.run(
+            wants_rendering, page, bool(wanted), bool(meta["record"].category_position)
+        ):
             return page
         if wanted is False:
             cause = "the profile says render = false" if setting == "auto" else "SHIWAKE_RENDER is never"
@@ -78,7 +80,7 @@ class Renderer:
         if len(rendered) > self._session.settings.getint("DOWNLOAD_MAXSIZE"):
             return replace(page, rendering="not rendered: the result was larger than DOWNLOAD_MAXSIZE")
         page = replace(page, rendered=rendered, rendering="rendered in a browser")
-        return await self._without(page, requests.missed, meta["entry"].attempts) if requests.missed else page
+        return await self._without(page, requests.missed, meta["record"].attempts) if requests.missed else page
 
     async def _without(self, page: FetchedPage, missed: NotNow, attempts: int) -> FetchedPage:
         """A page that stayed blank because a host could not be asked just now gets another visit."""

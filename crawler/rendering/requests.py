@@ -7,12 +7,12 @@ from scrapy.http import Response
 
 from classifiers.errors import ShiwakeError
 from crawler.fetching.failures import NotNow, OutOfBounds
-from crawler.fetching.handler import gated_request, header_pairs
 from crawler.fetching.redirects import REDIRECTS, redirect_target
+from crawler.fetching.requests import exact_request, header_pairs
 from crawler.frontier.traps import refuse_shape
-from crawler.manners.pace import SLOW_DOWN
-from pipelines.opt_outs import Wishes, wishes_of
-from pipelines.urls import split
+from pipelines.net.opt_outs import Wishes, wishes_of
+from pipelines.net.pace import SLOW_DOWN
+from pipelines.net.urls import split
 
 if TYPE_CHECKING:
     from crawler.session import Session
@@ -47,9 +47,9 @@ class ScriptRequests:
             # Data ends up as the page's text, so its owner's opt-out holds. APIs say noindex as a matter of course.
             if not is_script and await permission.opt_out(url, self._reach):
                 break
-            response = await session.download(gated_request(url, self._meta, headers=headers))
+            response = await session.download(exact_request(url, self._meta, headers=headers))
             if response.status in SLOW_DOWN:
-                raise NotNow(f"{url} answered {response.status}", session.gate.ready_at(split(url).host))
+                raise NotNow(f"{url} answered {response.status}", session.throttle.ready_at(split(url).host))
             wishes = Wishes() if is_script else wishes_of(header_pairs(response), ())
             if wishes.no_mining or await permission.licence_opt_out(url, wishes.licences, self._meta):
                 break

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from pipelines.opt_outs import wishes_of
+from pipelines.net.opt_outs import wishes_of
 from pipelines.records import FetchedPage
 from pipelines.text.extract import extract
 

@@ -9,7 +9,7 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from crawler.fetching.handler import gated_request
+from crawler.fetching.requests import exact_request
 from pipelines.records import FetchedPage
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ class DirectorySpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         if "session" not in kwargs:
-            raise TypeError("start this spider with `scrapy crawl directory`, or with crawler.crawl.run_crawl")
+            raise TypeError(
+                "start this spider with `scrapy crawl directory`, or with crawler.operations.crawl.run_crawl"
+            )
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider._ended_by, signals.item_dropped)
         crawler.signals.connect(spider._scraped, signals.item_scraped)
@@ -39,12 +41,12 @@ class DirectorySpider(Spider):
     def fetch(self, url: str, meta: dict[str, object]) -> None:
         headers = meta.get("conditions")
         self.crawler.engine.crawl(
-            gated_request(url, meta, headers=headers, callback=self._answered, errback=self._failed)
+            exact_request(url, meta, headers=headers, callback=self._answered, errback=self._failed)
         )
 
     async def _answered(self, response: Response) -> FetchedPage | None:
         try:
-            result = await self.session.visitor.receive(response.meta["entry"], response)
+            result = await self.session.visitor.receive(response.meta["record"], response)
         except Exception as error:
             self._ended_by(response, error)
             return None
@@ -56,7 +58,7 @@ class DirectorySpider(Spider):
     def _failed(self, failure: Failure) -> None:
         request = cast(Any, failure).request
         self._raised(request, failure)
-        self.session.dispatcher.turn_over(request.meta["entry"].origin)
+        self.session.dispatcher.release(request.meta["record"].origin)
 
     def _scraped(self, response: Response) -> None:
         self._ended_by(response, DropItem("no pipeline stored it"))
@@ -65,4 +67,4 @@ class DirectorySpider(Spider):
         self._ended_by(response, cast(Exception, failure.value))
 
     def _ended_by(self, response: Response, exception: Exception) -> None:
-        self.session.report(self.session.visitor.after_error(response.meta["entry"], exception))
+        self.session.report(self.session.visitor.after_error(response.meta["record"], exception))

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, render_template, request
 from crawler.web.guard import MOST_BODY_BYTES
 from crawler.web.shared import shared
 from pipelines.labeller import NOWHERE
-from pipelines.urls import resolve
+from pipelines.net.urls import resolve
 
 blueprint = Blueprint("api", __name__)
 

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from crawler.accounting import status_of
 from crawler.freshness.history import last_run
-from crawler.runs import run_reports
+from crawler.reports.accounting import status_of
+from crawler.state.runs import run_reports
 from crawler.web.context import store
 from crawler.web.shared import shared
 from crawler.web.treemap import tiles_of

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from flask import Blueprint, abort, render_template, request
 
 from classifiers.errors import ShiwakeError
-from crawler.accounting import find_entry, reason_for, way_to
+from crawler.reports.accounting import find_record, reason_for, way_to
 from crawler.web.context import store
 from crawler.web.shared import result_of, shared
 from pipelines.duplicates import unusable
@@ -22,7 +22,7 @@ _MOST_CHARACTERS = 50_000
 def show_page() -> str:
     # Not `story_of`, which loads the model and may look for duplicates in the whole store.
     try:
-        entry = find_entry(store(), request.args.get("url", ""))
+        entry = find_record(store(), request.args.get("url", ""))
     except ShiwakeError as error:
         abort(404, str(error))
     way = {"entry": entry, "way": way_to(store(), entry), "reason": reason_for(store(), entry)}

@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from crawler.labelling import train_and_label
+from crawler.operations.labelling import train_and_label
 from crawler.web import context
-from pipelines.category_paths import parse_path, show_path
-from pipelines.documents import example_keys
+from pipelines.corpus.category_paths import parse_path, show_path
+from pipelines.corpus.documents import example_keys
 from pipelines.reviewing.background import BackgroundJob
 from pipelines.reviewing.case import case_of, page_at
 from pipelines.reviewing.decisions import Decisions

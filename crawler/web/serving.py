@@ -10,7 +10,7 @@ from pathlib import Path
 import waitress
 
 from classifiers.errors import ShiwakeError
-from crawler.terminal import say
+from crawler.reporting import say
 from crawler.web.app import create_app
 from crawler.web.guard import MOST_BODY_BYTES, Access, is_loopback
 from pipelines.options import Options

@@ -11,7 +11,7 @@ import msgspec
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.corpus import Record
+from pipelines.corpus.export_records import Record
 from pipelines.exporting.card import data_card
 from pipelines.exporting.export import Export
 from pipelines.exporting.folder import CARD, DATA, KIND, MANIFEST, replacing_folder

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from pipelines.corpus import Record, Selection, keyed_records
+from pipelines.corpus.export_records import Record, Selection, keyed_records
 from pipelines.options import Options
-from pipelines.parallel import batched
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import RawResponse
+from pipelines.workers.parallel import batched
 
 FILTERED = "filtered"
 Sourced = tuple[Record, RawResponse | None]

@@ -14,7 +14,7 @@ from pipelines.remembered import REMEMBERED
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE, REVISION
-from pipelines.stores.tables import Directory, Entry, ListingSource
+from pipelines.stores.tables import Directory, ListingSource, UrlRecord
 
 _FILES = ("user_dictionary", "stop_words", "url_rules")
 _SECRET = re.compile(r"(?:token|key|auth)(?![a-z])|secret|passw|credential|authorization", re.I)
@@ -40,7 +40,7 @@ def provenance(export: Export) -> dict[str, Any]:
         "filters": {"all": filters.pop("everything"), **filters},
         "settings": _settings(export.options),
         "directories": _directories(store),
-        "url_outcomes": dict(sorted((str(name), n) for (name,), n in store.tally(Entry, {}, ("outcome",)).items())),
+        "url_outcomes": dict(sorted((str(name), n) for (name,), n in store.tally(UrlRecord, {}, ("outcome",)).items())),
     }
 
 

@@ -7,14 +7,14 @@ from typing import IO, Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.category_paths import parse_path, standard_path
 from pipelines.clock import parse_timestamp, timestamp
+from pipelines.corpus.category_paths import parse_path, standard_path
+from pipelines.corpus.labels import SOURCES
 from pipelines.formats.incoming import IncomingPage, Problem
-from pipelines.labels import SOURCES
+from pipelines.net.urls import resolve
 from pipelines.text.content import FIELDS, MAX_FIELD_LENGTH, Field
 from pipelines.text.fields.dates import date_in
 from pipelines.text.spans import one_line
-from pipelines.urls import resolve
 
 MOST_PAGE_BYTES = 5 * 2**20
 _MOST_LINE_BYTES = 32 * 2**20

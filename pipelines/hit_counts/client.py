@@ -15,7 +15,7 @@ from classifiers.errors import ShiwakeError
 from pipelines.clock import now
 from pipelines.hit_counts.address import Address
 from pipelines.hit_counts.waits import pause_for
-from pipelines.opt_outs import PRODUCT
+from pipelines.net.opt_outs import PRODUCT
 from pipelines.options import Options
 
 TIMEOUT = 30.0

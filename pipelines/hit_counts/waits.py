@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from pipelines.clock import now
-from pipelines.retry_after import seconds_asked
+from pipelines.net.retry_after import seconds_asked
 
 _FIRST_BACKOFF = 5.0
 _LONGEST = 7 * 86400.0

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import Problem, open_input, whole_text
 from pipelines.formats.readers.sheet_columns import is_address
-from pipelines.urls import resolve
+from pipelines.net.urls import resolve
 
 _SUFFIX = "(の?(ur[li]|link|src|address|リンク|アドレス))?"
 _HEADINGS = {

@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from pipelines.corpus.labels import SOURCES, labels_of
 from pipelines.junk.likeness import nearly_same
 from pipelines.junk.sketches import SKETCH_SIZE
-from pipelines.labels import SOURCES, labels_of
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Duplicate, Entry, Page, Review
+from pipelines.stores.tables import Digest, Duplicate, Page, Review, UrlRecord
 
 Places = NDArray[np.intp]
 Column = NDArray[np.uint64]
@@ -106,7 +106,7 @@ def _best_first(store: Store, keys: list[str], places: Places) -> Places:
     for start in range(0, len(places), _BATCH):
         batch = [keys[place] for place in places[start : start + _BATCH]]
         sites = dict.fromkeys(batch, "") | {key: row.site for key, row in store.get(Digest, batch).items()}
-        labels, entries = labels_of(store, sites), store.get(Entry, batch)
+        labels, entries = labels_of(store, sites), store.get(UrlRecord, batch)
         merits[start : start + _BATCH] = [
             ((*SOURCES, None).index(labels[key].source), entries[key].depth if key in entries else 0, len(key))
             for key in batch

@@ -2,10 +2,10 @@
 
 import secrets
 
-from pipelines.parallel import batched
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import REVISION
 from pipelines.stores.tables import Digest, Duplicate, Listing, Note, Review
+from pipelines.workers.parallel import batched
 
 _COMPUTED_FOR = "duplicates_of"
 _BATCH = 2000

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
+from pipelines.corpus.labels import Labels
 from pipelines.duplicates import Originals
-from pipelines.labels import Labels
+from pipelines.net.urls import resolve, url_key
 from pipelines.reviewing.order import Reason, assess
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Entry, Page, Prediction
-from pipelines.urls import resolve, url_key
+from pipelines.stores.tables import Page, Prediction, UrlRecord
 
 _MOST_REDIRECTS = 10
 
@@ -41,7 +41,7 @@ def page_at(store: Store, url: str) -> Page | None:
     for _ in range(_MOST_REDIRECTS):
         if page := store.one(Page, key):
             return page
-        if not (entry := store.one(Entry, key)):
+        if not (entry := store.one(UrlRecord, key)):
             break
         key = entry.target
     return None

@@ -4,14 +4,14 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
+from pipelines.corpus.labels import labels_of
 from pipelines.duplicates import unusable
 from pipelines.junk.upkeep import refresh_duplicates
-from pipelines.labels import labels_of
-from pipelines.parallel import batched
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.tables import Digest, Inheritance, Listing, Page, Prediction, Review
+from pipelines.workers.parallel import batched
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ import msgspec
 from pipelines.analysis import analyser_for
 from pipelines.duplicates import Originals, unusable
 from pipelines.options import Options
-from pipelines.parallel import batched, map_batches
 from pipelines.remembered import ANALYSIS
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import REVISION, Fact
 from pipelines.stores.tables import Digest, Indexed, Page, PageTerms, PageVector, TermCount
 from pipelines.text.compounds import compounds
+from pipelines.workers.parallel import batched, map_batches
 
 _NOT_IN_TERMS = re.compile(r'[\s",\[\]\\\x00-\x1f\x7f]')
 _FEW_PAGES = 2000

@@ -27,7 +27,7 @@ class Directory(Row, frozen=True):
     under: CategoryPath = ()
     profile: str = ""
     """The profile's TOML, so that a later run does not need the file."""
-    edition: int = 0
+    generation: int = 0
     """Goes up when the directory is to be read anew; listings from earlier editions then lapse."""
     reach: int = 0
     """How private the start URL's address was when the user gave it."""
@@ -41,7 +41,7 @@ class Listing(Row, frozen=True):
     """A directory's editors filed a URL under a category."""
 
     TABLE = "listings"
-    INDEXES = (("page",), ("start",), ("home",), ("scope",), ("directory", "edition"), ("category",))
+    INDEXES = (("page",), ("start",), ("home",), ("scope",), ("directory", "generation"), ("category",))
 
     url: str
     path: CategoryPath
@@ -55,7 +55,7 @@ class Listing(Row, frozen=True):
     scope: str
     """The folder whose pages inherit the label; empty for none."""
     directory: str = ""
-    edition: int = 0
+    generation: int = 0
     category: str = ""
     """The directory, edition and path as one value."""
     found_on: str = ""
@@ -122,15 +122,15 @@ UNKNOWN_DEPTH = 100
 """Of an imported page that no listed page leads to."""
 
 
-class Entry(Row, frozen=True):
+class UrlRecord(Row, frozen=True):
     """A URL that the crawl has come upon, and what became of it."""
 
     TABLE = "urls"
     INDEXES = (
-        ("outcome", "origin", "rank", "turn"),
+        ("outcome", "origin", "priority", "sequence"),
         ("listing", "outcome", "own"),
         ("category",),
-        ("revisit", "origin", "rank", "turn"),
+        ("revisit", "origin", "priority", "sequence"),
         ("due",),
     )
 
@@ -139,16 +139,16 @@ class Entry(Row, frozen=True):
     via: Via
     directory: str = ""
     found_on: str = ""
-    place: str = ""
+    category_position: str = ""
     """For a category page, where it is in the tree, as JSON; empty for any other page."""
     depth: int = 0
     listing: str = ""
     """The key of the listed URL whose budget pays for this one; for a category page, its directory's."""
     own: bool = True
     """Whether it was reached without leaving that listing's site."""
-    rank: int = 0
-    turn: int = 0
-    """An origin's URLs are fetched in order of rank, then turn."""
+    priority: float = 0
+    sequence: int = 0
+    """An origin's URLs are fetched in ascending order of priority, then sequence."""
     outcome: Outcome = Outcome.QUEUED
     reason: str = ""
     target: str = ""
@@ -177,14 +177,14 @@ class Entry(Row, frozen=True):
         return self.revisit or self.outcome == Outcome.QUEUED
 
 
-class Letter(Row, frozen=True):
+class ShardMessage(Row, frozen=True):
     """A message from one shard of a crawl to another, until it has been acted on."""
 
-    TABLE = "letters"
-    INDEXES = (("to", "turn"), ("listing",))
+    TABLE = "messages"
+    INDEXES = (("to", "sequence"), ("listing",))
 
     to: int
-    turn: int
+    sequence: int
     listing: str
     """The listing whose budget it carries part of, if any."""
     body: bytes
@@ -277,10 +277,10 @@ class Event(Row, frozen=True):
     listed: bool
 
 
-class Rest(Row, frozen=True):
+class Backoff(Row, frozen=True):
     """A host that is not to be asked for anything yet."""
 
-    TABLE = "rests"
+    TABLE = "backoffs"
 
     until: float
     backoffs: int = 0
@@ -486,15 +486,15 @@ TABLES: tuple[type[Row], ...] = (
     Review,
     SuspendedReview,
     Inheritance,
-    Entry,
-    Letter,
+    UrlRecord,
+    ShardMessage,
     Departure,
     CategoryLinks,
     Held,
     CategoryResponse,
     Run,
     Event,
-    Rest,
+    Backoff,
     Outage,
     RulesFile,
     Blocked,

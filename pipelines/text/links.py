@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from pipelines.net.urls import resolve, url_key
 from pipelines.text.content import Image, Link
-from pipelines.urls import resolve, url_key
 
 MAX_IMAGES = 2000
 

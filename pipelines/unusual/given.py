@@ -25,7 +25,7 @@ class GivenPage:
 
     @classmethod
     def read(cls, index: SearchIndex, incoming: IncomingPage) -> "GivenPage":
-        from pipelines.offline_analysis import content_of
+        from pipelines.corpus.offline_analysis import content_of
 
         content, _ = content_of(incoming, index.analyser)
         return cls(Page("", incoming.where, "", content.title, content.text, "", ""), index.terms_of(content))

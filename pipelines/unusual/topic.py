@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.category_paths import is_under, parse_path
-from pipelines.labels import labels_of
-from pipelines.parallel import batched
+from pipelines.corpus.category_paths import is_under, parse_path
+from pipelines.corpus.labels import labels_of
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import lot_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Indexed, Inheritance, Listing, PageTerms, Review
 from pipelines.unusual.query import FEWEST_PAGES, Query
+from pipelines.workers.parallel import batched
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _labelled(store: Store, name: str, most: int) -> tuple[list[str], int]:
     paths = [parse_path(name)]
     sites = _candidates(store, paths)
     if not sites:
-        from pipelines.corpus import find_categories
+        from pipelines.corpus.export_records import find_categories
 
         paths = find_categories(store, [name])
         sites = _candidates(store, paths)

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from classifiers.errors import ShiwakeError
-from pipelines.block_list import block, erase_blocked
-from pipelines.host_names import host_names
+from pipelines.net.host_names import host_names
+from pipelines.stores.block_list import block, erase_blocked
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.tables import Blocked
 

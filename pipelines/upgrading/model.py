@@ -9,14 +9,14 @@ from classifiers.errors import ShiwakeError
 from classifiers.model import Model
 from pipelines.labeller import HeldOut
 from pipelines.learning import label_pages, train_model
-from pipelines.page_rows import text_digest
-from pipelines.parallel import batched
 from pipelines.remembered import options_for
 from pipelines.stores.contract import Store, Update
 from pipelines.stores.models import load_model, save_model
 from pipelines.stores.notes import LABELS_STALE
+from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Digest, Page, Prediction
 from pipelines.upgrading.names import is_standard
+from pipelines.workers.parallel import batched
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
-from pipelines.category_paths import standard_path
-from pipelines.labels import listing_key
+from pipelines.corpus.category_paths import standard_path
+from pipelines.corpus.labels import listing_key
 from pipelines.stores.contract import Change, Delete, Store, Update
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Directory, Entry, Inheritance, Listing, Review
+from pipelines.stores.tables import Directory, Inheritance, Listing, Review, UrlRecord
 
 
 def standardise_names(store: Store) -> None:
@@ -31,10 +31,10 @@ def _refiled(old: Listing) -> list[Change]:
         return []
     if not old.directory:
         return [replace(old, key=listing_key(old.page, path), path=path), Delete(Listing, {"key": old.key})]
-    category = listing_key(old.directory, old.edition, path)
+    category = listing_key(old.directory, old.generation, path)
     return [
         replace(old, key=listing_key(category, old.start), path=path, category=category),
-        Update(Entry, {"category": old.category}, {"category": category}),
+        Update(UrlRecord, {"category": old.category}, {"category": category}),
         Delete(Listing, {"key": old.key}),
     ]
 

@@ -6,17 +6,17 @@ import msgspec
 from msgspec.structs import replace
 
 from pipelines.analysis import Analyser, analyser_for, screen
-from pipelines.offline_analysis import content_of
+from pipelines.corpus.offline_analysis import content_of
+from pipelines.corpus.stored_pages import as_incoming
 from pipelines.options import Options
-from pipelines.page_rows import in_writing_order, text_digest, text_rows
-from pipelines.parallel import map_batches
-from pipelines.stored_pages import as_incoming
 from pipelines.stores.contract import Row, Store
 from pipelines.stores.notes import EDITED_BY_PIPELINES
+from pipelines.stores.page_rows import in_writing_order, text_digest, text_rows
 from pipelines.stores.tables import Digest, Page, RawResponse
 from pipelines.upgrading.edited import as_scrubbed
-from pipelines.worker import restart_clock
-from pipelines.workers import JobError
+from pipelines.workers.parallel import map_batches
+from pipelines.workers.pool import JobError
+from pipelines.workers.process import restart_clock
 
 Stored = tuple[Page, RawResponse | None, bool]
 _BATCH = 50

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.tables import Letter, PageVector, Prediction
+from pipelines.stores.tables import PageVector, Prediction, ShardMessage
 from tests.support.ray_nodes import RayNodes, kill
 from tests.support.shards import corpus, shard_holder, shortest_rest, woven_web
 from tests.support.shiwake import are_gone, finish, wait_until
@@ -59,7 +59,7 @@ def test_every_command_runs_on_a_local_ray_that_keeps_to_loopback(web, shiwake, 
     assert "left in the queue" in finish(crawl, 130).stderr
     wait_until(lambda: are_gone(family))
     with shiwake.store() as store:
-        assert not store.has(Letter, {})
+        assert not store.has(ShardMessage, {})
 
     homes[0]["/"] += page("news", "/news")
     homes[0]["/news"] = page("the kettle is new")

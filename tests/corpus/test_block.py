@@ -5,19 +5,19 @@ import pytest
 from msgspec.structs import replace
 
 from classifiers.errors import ShiwakeError
-from crawler.blocking import block_hosts
 from crawler.freshness.history import events_since
+from crawler.operations.blocking import block_hosts
 from pipelines.formats.incoming import IncomingPage
-from pipelines.host_names import host_names
 from pipelines.importing import PageImport
 from pipelines.learning import train_model
+from pipelines.net.host_names import host_names
 from pipelines.options import Options
 from pipelines.render_sources import sources_note
 from pipelines.search.index import SearchIndex
 from pipelines.stores.contract import Delete
 from pipelines.stores.models import load_model
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import TABLES, Entry, Held, Page, RawResponse, RulesFile
+from pipelines.stores.tables import TABLES, Held, Page, RawResponse, RulesFile, UrlRecord
 
 BOTH = ["one.example", "two.example"]
 
@@ -64,7 +64,7 @@ def test_nothing_of_blocked_pages_stays(location):
             store.write([replace(store.one(RawResponse, each.url), rendered=zlib.compress(document.encode()))])
         # A script asked the first; a run was killed before it wrote the second's entry.
         store.write([RulesFile("http://api.two.example/robots.txt", "http://api.two.example", "# xyzzq", 0)])
-        store.write([Delete(Entry, {"key": gone[1].url}), Held(f"{gone[0].url}category", "", "xyzzq", 1, "")])
+        store.write([Delete(UrlRecord, {"key": gone[1].url}), Held(f"{gone[0].url}category", "", "xyzzq", 1, "")])
         files = [] if "://" in location else [Path(location), Path(f"{location}-wal")]
         store.erase_deleted()
         size = sum(file.stat().st_size for file in files)
@@ -74,7 +74,7 @@ def test_nothing_of_blocked_pages_stays(location):
         assert {each.url for each in events_since(store, None) if each.kind == "removed"} == {
             each.url for each in [*gone, *apps]
         }
-        assert {store.one(Entry, each.url).outcome for each in apps} == {"queued"}
+        assert {store.one(UrlRecord, each.url).outcome for each in apps} == {"queued"}
         assert "xyzzq" not in str([store.find(table, {}) for table in TABLES])
         assert load_model(store)[0].examples == len(kept)
         assert not any(b"xyzzq" in file.read_bytes() for file in files)

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.frontier.listings import pointed_at
-from pipelines.category_paths import parse_path, show_path
-from pipelines.labels import labels_of
-from pipelines.sites import site_of
+from crawler.taxonomy.listings import pointed_at
+from pipelines.corpus.category_paths import parse_path, show_path
+from pipelines.corpus.labels import labels_of
+from pipelines.net.sites import site_of
 from pipelines.stores.opening import IN_MEMORY, open_store
 from pipelines.stores.tables import Listing
 

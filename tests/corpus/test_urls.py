@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.sites import site_groups, site_of
-from pipelines.urls import resolve, split, url_key
+from pipelines.net.sites import site_groups, site_of
+from pipelines.net.urls import resolve, split, url_key
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ import pytest
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
+from pipelines.corpus.own_pipelines import check_pipelines, keep_pipelines
 from pipelines.formats.incoming import IncomingPage
 from pipelines.importing import PageImport
 from pipelines.options import Options
-from pipelines.own_pipelines import check_pipelines, keep_pipelines
 from pipelines.rebuilding import rebuild
 from pipelines.stores.notes import EDITED_BY_PIPELINES
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Entry, Page, PageVector
+from pipelines.stores.tables import Page, PageVector, UrlRecord
 from tests.support.sample import WORDS, sample_directory
 from tests.support.shiwake import ROOT, finish, wait_until
 from tests.support.web import Reply, page
@@ -138,7 +138,7 @@ def test_a_store_names_its_pipelines_and_loads_none(location):
         return settings
 
     with open_store(location, create=True) as store:
-        store.write([Entry("key", "url", "origin", "start"), EDITED_BY_PIPELINES.row(True)])
+        store.write([UrlRecord("key", "url", "origin", "start"), EDITED_BY_PIPELINES.row(True)])
         with pytest.raises(ShiwakeError, match=r"ITEM_PIPELINES=\.\.\."):
             check_pipelines(given({}, "default"), store)
         keep_pipelines(given({"no.Such": 150, "no.Feed": 500}), store)

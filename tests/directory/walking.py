@@ -7,8 +7,8 @@ import msgspec
 
 from crawler.directory.reader import read_category
 from crawler.directory.reading import Onward, Place
-from crawler.frontier.ranks import category_rank
-from pipelines.urls import resolve, url_key
+from crawler.frontier.priorities import category_priority
+from pipelines.net.urls import resolve, url_key
 
 
 @dataclass
@@ -35,7 +35,7 @@ def walk(pages, start, profile=None, most=1000):
     found, waiting, read = Walk(), {url_key(start): Onward(start, Place(start))}, {}
     shown = defaultdict(list)
     while waiting and len(read) < most:
-        key = min(waiting, key=lambda each: category_rank(waiting[each].place))
+        key = min(waiting, key=lambda each: category_priority(waiting[each].place))
         url, place = waiting[key].url, waiting.pop(key).place
         read[key] = None
         if key not in pages:
@@ -58,7 +58,7 @@ def walk(pages, start, profile=None, most=1000):
             if onward.place.teaser:
                 shown[key] += [onward.place.teaser.section, *onward.place.also_in]
             known = waiting.get(key)
-            if key not in read and (not known or category_rank(onward.place) < category_rank(known.place)):
+            if key not in read and (not known or category_priority(onward.place) < category_priority(known.place)):
                 waiting[key] = onward
     for key, listing in read.items():
         for path in dict.fromkeys(shown[key] if listing else ()):

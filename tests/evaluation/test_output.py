@@ -2,7 +2,7 @@ import pytest
 from parsel import Selector
 
 from classifiers.evaluation import Variant, evaluate
-from crawler.evaluation_table import aligned, evaluation_lines
+from crawler.cli.evaluation_table import aligned, evaluation_lines
 from pipelines.formats.report import render_report
 from pipelines.formats.report.tables import Table
 from tests.classifiers.samples import directory, listings

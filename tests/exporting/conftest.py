@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawler.import_files import import_files
+from crawler.importing.files import import_files
 from pipelines.options import Options
 from pipelines.stores.opening import open_store
 from tests.support.sample import sample_rows

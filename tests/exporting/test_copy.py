@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.frontier.lease import leased
+from crawler.state.lease import leased
 from pipelines.stores.contract import Delete, StoreError
 from pipelines.stores.copying import copy_store, open_destination
 from pipelines.stores.notes import corpus_changed

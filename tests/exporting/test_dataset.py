@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
-from pipelines.corpus import Selection, export_records
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.exporting.dataset import write_dataset
 from pipelines.exporting.export import Export
 from pipelines.exporting.splits import SplitRatio

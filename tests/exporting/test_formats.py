@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus import Selection, export_records
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
 from pipelines.formats.fasttext import fasttext_line

@@ -3,11 +3,11 @@ from collections import Counter
 import pytest
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus import Selection, export_records
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.exporting.splits import SplitRatio, page_id
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.stores.contract import Update
-from pipelines.stores.tables import Entry, Outcome
+from pipelines.stores.tables import Outcome, UrlRecord
 
 
 def test_the_hashes_never_change():
@@ -41,8 +41,8 @@ def test_duplicates_do_not_span_splits(corpus):
 def test_what_the_queue_knows_of_a_page(own_corpus):
     own_corpus.write(
         [
-            Update(Entry, {"url": "http://a.test/"}, {"topic_changed": True}),
-            Update(Entry, {"url": "http://odd.test/"}, {"outcome": Outcome.OPTED_OUT}),
+            Update(UrlRecord, {"url": "http://a.test/"}, {"topic_changed": True}),
+            Update(UrlRecord, {"url": "http://odd.test/"}, {"outcome": Outcome.OPTED_OUT}),
         ]
     )
     rows = list(export_records(own_corpus, Selection(everything=True)))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawler.tree_language import guess_language
+from crawler.taxonomy.tree_language import guess_language
 from pipelines.stores.opening import IN_MEMORY, open_store
 from pipelines.stores.tables import Listing
 from tests.support.web import page

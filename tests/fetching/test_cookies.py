@@ -1,7 +1,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from crawler.fetching.cookies import HostCookies
+from crawler.components.cookies import HostCookies
 
 
 def test_a_full_jar_takes_updates_and_drops_the_oldest():

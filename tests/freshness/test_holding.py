@@ -7,17 +7,17 @@ import pytest
 from msgspec.structs import replace
 
 from crawler.freshness.comparing import drastic_change
-from crawler.freshness.due import queue_due
 from crawler.freshness.history import events_since
-from crawler.frontier import directories
+from crawler.state.due import queue_due
+from crawler.taxonomy import directories
 from pipelines.clock import now
-from pipelines.labels import labels_fingerprint
+from pipelines.corpus.labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.reviewing.decisions import Decisions
 from pipelines.stores.contract import Update
 from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Entry, Held, Outcome, Review
+from pipelines.stores.tables import Directory, Held, Outcome, Review, UrlRecord
 from tests.support.nights import article, corpus_of
 from tests.support.web import Reply, page, redirect
 
@@ -87,8 +87,8 @@ def test_notices_of_any_wording_wait_for_a_second_look(web, shiwake):
     assert corpus_of(shiwake) == expected
     with shiwake.store() as store:
         assert {each.url for each in events_since(store, None) if each.kind == "held"} == held(shiwake)
-        due = [entry.key for entry in store.find(Entry, {}) if 0 < entry.due < now() + Options().min_interval]
-        store.write([Update(Entry, {"key": due}, {"due": 1.0})])
+        due = [entry.key for entry in store.find(UrlRecord, {}) if 0 < entry.due < now() + Options().min_interval]
+        store.write([Update(UrlRecord, {"key": due}, {"due": 1.0})])
 
     # The next night's ordinary run: all are back but for one page and one category.
     for name in (*notices, "inner"):
@@ -141,11 +141,11 @@ def test_a_template_does_not_hide_a_notice():
 def test_a_held_page_does_not_put_off_the_reading_of_its_directory(tmp_path):
     with open_store(str(tmp_path / "shiwake.db"), create=True) as store:
         directory = directories.amend(store, Directory("http://a.test/", "http://a.test/"), None, None)
-        start = store.one(Entry, directory.key)
+        start = store.one(UrlRecord, directory.key)
         below = replace(start, key="http://a.test/b", outcome=Outcome.FAILED, due=1.0)
         store.write([replace(start, outcome=Outcome.READ), below])
         queue_due(store, everything=True)
-        assert store.one(Entry, directory.key).outcome == Outcome.QUEUED
+        assert store.one(UrlRecord, directory.key).outcome == Outcome.QUEUED
 
 
 @pytest.mark.usefixtures("on_each_store")

@@ -11,7 +11,7 @@ from crawler.freshness.history import events_since
 from crawler.freshness.schedule import after_visit
 from pipelines.options import Options
 from pipelines.stores.contract import Update
-from pipelines.stores.tables import Entry, Prediction, Review, RulesFile
+from pipelines.stores.tables import Prediction, Review, RulesFile, UrlRecord
 from tests.support.sample import prose, sample_directory
 from tests.support.shiwake import finish, wait_until
 from tests.support.web import Reply, page, redirect
@@ -158,7 +158,7 @@ def test_only_what_is_due_is_fetched_and_a_new_ban_covers_the_rest(web, shiwake)
 
     def make_due(url):
         with shiwake.store() as store:
-            store.write([Update(Entry, {"key": url}, {"due": 1.0}), Update(RulesFile, {}, {"fetched_at": 1.0})])
+            store.write([Update(UrlRecord, {"key": url}, {"due": 1.0}), Update(RulesFile, {}, {"fetched_at": 1.0})])
         web.hits.clear()
 
     other["/more.html"] = page(prose("Science/火山", random.Random(0)) * 20)

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.import_files import Choices, import_files
+from crawler.importing.files import Choices, import_files
 from pipelines.options import Options
 from pipelines.stores.opening import open_store
 

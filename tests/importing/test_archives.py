@@ -7,7 +7,7 @@ from urllib3.response import zstd
 
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import events_since
-from pipelines.stores.tables import Entry, Page
+from pipelines.stores.tables import Page, UrlRecord
 from tests.importing.archives import capture, everything_in, revisit, zipped
 
 CUT = ["Truncated: length"]
@@ -83,7 +83,7 @@ def test_archived_rules_hold_in_any_order_and_across_imports(store, load):
     ]
     load("a.warc", b"".join(records))
     assert texts(store).keys() == {"a.test/", "e.test/", "f.test/"}
-    assert [store.one(Entry, f"http://{path}").outcome for path in paths[1:3]] == ["disallowed", "opted out"]
+    assert [store.one(UrlRecord, f"http://{path}").outcome for path in paths[1:3]] == ["disallowed", "opted out"]
     load("b.warc", robots("http://e.test", b"Disallow: /") + capture("http://b.test/more", b"<p>tea"))
     assert texts(store).keys() == {"a.test/", "f.test/"}
     assert [(each.kind, each.url) for each in events_since(store, None)] == [("removed", "http://e.test/")]
@@ -119,7 +119,7 @@ def test_archived_licences_hold_however_they_are_linked(store, load, order):
     for records in files[order]:
         load("a.warc", b"".join(records))
     assert texts(store).keys() == {"yes.test/", "absent.test/", "ordinary.test/"}
-    assert ["RSL" in each.reason for each in store.find(Entry, {"outcome": "opted out"})] == [True] * 5
+    assert ["RSL" in each.reason for each in store.find(UrlRecord, {"outcome": "opted out"})] == [True] * 5
 
 
 def test_classify_reads_each_page_of_a_file(shiwake):

@@ -4,9 +4,9 @@ from itertools import permutations
 import pytest
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus import find_categories
-from pipelines.labels import labels_of
-from pipelines.stores.tables import Entry, Listing, ListingSource, Outcome, Page, RawResponse
+from pipelines.corpus.export_records import find_categories
+from pipelines.corpus.labels import labels_of
+from pipelines.stores.tables import Listing, ListingSource, Outcome, Page, RawResponse, UrlRecord
 from tests.importing.archives import capture, everything_in, filed
 from tests.support.web import page, redirect
 
@@ -59,11 +59,11 @@ def test_archived_pages_take_their_listings_labels(store, load, files):
     for file in files:
         load(*file)
     labels = labels_of(store, {each.key: each.site for each in store.find(Page, {})})
-    assert {key: (each.paths, each.source, store.one(Entry, key).depth) for key, each in labels.items()} == {
+    assert {key: (each.paths, each.source, store.one(UrlRecord, key).depth) for key, each in labels.items()} == {
         "https://a.test/": ((("Food",),), "listed", 0),
         "http://c.test/": ((("Arts",),), "listed", 0),
     }
-    assert [each.key for each in store.find(Entry, {"outcome": Outcome.QUEUED})] == ["http://b.test/"]
+    assert [each.key for each in store.find(UrlRecord, {"outcome": Outcome.QUEUED})] == ["http://b.test/"]
 
 
 @on_sqlite
@@ -96,7 +96,7 @@ def test_listings_are_removed_only_when_asked_and_by_a_sound_file(store, load, c
     load("ann/links.csv", "url,category,title\na.test,Food,Tea\n", replace=True)
     assert {(each.path, each.title) for each in store.find(Listing, {})} == {(("Food",), "Tea"), (("Jazz",), "")}
     load("links.csv", "url,category\ne.test,Pop\n", replace=True, in_place_of=str(tmp_path / "bob/links.csv"))
-    assert filed(store).keys() == {"http://a.test/", "http://e.test/"} and store.count(Entry, {}) == 2
+    assert filed(store).keys() == {"http://a.test/", "http://e.test/"} and store.count(UrlRecord, {}) == 2
 
 
 def test_an_older_line_keeps_the_newer_page_unless_asked(store, load):

@@ -8,7 +8,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from classifiers.errors import ShiwakeError
-from crawler.import_formats import LISTING_FORMATS
+from crawler.importing.formats import LISTING_FORMATS
 from pipelines.formats.incoming import IncomingListing, Passed
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.sheets import read_sheet

@@ -3,22 +3,22 @@ import random
 
 import pytest
 
-from crawler.accounting import story_of
+from crawler.reports.accounting import story_of
 from pipelines.analysis import Analyser
-from pipelines.corpus import Selection, export_records
-from pipelines.documents import documents_of, example_keys, examples_of
+from pipelines.corpus.documents import documents_of, example_keys, examples_of
+from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.offline_analysis import rows_of
 from pipelines.duplicates import Originals
 from pipelines.formats.incoming import IncomingPage
 from pipelines.junk import matching
 from pipelines.junk.sketches import sketch_of
 from pipelines.learning import label_pages, train_model
-from pipelines.offline_analysis import rows_of
+from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.page_rows import deletions, text_digest
-from pipelines.sites import site_of
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Digest, Entry, Listing, Outcome, Page, Prediction, Review
+from pipelines.stores.page_rows import deletions, text_digest
+from pipelines.stores.tables import Digest, Listing, Outcome, Page, Prediction, Review, UrlRecord
 
 A, B, C = (f"http://{name}.example/" for name in "abc")
 PARKED = "This domain is for sale."
@@ -34,7 +34,7 @@ def add(store, url, text, path=None, title="Title"):
     body = f"<title>{title}</title><p>{text}".encode()
     (rows,) = rows_of(Options(), [IncomingPage("", url, (("Content-Type", "text/html; charset=utf-8"),), body)])
     listings = [Listing(url, url, (path,), "", "", url, url, site_of(url), "")] if path else []
-    store.write([*corpus_changed(), *rows, *listings, Entry(url, url, "", "import", outcome=Outcome.STORED)])
+    store.write([*corpus_changed(), *rows, *listings, UrlRecord(url, url, "", "import", outcome=Outcome.STORED)])
 
 
 def left_out(store):

@@ -1,12 +1,12 @@
 import pytest
 
 from classifiers.errors import ShiwakeError
-from pipelines.block_list import block
 from pipelines.formats.incoming import IncomingPage
 from pipelines.importing import PageImport
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import STATE, IndexState
+from pipelines.stores.block_list import block
 from pipelines.stores.contract import AllOf, Delete
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import PageTerms, TermCount

@@ -14,7 +14,6 @@ from pipelines.stores.opening import open_store
 from pipelines.stores.tables import (
     FORMAT_VERSION,
     Chunk,
-    Entry,
     Outcome,
     PackedLink,
     Page,
@@ -22,6 +21,7 @@ from pipelines.stores.tables import (
     PageVector,
     Prediction,
     RawResponse,
+    UrlRecord,
 )
 from pipelines.text.content import Image
 
@@ -33,12 +33,12 @@ def store(location):
 
 
 def entry(key, **fields):
-    return Entry(key, f"http://a.test/{key}", "http://a.test", "anchor", **fields)
+    return UrlRecord(key, f"http://a.test/{key}", "http://a.test", "anchor", **fields)
 
 
 def test_rows_come_back_as_they_were_after_reopening(store, location):
     rows = [
-        entry("a", own=False, outcome=Outcome.SKIPPED, turn=2**62),
+        entry("a", own=False, outcome=Outcome.SKIPPED, sequence=2**62),
         Page("a", "u", "s", "題", "$text.'\"\0", "ja", "t", (Image("i", "写真"),)),
         RawResponse("a", 200, (("$a.b", "c"),), bytes(range(256))),
         PageVector("a", "s", ("$x", "a.b"), (1, 2), (1.0, 2.5)),
@@ -48,8 +48,8 @@ def test_rows_come_back_as_they_were_after_reopening(store, location):
     store.write(rows)
     with open_store(location) as again:
         assert [again.one(type(row), "a") for row in rows] == rows
-        assert again.one(Entry, "a").outcome is Outcome.SKIPPED
-        assert again.one(Entry, "a").own is False
+        assert again.one(UrlRecord, "a").outcome is Outcome.SKIPPED
+        assert again.one(UrlRecord, "a").own is False
 
 
 def test_changes_apply_in_order_and_twice_is_once(store):
@@ -57,33 +57,42 @@ def test_changes_apply_in_order_and_twice_is_once(store):
         entry("a"),
         entry("b"),
         entry("a", depth=2),
-        Update(Entry, {"depth": 2}, {"outcome": Outcome.FAILED}),
-        Delete(Entry, {"key": ["b", "none"]}),
+        Update(UrlRecord, {"depth": 2}, {"outcome": Outcome.FAILED}),
+        Delete(UrlRecord, {"key": ["b", "none"]}),
     ]
     for _ in range(2):
         store.write(changes)
-        assert store.find(Entry, {}) == [entry("a", depth=2, outcome=Outcome.FAILED)]
+        assert store.find(UrlRecord, {}) == [entry("a", depth=2, outcome=Outcome.FAILED)]
 
 
 def test_find_filters_orders_and_limits(store):
-    store.write(entry(str(n), rank=n % 2, turn=-n, own=n < 5) for n in range(6))
-    assert [row.key for row in store.find(Entry, {"own": True}, ("rank", "turn"), 4)] == ["4", "2", "0", "3"]
-    assert store.find(Entry, {"key": []}) == store.find(Entry, {}, limit=0) == []
-    assert store.tally(Entry, {"turn": {0, -1, -2, -5}}, ("rank", "own")) == {(0, True): 2, (1, True): 1, (1, False): 1}
-    assert (store.count(Entry, {}), store.count(Entry, {"rank": 7})) == (6, 0)
+    store.write(entry(str(n), priority=n % 2, sequence=-n, own=n < 5) for n in range(6))
+    assert [row.key for row in store.find(UrlRecord, {"own": True}, ("priority", "sequence"), 4)] == [
+        "4",
+        "2",
+        "0",
+        "3",
+    ]
+    assert store.find(UrlRecord, {"key": []}) == store.find(UrlRecord, {}, limit=0) == []
+    assert store.tally(UrlRecord, {"sequence": {0, -1, -2, -5}}, ("priority", "own")) == {
+        (0, True): 2,
+        (1, True): 1,
+        (1, False): 1,
+    }
+    assert (store.count(UrlRecord, {}), store.count(UrlRecord, {"priority": 7})) == (6, 0)
 
 
 def test_many_keys_at_once(store):
     store.write(entry(str(n)) for n in range(100))
-    assert len(store.get(Entry, map(str, range(40_000)))) == 100
+    assert len(store.get(UrlRecord, map(str, range(40_000)))) == 100
 
 
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sets(st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=8), max_size=12))
 def test_batches_give_every_row_once_in_order_of_key(store, keys):
-    store.write([Delete(Entry, {}), *map(entry, keys)])
-    assert [row.key for rows in store.batches(Entry, 5) for row in rows] == sorted(keys)
-    assert store.get(Entry, keys).keys() == keys
+    store.write([Delete(UrlRecord, {}), *map(entry, keys)])
+    assert [row.key for rows in store.batches(UrlRecord, 5) for row in rows] == sorted(keys)
+    assert store.get(UrlRecord, keys).keys() == keys
 
 
 def test_a_large_model_replaces_the_last(store):
@@ -122,7 +131,7 @@ def test_another_programs_file_is_left_alone(tmp_path):
 
 def test_swap_changes_only_what_was_expected(store):
     attempts = [("x", "no"), ("", "a"), ("", "no"), ("a", "b"), ("a", "no"), ("b", ""), ("", "c")]
-    assert [new for old, new in attempts if store.swap("turn", old, new)] == ["a", "b", "", "c"]
+    assert [new for old, new in attempts if store.swap("sequence", old, new)] == ["a", "b", "", "c"]
 
 
 def test_a_write_can_be_stopped_at_the_last_moment(store):
@@ -132,4 +141,4 @@ def test_a_write_can_be_stopped_at_the_last_moment(store):
     store.before_write = refuse
     with pytest.raises(StoreError, match="no lease"):
         store.write([entry("a")])
-    assert not store.has(Entry, {})
+    assert not store.has(UrlRecord, {})

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from msgspec.structs import replace
 
 from pipelines.reviewing.decisions import Decisions
-from pipelines.stores.tables import Digest, Directory, Entry, Held, Outage, Rest, Review, RulesFile
+from pipelines.stores.tables import Backoff, Digest, Directory, Held, Outage, Review, RulesFile, UrlRecord
 from tests.support.web import Reply, page, redirect
 
 DAY = 86400
@@ -105,7 +105,7 @@ class World:
         with self.shiwake.store() as store:
             site = self.web.site(f"s{self._life.randrange(8)}")
             # A person reviews the page where the corpus now has it.
-            entry = store.one(Entry, site.url(path))
+            entry = store.one(UrlRecord, site.url(path))
             Decisions().review(store, entry.target or entry.key, [(label, "Checked")])
 
     def _publish(self):
@@ -131,16 +131,16 @@ class World:
     def _pass_a_day(self):
         with self.shiwake.store() as store:
             for table, field in (
-                (Entry, "due"),
+                (UrlRecord, "due"),
                 (Directory, "due"),
                 (RulesFile, "fetched_at"),
                 (Outage, "until"),
-                (Rest, "until"),
+                (Backoff, "until"),
             ):
                 rows = [row for row in store.find(table, {}) if getattr(row, field)]
                 store.write(replace(row, **{field: getattr(row, field) - DAY}) for row in rows)
 
-            rows = [row for table in (Entry, Directory) for row in store.find(table, {}) if row.history]
+            rows = [row for table in (UrlRecord, Directory) for row in store.find(table, {}) if row.history]
             store.write(replace(row, history=(row.history[0] - DAY, *row.history[1:])) for row in rows)
 
     def _recrawl(self, *arguments, kill):

@@ -3,8 +3,8 @@
 import random
 from itertools import count
 
-from crawler.frontier.holders import holder_in, lease_value, shard_lease_key
 from crawler.frontier.shards import Shard
+from crawler.state.lease_owners import lease_value, owner_in, shard_lease_key
 from tests.support.sample import WORDS, prose
 from tests.support.web import page, redirect
 
@@ -37,7 +37,7 @@ def woven_web(web, sites, chain=2):
 
 def shard_holder(shiwake, number):
     with shiwake.store() as store:
-        return holder_in(lease_value(store, shard_lease_key(number)))
+        return owner_in(lease_value(store, shard_lease_key(number)))
 
 
 def corpus(shiwake):

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from pipelines.net.urls import url_key
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Entry
-from pipelines.urls import url_key
+from pipelines.stores.tables import UrlRecord
 
 ROOT = Path(__file__).parents[2]
 COMMAND = str(Path(sys.executable).with_name("shiwake"))
@@ -65,7 +65,7 @@ class Shiwake:
 
     def entry(self, url):
         with self.store() as store:
-            return store.one(Entry, url_key(url))
+            return store.one(UrlRecord, url_key(url))
 
     def close(self):
         for process in self.started:

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from classifiers.errors import ShiwakeError
+from pipelines.corpus.offline_analysis import rows_of
 from pipelines.formats.incoming import IncomingPage
-from pipelines.offline_analysis import rows_of
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
 from pipelines.stores.opening import IN_MEMORY, open_store

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from crawler.freshness.history import events_since
-from pipelines.corpus import Selection, export_records
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labeller import Labeller
 from pipelines.stores.contract import StoreError

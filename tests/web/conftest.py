@@ -8,7 +8,7 @@ import threading
 import pytest
 from werkzeug.serving import make_server
 
-from crawler.labelling import train_and_label
+from crawler.operations.labelling import train_and_label
 from crawler.web.app import create_app
 from pipelines.remembered import options_for
 from pipelines.stores.opening import open_store

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Entry, Page
+from pipelines.stores.tables import Page, UrlRecord
 from pipelines.text.content import FIELDS
 
 
@@ -24,7 +24,7 @@ def test_hostile_titles_and_urls_stay_text(page, server, trained):
         stored = store.one(Page, key)
         stored = replace(stored, **dict.fromkeys(FIELDS, markup))
         store.write([replace(stored, title=markup, text=markup + stored.text, language=markup, url=key + markup)])
-        store.write([replace(store.one(Entry, key), url="javascript:window.ran=1")])
+        store.write([replace(store.one(UrlRecord, key), url="javascript:window.ran=1")])
     for path in ("/browse", f"/page?url={key}"):
         page.goto(server + path)
         page.get_by_text(markup).first.wait_for()

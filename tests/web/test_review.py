@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
-from crawler import labelling
+from crawler.operations import labelling
 from pipelines.analysis import Analyser
-from pipelines.corpus import Selection, export_records
-from pipelines.documents import examples_of
+from pipelines.corpus.documents import examples_of
+from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.labels import Labels, labels_of
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.importing import PageImport
-from pipelines.labels import Labels, labels_of
 from pipelines.options import Options
 from pipelines.remembered import options_for
 from pipelines.reviewing.background import BackgroundJob, Status

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines.corpus import Selection, export_records
+from pipelines.corpus.export_records import Selection, export_records
 from pipelines.labeller import Labeller
 from pipelines.stores.opening import open_store
 

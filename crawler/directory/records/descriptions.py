@@ -10,8 +10,8 @@ from crawler.directory.page import Page
 from crawler.directory.records.blocks import LINE
 from crawler.directory.records.finding import Record
 from crawler.directory.records.roles import Role
+from crawler.directory.regions import CONTENT
 from crawler.directory.wording import MAX_DESCRIPTION, MAX_TITLE, bare, description_from, is_address, letters_in, tidy
-from crawler.directory.zones import CONTENT
 
 _LONGEST = 3 * MAX_DESCRIPTION
 _LINK_LABEL = re.compile(r"(?:web ?site|url|link|homepage|ホームページ) ?[:：]\s*$", re.I)
@@ -96,7 +96,7 @@ def _end_of_sequel(page: Page, record: Record, stop: int) -> int:
     end = min(stop, page.next_divider(block.end), (block.parent or block).end, block.end + _LONGEST)
     last = block.links[-1].number
     for link in page.links[last + 1 : last + 12]:
-        if link.box.start >= block.end and (not letters_in(page.before(link)) or link.zone != CONTENT):
+        if link.box.start >= block.end and (not letters_in(page.before(link)) or link.region != CONTENT):
             end = min(end, link.box.start)
     if block.tag == LINE and (gap := _BLANK_LINE.search(page.text, block.end, end)):
         end = gap.start() if letters_in(page.text[record.lead.box.end : gap.start()]) else end

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from crawler.directory.markup import EMPHASIS, HEADINGS, Box
 from crawler.directory.page import Page
 from crawler.directory.records.blocks import scope_of
+from crawler.directory.regions import CLUTTER, CONTENT, SUBCATEGORIES
 from crawler.directory.sections.tabs import panels_of
 from crawler.directory.wording import category_name, letters_in
-from crawler.directory.zones import CLUTTER, CONTENT, SUBCATEGORIES
 
 Span = tuple[int, int]
 
@@ -46,12 +46,12 @@ def find_headings(page: Page, records: Sequence[Span]) -> list[Heading]:
         index = bisect_right(starts, page.first_word(box)) - 1
         return index < 0 or records[index][1] <= page.first_word(box)
 
-    zones = {CONTENT, SUBCATEGORIES} | {page.box_around(*span).zone for span in records[:200]} - {CLUTTER}
+    regions = {CONTENT, SUBCATEGORIES} | {page.box_around(*span).region for span in records[:200]} - {CLUTTER}
     tagged = [
         Heading(name, box.start, scope_of(box, starts), box.tag, int(box.tag[1]))
         for box in page.boxes
         if box.tag in HEADINGS and is_free(box) and (name := name_of(page, box))
-        if box.zone in zones or scope_of(box, starts).zone in zones
+        if box.region in regions or scope_of(box, starts).region in regions
     ]
     styled = list(_styled(page, records, starts))
     alike = Counter(heading.style for heading in styled)

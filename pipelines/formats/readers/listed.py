@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from classifiers.documents import CategoryPath
-from pipelines.category_paths import standard_path
+from pipelines.corpus.category_paths import standard_path
 from pipelines.formats.incoming import IncomingListing, Passed, Problem
+from pipelines.net.urls import resolve
 from pipelines.text.spans import one_line
-from pipelines.urls import resolve
 
 Listed = IncomingListing | Passed | Problem
 

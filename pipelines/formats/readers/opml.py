@@ -9,8 +9,8 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import whole_text
 from pipelines.formats.readers.listed import Listed, listed
+from pipelines.net.urls import resolve
 from pipelines.text.spans import one_line
-from pipelines.urls import resolve
 
 _ROOT = re.compile(r"\s*(?>(?:<!--.*?-->|<[?!][^<>]*>)\s*)*<opml[\s>]", re.I | re.S)
 # HTML would read the `&copy` of `?a=1&copy=2` as a sign.

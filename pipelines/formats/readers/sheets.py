@@ -10,7 +10,7 @@ from typing import IO
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.category_paths import parse_path
+from pipelines.corpus.category_paths import parse_path
 from pipelines.formats.incoming import Problem, whole_text
 from pipelines.formats.readers.listed import Listed, listed
 from pipelines.formats.readers.sheet_columns import Columns, guessed_columns, headed_columns, is_address

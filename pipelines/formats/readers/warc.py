@@ -13,7 +13,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import TRUNCATED, IncomingPage, IncomingRedirect, Passed, Problem
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, moment_of
-from pipelines.urls import resolve, split
+from pipelines.net.urls import resolve, split
 
 RULES_PATHS = ("/robots.txt", "/.well-known/tdmrep.json")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")

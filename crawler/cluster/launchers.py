@@ -1,0 +1,77 @@
+"""Who starts a crawl's shards, as the settings say: Ray, a person, or nobody because there are none."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Protocol
+
+from scrapy.settings import Settings
+
+from classifiers.errors import ShiwakeError
+from pipelines.options import Options
+from pipelines.stores.opening import is_mongodb
+from pipelines.workers.parallel import Spread
+
+if TYPE_CHECKING:
+    from crawler.cluster.ray_cluster import RayCluster
+    from crawler.cluster.shard_process import Assignment
+
+
+class Launcher(Protocol):
+    shards: int
+
+    @property
+    def starts(self) -> range:
+        """The shards that it starts."""
+
+    @property
+    def spread(self) -> Spread | None:
+        """Where to label the pages afterwards, if not on this machine."""
+
+    async def run(self, assignment: "Assignment") -> None:
+        """Keep a shard running to the crawl's end. Cancelling kills it."""
+
+
+def check_cluster_settings(options: Options) -> None:
+    by_hand = options.shard is not None
+    if (options.ray_address or options.shards > 1 or by_hand) and not is_mongodb(options.store):
+        raise ShiwakeError("shards cannot share a SQLite file; set SHIWAKE_STORE=mongodb://host/database")
+    if options.ray_address and by_hand:
+        raise ShiwakeError("give SHIWAKE_RAY_ADDRESS to have Ray start the shards, or SHIWAKE_SHARD, but not both")
+    if options.shards > 1 and not (options.ray_address or by_hand):
+        raise ShiwakeError(
+            "SHIWAKE_SHARDS needs SHIWAKE_RAY_ADDRESS (`local` for this machine), or SHIWAKE_SHARD to run one by hand"
+        )
+    if options.shard is not None and options.shard >= options.shards:
+        raise ShiwakeError("SHIWAKE_SHARD counts from 0, and must be less than SHIWAKE_SHARDS")
+
+
+@contextmanager
+def launcher_for(settings: Settings, options: Options) -> Iterator[Launcher | None]:
+    check_cluster_settings(options)
+    if options.ray_address and settings.getdict("FEEDS"):
+        raise ShiwakeError("shards on Ray cannot share a feed; leave out -o, and run `shiwake export` afterwards")
+    if options.shard is not None and "stdout:" in settings.getdict("FEEDS"):
+        raise ShiwakeError("shard 0 cannot feed standard output; give -o a file")
+    if options.shard is None:
+        with cluster_for(options) as cluster:
+            yield cluster
+    else:
+        from crawler.cluster.by_hand import FirstShard
+
+        yield FirstShard(options.shards)
+
+
+@contextmanager
+def cluster_for(options: Options) -> Iterator["RayCluster | None"]:
+    check_cluster_settings(options)
+    if options.shard is not None:
+        raise ShiwakeError("only crawls can be divided by hand; leave out SHIWAKE_SHARD and SHIWAKE_SHARDS")
+    if not options.ray_address:
+        yield None
+        return
+    from crawler.cluster.ray_connection import connected
+
+    with connected(options.ray_address):
+        from crawler.cluster.ray_cluster import RayCluster
+
+        yield RayCluster(options.shards)

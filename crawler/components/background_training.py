@@ -1,0 +1,60 @@
+"""Provisional models during a crawl: the first from a few listings, then whenever their number has doubled."""
+
+import logging
+from collections.abc import Mapping
+
+from classifiers.errors import ShiwakeError
+from crawler.frontier.priorities import LISTED
+from pipelines.options import Options
+from pipelines.remembered import ANALYSIS
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, ModelCard
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Note, Outcome, UrlRecord
+from pipelines.workers.pool import JobError, WorkerPool
+
+logger = logging.getLogger(__name__)
+_FEWEST_EXAMPLES = 10
+MODEL_NOTES = (CURRENT_MODEL.key, ANALYSIS.key)
+
+
+class BackgroundTrainer:
+    def __init__(self, store: Store, options: Options) -> None:
+        self._options, self._listed_pages = (
+            options,
+            store.count(UrlRecord, {"outcome": Outcome.STORED, "priority": LISTED}),
+        )
+        self.model = model = usable_model(store.get(Note, MODEL_NOTES))
+        self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
+        self._pool = WorkerPool(1, niceness=5)
+        self._training = False
+
+    async def listed_pages_stored(self, count: int) -> None:
+        self._listed_pages += count
+        if self._training:
+            return
+        self._training = True
+        while self._listed_pages >= self._next_at:
+            self._next_at = 2 * self._listed_pages
+            try:
+                self.model = await self._pool.run(_train, self._options)
+            except (JobError, ShiwakeError) as error:
+                # The crawl is worth more than its provisional labels, and the last training reports any lasting fault.
+                logger.warning("Training a provisional model failed: %s", error)
+        self._training = False
+
+    async def close(self) -> None:
+        await self._pool.close()
+
+
+def usable_model(notes: Mapping[str, Note]) -> ModelCard | None:
+    """The store's model, if it fits the store's vectors. `notes` holds those named in MODEL_NOTES."""
+    model = CURRENT_MODEL.among(notes)
+    return model if model and model.analysis == ANALYSIS.among(notes) else None
+
+
+def _train(options: Options) -> ModelCard:
+    from pipelines.learning import train_model
+
+    with open_store(options.store) as store:
+        return train_model(store, options, provisional=True)

@@ -1,0 +1,115 @@
+"""The entry that each way of coming upon a URL proposes for it. `Claims` weighs it against what is known."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace as replace_field
+
+import msgspec
+from msgspec.structs import replace
+
+from crawler.directory.reading import Place
+from crawler.frontier.link_rules import LISTING_CAP, LinkRules
+from crawler.frontier.priorities import LISTED, category_priority, page_priority
+from crawler.frontier.traps import refuse_shape
+from pipelines.net.sites import registered_domain, site_of
+from pipelines.net.urls import split, url_key
+from pipelines.stores.tables import Listing, Outcome, UrlRecord, Via
+from pipelines.text.content import Link
+
+_UNVISITED = {
+    field.name: field.default
+    for field in msgspec.structs.fields(UrlRecord)
+    if field.name
+    in (
+        "outcome",
+        "reason",
+        "target",
+        "attempts",
+        "due",
+        "interval",
+        "history",
+        "revisit",
+        "etag",
+        "last_modified",
+        "topic_changed",
+    )
+}
+
+
+def position_of(record: UrlRecord) -> Place:
+    return msgspec.json.decode(record.category_position, type=Place)
+
+
+def with_position(record: UrlRecord, place: Place) -> UrlRecord:
+    return replace(record, category_position=msgspec.json.encode(place).decode())
+
+
+def for_category(url: str, place: Place, directory: str, via: Via, found_on: str = "") -> UrlRecord:
+    key = url_key(url)
+    record = UrlRecord(
+        key, url, split(key).origin, via, directory, found_on, listing=directory, priority=category_priority(place)
+    )
+    return with_position(record, place)
+
+
+def for_listing(listing: Listing, rules: LinkRules) -> UrlRecord:
+    key, cap = url_key(listing.url), rules.options.max_listings
+    record = UrlRecord(
+        key,
+        listing.url,
+        split(key).origin,
+        "listing",
+        listing.directory,
+        listing.found_on,
+        listing=key,
+        priority=LISTED,
+    )
+    refusal = LISTING_CAP if 0 < cap <= listing.position else rules.refuse_address(listing.url)
+    return judged(record, rules.exclusions.refuse_path(listing.path) or refusal)
+
+
+def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Iterator[UrlRecord]:
+    site = site_of(page.url)
+    for link in links:
+        depth = page.depth + (link.kind == "anchor")
+        if depth > rules.options.depth:
+            continue
+        # A listed address often only forwards to the site's real home.
+        own = page.own and (site_of(link.url) == site or (link.key == page.target and depth == 0))
+        record = UrlRecord(
+            link.key,
+            link.url,
+            split(link.key).origin,
+            link.kind,
+            page.directory,
+            page.key,
+            depth=depth,
+            listing=page.listing,
+            own=own,
+            priority=page_priority(depth, own),
+        )
+        yield judged(record, rules.refuse_link(page.url, link))
+
+
+def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
+    """The target takes the source's place in every way."""
+    key = url_key(url)
+    record = replace(
+        source, key=key, url=url, origin=split(key).origin, via="redirect", found_on=source.key, hops=source.hops + 1
+    )
+    record = replace(record, **_UNVISITED)
+    if not source.category_position:
+        own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
+        return judged(replace(record, own=own, priority=page_priority(record.depth, own)), rules.refuse_address(url))
+    place = position_of(source)
+    if is_start_page(source):
+        return with_position(record, replace_field(place, start_url=url))
+    stays = registered_domain(split(url).host) == registered_domain(split(source.url).host)
+    return judged(record, refuse_shape(url) if stays else "a category link that leaves the directory")
+
+
+def is_start_page(record: UrlRecord) -> bool:
+    return bool(record.category_position) and (place := position_of(record)) == Place(place.start_url)
+
+
+def judged(record: UrlRecord, refusal: str) -> UrlRecord:
+    return replace(record, outcome=Outcome.SKIPPED, reason=refusal) if refusal else record

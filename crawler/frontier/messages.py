@@ -1,0 +1,104 @@
+"""What shards tell each other. A letter stays in the store until its effects are there, so it may be read twice."""
+
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+import msgspec
+
+from crawler.frontier.shards import Shard
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import ShardMessage, UrlRecord
+from pipelines.workers.parallel import batched
+
+_RECORDS_IN_A_MESSAGE, _MESSAGES_AT_ONCE = 200, 50
+
+
+class _Message(msgspec.Struct, frozen=True, tag=True):
+    pass
+
+
+class Candidates(_Message, frozen=True):
+    """Listings, links and redirects that lead to the reader's hosts."""
+
+    records: list[UrlRecord]
+
+
+class Verdicts(_Message, frozen=True):
+    """From a listing's shard: which of the reader's waiting entries its budget pays for."""
+
+    records: list[UrlRecord]
+
+
+class BackFromDetour(_Message, frozen=True):
+    """The reader's URLs were redirected in a circle, and are to be asked for once more."""
+
+    records: list[UrlRecord]
+
+
+class Unblocked(_Message, frozen=True):
+    """To a listing's shard: it has waiting entries that can now be judged."""
+
+    listings: list[str]
+
+
+class NothingElseDue(_Message, frozen=True):
+    """To all: every shard is idle, so nothing need wait any longer."""
+
+
+class DirectoryOrigin(_Message, frozen=True):
+    """To all: a category page has been read here."""
+
+    origin: str
+
+
+class RemoteRequest(_Message, frozen=True):
+    """A request for one of the reader's hosts, which a page of the sender's needs."""
+
+    id: str
+    sender: int
+    url: str
+    headers: list[tuple[bytes, list[bytes]]]
+    meta: dict[str, float | int | bool]
+    delay: float
+
+
+class Answer(_Message, frozen=True):
+    """To an errand: a response, or the name and message of a FetchError."""
+
+    id: str
+    status: int = 0
+    headers: list[tuple[bytes, list[bytes]]] = []
+    body: bytes = b""
+    error: str = ""
+    reason: str = ""
+    until: float = 0.0
+
+
+Message = Candidates | Verdicts | BackFromDetour | Unblocked | NothingElseDue | DirectoryOrigin | RemoteRequest | Answer
+_DECODER = msgspec.msgpack.Decoder(Message)
+
+
+def message_to(to: int, message: Message, listing: str = "") -> ShardMessage:
+    # A page is kept waiting for these two, so they go before any backlog.
+    turn = 0 if isinstance(message, RemoteRequest | Answer) else time.time_ns() // 1000
+    return ShardMessage(secrets.token_hex(12), to, turn, listing, msgspec.msgpack.encode(message))
+
+
+def inbox(store: Store, number: int) -> dict[str, Message]:
+    """The oldest letters to a shard, by key."""
+    messages = store.find(ShardMessage, {"to": number}, ("sequence",), _MESSAGES_AT_ONCE)
+    return {each.key: _DECODER.decode(each.body) for each in messages}
+
+
+def messages_of(
+    shard: Shard, kind: Callable[[list[UrlRecord]], Message], records: Iterable[tuple[UrlRecord, bool]]
+) -> Iterator[ShardMessage]:
+    """Each entry comes with whether it carries part of its listing's budget."""
+    bundles = defaultdict(list)
+    for record, carries_budget in records:
+        bundles[shard.number_for(record.origin), record.listing if carries_budget else ""].append(record)
+    for (to, listing), bundle in bundles.items():
+        for part in batched(bundle, _RECORDS_IN_A_MESSAGE):
+            yield message_to(to, kind(part), listing)

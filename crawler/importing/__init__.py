@@ -1,0 +1,1 @@
+"""Reading files of pages and of listings into a store."""

@@ -1,0 +1,77 @@
+"""Training and labelling, with progress and a word on the result."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
+from crawler.reporting import counted, live, say
+from pipelines.corpus.category_paths import show_path
+from pipelines.corpus.documents import example_keys
+from pipelines.options import Options
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
+from pipelines.stores.notes import LABELS_STALE, REVISION
+from pipelines.stores.opening import open_store
+from pipelines.stores.tables import Listing, Prediction
+from pipelines.workers.parallel import Spread, map_batches
+from pipelines.workers.pool import JobError
+
+if TYPE_CHECKING:
+    from pipelines.labeller import Verdict
+
+_WORTH_A_PROCESS = 300
+
+
+def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> None:
+    with live(lambda: "Training..."):
+        if store.count(Listing, {}) < _WORTH_A_PROCESS:
+            (card,) = _train(options, [list(categories)])
+        else:
+            # Its memory is then given back at once, and a crawl's own stays small.
+            (((_, result),),) = map_batches(_train, replace(options, workers=1), [[list(categories)]], timed=False)
+            if isinstance(result, JobError):
+                raise ShiwakeError(f"training failed: {result}")
+            card = result
+    pages, tree = (
+        counted(card.examples, "listed page"),
+        counted(card.categories, "category", "categories"),
+    )
+    say(f"Trained the {card.classifier} model on {pages} in {tree}.")
+
+
+def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -> list[ModelCard]:
+    from pipelines.learning import train_model
+
+    with open_store(options.store) as store:
+        return [train_model(store, options, categories=each) for each in further_categories]
+
+
+def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> None:
+    from pipelines.learning import label_pages
+
+    done, total = 0, store.count(Prediction, {"provisional": True} if only_provisional else {})
+    with live(lambda: f"Labelling: {done:,} of {total:,} pages"):
+        for batch in label_pages(store, options, only_provisional=only_provisional, spread=spread):
+            done += batch
+    say(f"Labelled {counted(done, 'page')}.")
+
+
+def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
+    if example_keys(store):
+        learnt = REVISION.read(store)
+        train(store, options)
+        label(store, options, spread)
+        # Someone may have gone on reviewing meanwhile.
+        store.write([LABELS_STALE.row(REVISION.read(store) != learnt)])
+    elif (card := CURRENT_MODEL.read(store)) and card.examples:
+        # All that it learnt from has been removed.
+        delete_model(store)
+
+
+def verdict_line(verdict: "Verdict") -> str:
+    return f"{show_path(verdict.path)} ({verdict.score:.2f})" + (
+        f": {', '.join(verdict.terms)}" if verdict.terms else ""
+    )

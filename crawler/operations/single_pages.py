@@ -1,0 +1,69 @@
+"""Fetching a few given URLs with all of a crawl's manners, into a throw-away store."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+from scrapy.settings import Settings
+
+from crawler.components.settings_checks import check_scrapy_settings
+from crawler.fetching.addresses import Reach
+from crawler.frontier.link_rules import LinkRules
+from crawler.frontier.priorities import LISTED
+from crawler.reports.summary import progress_line
+from crawler.state.lease import leased
+from crawler.state.tally import INTERRUPTED
+from crawler.taxonomy.tree_language import guess_language
+from pipelines.net.urls import split, url_key
+from pipelines.options import Options
+from pipelines.stores.contract import Store
+from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.tables import Backoff, Blocked, Directory, Outage, Outcome, Page, RulesFile, UrlRecord
+
+_MOST_HOPS = 40
+
+
+@contextmanager
+def fetched(
+    settings: Settings, store: Store, options: Options, urls: Mapping[str, Reach], depth: int
+) -> Iterator[Store]:
+    """Takes the real store's lease, and shares what it knows of hosts. Runs Scrapy, so once in a process."""
+    from crawler.engine import run_session
+    from crawler.session import Session
+
+    check_scrapy_settings(settings)
+    with open_store(IN_MEMORY, create=True) as scratch:
+        with leased(options.store) as lease:
+            origins = {split(url_key(url)).origin for url in urls}
+            scratch.write(
+                [*store.find(Blocked, {}), *store.find(Backoff, {}), *store.find(RulesFile, {"origin": origins})]
+            )
+            for url, reach in urls.items():
+                key, source = url_key(url), f"reach {reach.name}"
+                record = UrlRecord(key, url, split(key).origin, "start", source, listing=key, priority=LISTED)
+                scratch.write([Directory(source, "", reach=reach), record])
+            passing = replace(
+                options, store=IN_MEMORY, depth=depth, allowed_domains=(), max_wait=min(options.max_wait, 20)
+            )
+            session = Session(settings, scratch, LinkRules(passing, ()), lease, language=guess_language(store).language)
+            run_session(session, progress_line)
+            store.write([*scratch.find(Backoff, {}), *scratch.find(RulesFile, {})])
+        if session.error:
+            raise session.error
+        if session.tally.ending == INTERRUPTED:
+            raise KeyboardInterrupt
+        yield scratch
+
+
+def page_at(store: Store, url: str) -> Page | str:
+    """The page that the URL leads to, or why there is none."""
+    record = store.one(UrlRecord, url_key(url))
+    for _ in range(_MOST_HOPS):
+        if record and record.outcome == Outcome.REDIRECTED:
+            record = store.one(UrlRecord, record.target)
+    if not record:
+        return "not seen"
+    if record.outcome == Outcome.QUEUED:
+        trouble = store.one(Outage, record.origin) or store.one(Backoff, split(record.origin).host)
+        return trouble.reason if trouble else record.reason or "not fetched"
+    return store.one(Page, record.key) or f"{record.outcome}: {record.reason}"

@@ -1,0 +1,1 @@
+"""What a store says about its crawls, for people and for monitors."""

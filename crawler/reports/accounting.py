@@ -1,0 +1,194 @@
+"""What a store says about its crawl: the counts, and the story of one URL."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from classifiers.documents import CategoryPath, Guess
+from classifiers.errors import ShiwakeError
+from crawler.freshness.history import last_run
+from crawler.frontier.pending import hindrances, pending_origins
+from crawler.politeness.robots import deciding_line
+from crawler.state.kept_settings import kept_settings
+from crawler.state.lease_owners import current_owner
+from crawler.state.runs import RunReport, run_reports
+from pipelines.clock import now, timestamp
+from pipelines.corpus.documents import documents_of
+from pipelines.duplicates import Originals
+from pipelines.net.urls import resolve, url_key
+from pipelines.stores.contract import Store
+from pipelines.stores.models import CURRENT_MODEL, ModelCard
+from pipelines.stores.tables import (
+    UNKNOWN_DEPTH,
+    Directory,
+    Held,
+    Listing,
+    Outcome,
+    Page,
+    Prediction,
+    RulesFile,
+    UrlRecord,
+)
+
+if TYPE_CHECKING:
+    from pipelines.labeller import Verdict
+
+_MOST_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Status:
+    store: str
+    crawling: str | None
+    directories: list[str]
+    listings: int
+    urls: int
+    outcomes: dict[str, int]
+    queued: int
+    """Both the URLs whose outcome is `queued` and those that keep another while they wait for a re-crawl."""
+    deferred: dict[str, str]
+    """The origins that have URLs in the queue and cannot be asked now, and why."""
+    held: dict[str, str]
+    """The URLs whose latest reading is not yet believed, and why."""
+    model: ModelCard | None
+    last_run: RunReport | None
+    settings: dict[str, Any]
+    """Those of Scrapy's that the store has kept."""
+
+
+@dataclass(frozen=True)
+class Step:
+    url: str
+    via: str
+
+
+@dataclass(frozen=True)
+class Story:
+    url: str
+    found: list[Step]
+    """From the start page to this URL."""
+    depth: int | None
+    outcome: str
+    reason: str
+    leads_to: str | None
+    left_out: str | None = None
+    labels: tuple[CategoryPath, ...] = ()
+    label_source: str | None = None
+    predicted: Sequence["Verdict"] = ()
+    duplicate_of: str | None = None
+    topic_changed: bool = False
+    due: str | None = None
+    """When it is to be crawled again."""
+    held: str | None = None
+    """Why its latest reading is not yet believed."""
+
+
+def status_of(store: Store) -> Status:
+    counts = store.tally(UrlRecord, {}, ("outcome",))
+    pending = pending_origins(store)
+    owner = current_owner(store)
+    return Status(
+        store=store.name,
+        crawling=str(owner) if owner else None,
+        directories=[directory.url for directory in store.find(Directory, {}, ("key",))],
+        listings=listing_count(store),
+        urls=sum(counts.values()),
+        outcomes={outcome.value: counts[outcome,] for outcome in Outcome if (outcome,) in counts},
+        queued=pending.total(),
+        deferred=_why_deferred(store, list({origin for origin, _ in pending})),
+        held={row.url: row.reason for row in store.find(Held, {}, ("key",))},
+        model=CURRENT_MODEL.read(store),
+        last_run=next(reversed(run_reports(store, last_run(store) - 1)), None),
+        settings=kept_settings(store),
+    )
+
+
+def listing_count(store: Store) -> int:
+    """A directory that is being read again has most listings twice, and counts as it was until that is done."""
+    counts = store.tally(Listing, {}, ("directory", "generation"))
+    for directory in store.find(Directory, {}):
+        generations = [generation for key, generation in counts if key == directory.key]
+        standing = [generation for generation in generations if generation <= directory.concluded] or sorted(
+            generations
+        )[-1:]
+        for generation in set(generations) - set(standing):
+            del counts[directory.key, generation]
+    return sum(counts.values())
+
+
+def story_of(store: Store, typed: str) -> Story:
+    record = find_record(store, typed)
+    depth = None if record.category_position or record.depth == UNKNOWN_DEPTH else record.depth
+    told = Story(
+        record.url, way_to(store, record), depth, record.outcome, reason_for(store, record), record.target or None
+    )
+    told = replace(told, topic_changed=record.topic_changed, due=timestamp(record.due) if record.due else None)
+    if held := store.one(Held, record.key):
+        told = replace(told, held=f"{held.reason} (since {held.since})")
+    page = store.one(Page, record.key)
+    if page is None:
+        return told
+    originals = Originals(store)
+    by_key, left_out = originals.standing_of([page])
+    original = store.one(Page, originals.original_keys([page.key]).get(page.key, ""))
+    labels = by_key[page.key]
+    prediction = store.one(Prediction, page.key)
+    return replace(
+        told,
+        left_out=left_out.get(page.key),
+        duplicate_of=original.url if original else None,
+        labels=labels.paths,
+        label_source=labels.source,
+        predicted=_explained(store, page, prediction.predicted) if prediction else (),
+    )
+
+
+def find_record(store: Store, typed: str) -> UrlRecord:
+    """The scheme may be left out."""
+    typed = typed.strip()
+    urls = [resolve(each) for each in ([typed] if "://" in typed else [f"https://{typed}", f"http://{typed}"])]
+    for url in filter(None, urls):
+        if record := store.one(UrlRecord, url_key(url)):
+            return record
+    if not urls[0]:
+        raise ShiwakeError("that is not a web address")
+    raise ShiwakeError(f"{urls[0]} has not been seen: no page within the crawl's depth links to it")
+
+
+def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list["Verdict"]:
+    # The counts need not wait for SciPy.
+    from pipelines.labeller import Labeller, Verdict
+
+    try:
+        return Labeller(store).explain(documents_of(store, [page])[0], guesses) if guesses else []
+    except ShiwakeError:  # The model that predicted is gone or out of date.
+        return [Verdict(guess.path, round(guess.score, 4), ()) for guess in guesses]
+
+
+def way_to(store: Store, record: UrlRecord) -> list[Step]:
+    way = {record.key: record}
+    while len(way) < _MOST_STEPS and (before := store.one(UrlRecord, record.found_on)) and before.key not in way:
+        way[before.key] = record = before
+    return [Step(each.url, each.via) for each in reversed(way.values())]
+
+
+def reason_for(store: Store, record: UrlRecord) -> str:
+    if record.outcome == Outcome.WAITING:
+        if record.own:
+            return "it waits for its listing's shard to count it against the budget"
+        return "a link to another site, which waits until its listing's own site is done"
+    if record.is_pending:
+        return _why_deferred(store, [record.origin]).get(record.origin, record.reason)
+    if record.outcome == Outcome.DISALLOWED and (robots := store.one(RulesFile, f"{record.origin}/robots.txt")):
+        return f"{record.reason}: {line}" if (line := deciding_line(robots.text, record.url)) else record.reason
+    return record.reason
+
+
+def _why_deferred(store: Store, origins: list[str]) -> dict[str, str]:
+    found = {}
+    for origin, outage, rest in hindrances(store, sorted(origins)):
+        if rest and rest.until > now():
+            found[origin] = f"resting until {timestamp(rest.until)}: {rest.reason}"
+        elif outage:
+            found[origin] = f"failing since {timestamp(outage.since)}: {outage.reason}"
+    return found

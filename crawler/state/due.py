@@ -1,0 +1,70 @@
+"""Putting what is due back in the queue, and finding when something next will be."""
+
+from collections.abc import Collection
+from functools import partial
+
+from msgspec.structs import replace
+
+from crawler.freshness.category_links import first_address
+from crawler.frontier.pending import hindrances, pending_origins
+from crawler.frontier.priorities import next_sequence
+from crawler.taxonomy import directories
+from pipelines.clock import now
+from pipelines.stores.contract import Above, Change, Delete, Store, Update
+from pipelines.stores.tables import Directory, Held, Outage, Outcome, RulesFile, UrlRecord
+
+_NEVER = float("inf")
+
+
+def queue_due(store: Store, *, everything: bool) -> None:
+    horizon = _NEVER if everything else now()
+    if everything:
+        store.write([Update(RulesFile, {}, {"fetched_at": 0.0}), Update(Outage, {}, {"until": 0.0})])
+    # First, since a directory with a held page back in the queue no longer counts as read.
+    for directory in _read_directories(store):
+        if directory.due <= horizon:
+            directories.read_anew(store, directory)
+    while due := [record for record in _soonest(store, 2000) if record.due <= horizon]:
+        store.write([change for record in due for change in _queued(store, record)])
+
+
+def queue_accepted(store: Store, keys: Collection[str]) -> None:
+    records = store.get(UrlRecord, keys).values()
+    accepted = [replace(held, accepted=True) for held in store.get(Held, keys).values()]
+    store.write([*accepted, *(change for record in records for change in _queued(store, record))])
+
+
+def next_due(store: Store) -> float | None:
+    """When a re-crawl will next have a request to make; None if never."""
+    origins = {origin for origin, _ in pending_origins(store)}
+    times = [record.due for record in _soonest(store, 1)] + [directory.due for directory in _read_directories(store)]
+    for _, outage, rest in hindrances(store, origins):
+        times.append(max([0.0, *(each.until for each in (outage, rest) if each)]))
+    return min(times, default=None)
+
+
+def _queued(store: Store, record: UrlRecord) -> list[Change]:
+    if not record.category_position:
+        revisit = record.outcome not in (Outcome.QUEUED, Outcome.BLOCKED)
+        return [replace(record, due=0.0, revisit=revisit, hops=0, sequence=next_sequence())]
+    # A category page is asked for at its own address, which may have stopped redirecting to a notice.
+    first = first_address(record, partial(store.one, UrlRecord))
+    detour = [step.key for step in _way(store, first)[1:]]
+    again = replace(first, outcome=Outcome.QUEUED, target="", due=0.0, attempts=0, hops=0, sequence=next_sequence())
+    return [again, Delete(UrlRecord, {"key": detour})]
+
+
+def _way(store: Store, record: UrlRecord) -> list[UrlRecord]:
+    """The entry, and those that are known only through its redirects."""
+    way = [record]
+    while (step := store.one(UrlRecord, way[-1].target)) and step.found_on == way[-1].key and step not in way:
+        way.append(step)
+    return way
+
+
+def _soonest(store: Store, limit: int) -> list[UrlRecord]:
+    return store.find(UrlRecord, {"due": Above(0.0)}, ("due",), limit)
+
+
+def _read_directories(store: Store) -> list[Directory]:
+    return [directory for directory in store.find(Directory, {}) if directories.is_read(store, directory)]

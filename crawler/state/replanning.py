@@ -1,0 +1,94 @@
+"""Before a run: bring the queue into line with this run's settings, so that a trial can grow into a full crawl."""
+
+import msgspec
+from msgspec.structs import replace
+
+from classifiers.documents import CategoryPath
+from crawler.frontier import candidates
+from crawler.frontier.exclusions import ADULT, EXCLUDED
+from crawler.frontier.link_rules import TOO_DEEP, LinkRules
+from crawler.frontier.update import FrontierUpdate
+from crawler.politeness.circuit_breaker import is_hopeless
+from pipelines.clock import now
+from pipelines.remembered import LINK_OPTIONS
+from pipelines.stores.block_list import erase_blocked
+from pipelines.stores.contract import Delete, Scalar, Store, Update, Where
+from pipelines.stores.notes import Fact
+from pipelines.stores.tables import Backoff, Directory, Listing, Outage, Outcome, UrlRecord
+
+_PLAN = Fact("plan", str)
+_PLANNED = (*LINK_OPTIONS, "exclude", "adult", "max_listings")
+
+
+def replan(store: Store, rules: LinkRules) -> None:
+    erase_blocked(store)
+    _tidy(store, now() + rules.options.max_interval)
+    plan = msgspec.json.encode([getattr(rules.options, name) for name in _PLANNED]).decode()
+    if _PLAN.read(store) != plan:
+        _review_queue(store, rules)
+        _skip_excluded_listings(store, rules)
+        _add_everything_again(store, rules)
+        store.write([_PLAN.row(plan)])
+
+
+def last_listing_cap(store: Store) -> int:
+    plan = _PLAN.read(store)
+    return int(msgspec.json.decode(plan)[-1]) if plan else 0
+
+
+def _tidy(store: Store, retry_at: float) -> None:
+    # Whatever went wrong in a pipeline may have been mended since.
+    store.write([Update(UrlRecord, {"outcome": Outcome.ERROR}, {"outcome": Outcome.QUEUED, "revisit": False})])
+    for outage in filter(is_hopeless, store.find(Outage, {})):
+        ending: dict[str, Scalar] = {"outcome": Outcome.FAILED, "reason": f"down for over a week: {outage.reason}"}
+        queued = {"outcome": Outcome.QUEUED, "origin": outage.key}
+        later = Update(UrlRecord, {**queued, "category_position": ""}, {"due": retry_at})
+        store.write([later, Update(UrlRecord, queued, ending), Delete(Outage, {"key": outage.key})])
+    over = [rest.key for rest in store.find(Backoff, {"backoffs": 0}) if rest.until < now()]
+    store.write([Delete(Backoff, {"key": over})])
+
+
+def _review_queue(store: Store, rules: LinkRules) -> None:
+    under = {directory.key: directory.under for directory in store.find(Directory, {})}
+    for records in store.batches(UrlRecord, 2000):
+        reviewed = (_reviewed(record, rules, under.get(record.directory, ())) for record in records)
+        store.write([after for before, after in zip(records, reviewed, strict=True) if after != before])
+
+
+def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRecord:
+    if record.category_position:
+        record = replace(record, outcome=Outcome.QUEUED, reason="") if _was_capped(record) else record
+        is_queued = record.outcome == Outcome.QUEUED
+        return candidates.judged(
+            record, rules.exclusions.refuse_category(candidates.position_of(record), under) if is_queued else ""
+        )
+    if record.outcome not in (Outcome.QUEUED, Outcome.WAITING):
+        return record
+    return candidates.judged(
+        record, TOO_DEEP if record.depth > rules.options.depth else rules.refuse_address(record.url)
+    )
+
+
+def _was_capped(record: UrlRecord) -> bool:
+    """Such a page is asked for once more; the pages after it are held to the new limits."""
+    return record.outcome == Outcome.SKIPPED and ("SHIWAKE_MAX_" in record.reason or record.reason in (ADULT, EXCLUDED))
+
+
+def _skip_excluded_listings(store: Store, rules: LinkRules) -> None:
+    """One that is also listed elsewhere is offered again from there."""
+    for listings in store.batches(Listing, 2000) if rules.options.exclude else ():
+        keys = [listing.start for listing in listings if rules.exclusions.refuse_path(listing.path)]
+        queued: Where = {"key": keys, "outcome": Outcome.QUEUED, "via": "listing"}
+        store.write([Update(UrlRecord, queued, {"outcome": Outcome.SKIPPED, "reason": EXCLUDED})])
+
+
+def _add_everything_again(store: Store, rules: LinkRules) -> None:
+    for listings in store.batches(Listing, 1000):
+        update = FrontierUpdate(store, rules)
+        update.add(candidates.for_listing(listing, rules) for listing in listings if listing.directory)
+        store.write(update.rows())
+    for depth in range(rules.options.depth + 1):
+        for records in store.batches(UrlRecord, 500):
+            update = FrontierUpdate(store, rules)
+            update.add(update.onward([record for record in records if record.depth == depth and record.directory]))
+            store.write(update.rows())

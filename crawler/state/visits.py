@@ -1,0 +1,56 @@
+"""What came of taking a URL from the frontier."""
+
+from dataclasses import dataclass
+
+from crawler.directory.reading import Reading
+from pipelines.records import LabelledPage
+from pipelines.stores.tables import Outcome, UrlRecord
+from pipelines.text.content import Content, Link
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    record: UrlRecord
+    page: LabelledPage
+
+
+@dataclass(frozen=True, slots=True)
+class CategoryRead:
+    record: UrlRecord
+    reading: Reading
+    rendering: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Redirected:
+    record: UrlRecord
+    url: str
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Unchanged:
+    record: UrlRecord
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    record: UrlRecord
+    outcome: Outcome
+    reason: str
+    links: tuple[Link, ...] = ()
+    """Those of a page that is not kept, which may still be followed."""
+    unindexed: Content | None = None
+    """What a page says whose only wish is `noindex`, as notices and challenges also have."""
+
+
+@dataclass(frozen=True, slots=True)
+class Postponed:
+    """To be tried again, up to `tries` times in all; without that, the URL is not to blame."""
+
+    record: UrlRecord
+    reason: str
+    tries: int | None = None
+
+
+Visit = Analysed | CategoryRead | Redirected | Unchanged | Ended | Postponed

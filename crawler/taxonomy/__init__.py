@@ -1,0 +1,1 @@
+"""The category tree: directories, their category pages and their listings."""

@@ -1,0 +1,1 @@
+"""The stored pages as a labelled corpus."""

@@ -1,0 +1,69 @@
+"""The labels and depths of imported pages."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from pipelines.corpus.labels import listing_key, scope_of
+from pipelines.formats.incoming import IncomingPage
+from pipelines.stores.contract import Change, Delete, Row, Store
+from pipelines.stores.tables import UNKNOWN_DEPTH, Inheritance, Listing, PageLinks, Review, UrlRecord
+from pipelines.workers.parallel import batched
+
+_DEEPEST = 10
+
+
+class LabelBatch:
+    """A page's labels replace those of an earlier import, and add to those of an earlier row of this one."""
+
+    def __init__(self, store: Store, keys: Sequence[str], labelled_so_far: set[str]) -> None:
+        self._labelled = labelled_so_far
+        listings = store.find(Listing, {"page": keys})
+        self._by_directories = {(each.page, each.path) for each in listings if each.directory}
+        rows: list[Row] = [each for each in listings if not each.directory]
+        rows += [*store.get(Review, keys).values(), *store.get(Inheritance, keys).values()]
+        self._before = {(type(row), row.key): row for row in rows}
+        self._after = dict(self._before)
+
+    def add(self, key: str, page: IncomingPage, site: str) -> None:
+        for place, row in self._after.items():
+            if isinstance(row, Listing) and row.page == key:
+                self._after[place] = replace(row, site=site)
+        if page.labels is None:
+            return
+        replaces = (mark := f"{page.source} {key}") not in self._labelled
+        self._labelled.add(mark)
+        if page.source != "listed":
+            table = Review if page.source == "reviewed" else Inheritance
+            earlier = getattr(self._after.get((table, key)), "paths", ()) if not replaces else ()
+            self._after[table, key] = table(key, tuple(sorted({*earlier, *page.labels})))
+            return
+        if replaces:
+            self._after = {place: row for place, row in self._after.items() if getattr(row, "page", "") != key}
+        for path in page.labels:
+            if (key, path) not in self._by_directories:
+                listing = Listing(listing_key(key, path), page.url, path, "", "", key, key, site, scope_of(key))
+                self._after[Listing, listing.key] = listing
+
+    def changes(self) -> list[Change]:
+        written = [row for place, row in self._after.items() if self._before.get(place) != row]
+        gone = [Delete(table, {"key": key}) for table, key in self._before.keys() - self._after.keys()]
+        return [*sorted(written, key=lambda row: row.TABLE), *gone]
+
+
+def settle_depths(store: Store) -> None:
+    """Count the links from the listed pages to the imported pages that gave no depth."""
+    level = {key for (key,) in store.tally(Listing, {}, ("page",))}
+    seen = set(level)
+    for depth in range(1, _DEEPEST):
+        reached: set[str] = set()
+        for keys in batched(sorted(level), 500):
+            rows = store.find(PageLinks, {"key": keys}, ("key",))
+            links = {link.key or link.url: row.key for row in rows for link in row.links}
+            found = [record for record in store.get(UrlRecord, links.keys() - seen).values() if record.via == "import"]
+            store.write(
+                replace(each, depth=depth, found_on=links[each.key]) for each in found if each.depth == UNKNOWN_DEPTH
+            )
+            reached.update(record.key for record in found)
+            seen.update(record.key for record in found)
+        level = reached

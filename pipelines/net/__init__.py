@@ -1,0 +1,1 @@
+"""Web addresses, sites, and what servers ask of their clients."""

@@ -1,0 +1,75 @@
+"""The rows that hold one page."""
+
+import hashlib
+import zlib
+from collections.abc import Collection, Iterable
+
+from pipelines.net.sites import site_of
+from pipelines.records import LabelledPage
+from pipelines.stores.contract import Delete, R, Row
+from pipelines.stores.tables import (
+    PAGE_TABLES,
+    Digest,
+    Duplicate,
+    Held,
+    Inheritance,
+    PackedLink,
+    Page,
+    PageLinks,
+    PageVector,
+    Prediction,
+    RawResponse,
+)
+from pipelines.text.content import Content
+from pipelines.text.fields.dates import date_in
+
+
+def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
+    key, content, vector, site = page.key, page.content, page.vector, site or site_of(page.url)
+    return [
+        RawResponse(
+            key,
+            page.status,
+            page.headers,
+            zlib.compress(page.body, 1),
+            page.rendered and zlib.compress(page.rendered, 1),
+        ),
+        PageVector(key, site, vector.terms, vector.counts, vector.weights),
+        PageLinks(key, tuple(map(PackedLink.of, content.links))),
+        Prediction(key, page.predicted, page.model, provisional=True),
+        *text_rows(key, page.url, site, page.fetched_at, content, page.junk, page.sketch),
+    ]
+
+
+def text_rows(
+    key: str, url: str, site: str, fetched_at: str, content: Content, junk: str, sketch: bytes
+) -> tuple[Digest, Page]:
+    fields: dict[str, str] = {str(name): value for name, value in content.fields.items()}
+    # A user's pipeline that masks digits leaves no date.
+    fields["published"] = date_in(fields.get("published", ""))
+    text, boilerplate = content.text, content.boilerplate
+    page = Page(
+        key, url, site, content.title, text, content.language, fetched_at, content.images, boilerplate, **fields
+    )
+    return Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
+
+
+def row_of(rows: Iterable[Row], table: type[R]) -> R:
+    return next(row for row in rows if isinstance(row, table))
+
+
+def in_writing_order(rows: Iterable[Row]) -> list[Row]:
+    """Table by table, for bulk writes, and with `Page` last, so that a page exists only once it is whole."""
+    return sorted(rows, key=lambda row: PAGE_TABLES.index(type(row)))
+
+
+def deletions(keys: Collection[str]) -> list[Delete]:
+    """With `Page` first, so that a page that is half deleted does not exist."""
+    tables: tuple[type[Row], ...] = (*reversed(PAGE_TABLES), Inheritance, Duplicate, Held)
+    return [*(Delete(table, {"key": keys}) for table in tables), Delete(Duplicate, {"original": keys})]
+
+
+def text_digest(title: str, text: str) -> str:
+    """Equal for pages that say the same, however it is spaced; empty for a page with no text."""
+    words = b" ".join(text.encode().split())
+    return hashlib.blake2b(b"%b\n%b" % (title.encode(), words), digest_size=12).hexdigest() if text.strip() else ""

@@ -1,0 +1,1 @@
+"""Worker processes, and the ways to give them work."""

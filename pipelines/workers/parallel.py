@@ -1,0 +1,62 @@
+"""Workers for commands that are not a crawl."""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from pipelines.options import Options
+from pipelines.workers.pool import JobError, WorkerPool
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+
+class Spread(Protocol):
+    """Other machines that can reach the store."""
+
+    def map(
+        self, job: Callable[[Options, list[str]], B], options: Options, keys: Iterable[str], total: int
+    ) -> Iterator[B]:
+        """The job's result for each share of the keys, in any order. A job may be run twice."""
+
+
+def batched(items: Iterable[A], size: int) -> Iterator[list[A]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def map_batches(
+    job: Callable[[Options, Sequence[A]], list[B]], options: Options, batches: Iterable[list[A]], *, timed: bool = True
+) -> Iterator[list[tuple[A, B | JobError]]]:
+    """Each item with its result, in order, a few batches in memory at a time. An item that fails fails alone."""
+    size = options.workers or min(os.cpu_count() or 1, 8)
+    pool = WorkerPool(size, cpu_seconds=options.max_analysis_seconds if timed else 0)
+
+    async def attempt(batch: list[A]) -> list[tuple[A, B | JobError]]:
+        try:
+            return list(zip(batch, await pool.run(job, options, batch), strict=True))
+        except JobError as error:
+            return (
+                [(batch[0], error)] if len(batch) == 1 else [pair for item in batch for pair in await attempt([item])]
+            )
+
+    async def result(task: "asyncio.Task[list[tuple[A, B | JobError]]]") -> list[tuple[A, B | JobError]]:
+        return await task
+
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        under_way = deque[asyncio.Task[list[tuple[A, B | JobError]]]]()
+        try:
+            for batch in batches:
+                under_way.append(runner.get_loop().create_task(attempt(batch)))
+                if len(under_way) > 2 * size:
+                    yield runner.run(result(under_way.popleft()))
+            while under_way:
+                yield runner.run(result(under_way.popleft()))
+        finally:
+            for task in under_way:
+                task.cancel()
+            runner.run(pool.close())

@@ -1,0 +1,149 @@
+"""Worker processes, so that the event loop only moves bytes. One that dies or overruns costs at most its page."""
+
+import asyncio
+import pickle
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, TypeVar
+
+from classifiers.errors import ShiwakeError
+from pipelines.workers.process import HEADER, frame
+
+T = TypeVar("T")
+_JOBS_AHEAD = 4
+_TRIES = 3
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.workers.process import serve; serve()"
+
+
+class JobError(Exception):
+    """One job could not be done; others can go on."""
+
+
+class Abandoned(JobError):
+    """The job was not done because the crawl is stopping."""
+
+
+@dataclass(slots=True)
+class _Job:
+    message: bytes
+    result: asyncio.Future[Any]
+    deaths: int = 0
+
+
+class WorkerPool:
+    """Runs module-level functions in processes that start on first need and never outlive this one."""
+
+    def __init__(self, size: int, *, cpu_seconds: float = 0, niceness: int = 0) -> None:
+        self._size, self._cpu_seconds, self._niceness = size, cpu_seconds, niceness
+        self._waiting: deque[_Job] = deque()
+        self._workers: dict[asyncio.subprocess.Process, deque[_Job]] = {}
+        self._keepers: list[asyncio.Task[None]] = []
+        self._broken: Exception | None = None
+
+    async def run(self, function: Callable[..., T], *arguments: object) -> T:
+        if self._broken:
+            raise self._broken
+        self.start()
+        job = _Job(frame((function, arguments, self._cpu_seconds)), asyncio.get_running_loop().create_future())
+        self._waiting.append(job)
+        self._hand_out()
+        result: T = await job.result
+        return result
+
+    def start(self) -> None:
+        if not self._keepers:
+            self._keepers = [asyncio.create_task(self._keep_one_running()) for _ in range(self._size)]
+
+    def abandon(self) -> None:
+        self._broken = Abandoned("the crawl is stopping")
+        for job in chain(self._waiting, *self._workers.values()):
+            _settle(job, False, self._broken)
+
+    async def close(self) -> None:
+        for keeper in self._keepers:
+            keeper.cancel()
+        await asyncio.gather(*self._keepers, return_exceptions=True)
+
+    def _hand_out(self) -> None:
+        while self._waiting and self._workers:
+            process, jobs = min(self._workers.items(), key=lambda worker: len(worker[1]))
+            if len(jobs) >= _JOBS_AHEAD:
+                return
+            jobs.append(self._waiting.popleft())
+            assert process.stdin
+            if not process.stdin.is_closing():
+                process.stdin.write(jobs[-1].message)
+
+    async def _keep_one_running(self) -> None:
+        failed_starts = 0
+        while failed_starts < _TRIES:
+            try:
+                failed_starts = 0 if await self._run_process() else failed_starts + 1
+            except OSError:
+                failed_starts += 1
+        self._broken = ShiwakeError("cannot start a worker process; is the machine out of memory or processes?")
+        while self._waiting:
+            _settle(self._waiting.popleft(), False, self._broken)
+
+    async def _run_process(self) -> bool:
+        """Serve jobs until the process dies, and say whether it had started properly."""
+        pipe = asyncio.subprocess.PIPE
+        # In its own session, so that Ctrl-C reaches only the crawl, which then finishes the pages in hand.
+        process = await asyncio.create_subprocess_exec(
+            sys.executable,
+            "-c",
+            _BOOT,
+            *sys.path,
+            stdin=pipe,
+            stdout=pipe,
+            start_new_session=True,
+            limit=2**22,
+        )
+        assert process.stdin and process.stdout
+        jobs: deque[_Job] = deque()
+        try:
+            process.stdin.write(frame(self._niceness))
+            await _receive(process.stdout)
+            self._workers[process] = jobs
+            while True:
+                self._hand_out()
+                succeeded, value = await _receive(process.stdout)
+                _settle(jobs.popleft(), succeeded, value if succeeded else _error(value))
+        except asyncio.IncompleteReadError:
+            started = self._workers.pop(process, None) is not None
+            self._recover(jobs, await process.wait())
+            return started
+        finally:
+            self._workers.pop(process, None)
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+
+    def _recover(self, jobs: deque[_Job], status: int) -> None:
+        if jobs:
+            jobs[0].deaths += 1
+            if status == -signal.SIGPROF:
+                _settle(jobs.popleft(), False, JobError(f"analysis took over {self._cpu_seconds:g} s"))
+            elif jobs[0].deaths >= _TRIES:
+                _settle(jobs.popleft(), False, JobError(f"the worker died on it {_TRIES} times (status {status})"))
+        self._waiting.extendleft(reversed(jobs))
+        self._hand_out()
+
+
+async def _receive(stream: asyncio.StreamReader) -> Any:
+    (size,) = HEADER.unpack(await stream.readexactly(HEADER.size))
+    return pickle.loads(await stream.readexactly(size))
+
+
+def _error(value: ShiwakeError | str) -> Exception:
+    return value if isinstance(value, ShiwakeError) else JobError(value)
+
+
+def _settle(job: _Job, succeeded: bool, value: Any) -> None:
+    if not job.result.done():
+        (job.result.set_result if succeeded else job.result.set_exception)(value)
