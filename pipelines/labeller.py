@@ -1,13 +1,12 @@
 """A store's model, ready to label text, files and stored pages, and to say why."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import msgspec
 
-from classifiers.documents import CategoryPath, Document, Guess, Terms
+from classifiers.documents import Document, Guess, Terms
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
 from pipelines.analysis import Analyser
@@ -22,17 +21,17 @@ from pipelines.stores.contract import Store
 from pipelines.stores.models import load_model
 from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Page, Prediction, Review
+from pipelines.verdict import Verdict as Verdict
+from pipelines.workers.parallel import batched
 
 NOWHERE = "http://nowhere.invalid/"
 _TERMS_SHOWN = 8
+_BATCH = 200
 
 
-@dataclass(frozen=True)
-class Verdict:
-    path: CategoryPath
-    score: float
-    terms: tuple[str, ...]
-    """Those that speak most for the category, strongest first."""
+def page_from_text(source: str, is_html: bool, title: str = "", url: str = NOWHERE) -> IncomingPage:
+    headers = (("Content-Type", f"text/{'html' if is_html else 'plain'}; charset=utf-8"),)
+    return IncomingPage("", url, headers, source.encode(errors="replace"), title)
 
 
 class HeldOut(msgspec.Struct, frozen=True, array_like=True):
@@ -62,18 +61,23 @@ class Labeller:
         self._analyser = Analyser(options)
 
     def classify(self, text: str = "", *, html: str = "", title: str = "", url: str = NOWHERE) -> list[Verdict]:
-        kind, body = "html" if html else "plain", (html or text).encode(errors="replace")
-        return self.classify_page(
-            IncomingPage("", url, (("Content-Type", f"text/{kind}; charset=utf-8"),), body, title)
-        )
+        return self.classify_page(page_from_text(html or text, bool(html), title, url))
 
     def classify_page(self, page: IncomingPage) -> list[Verdict]:
+        return self.classify_pages([page])[0]
+
+    def classify_pages(self, pages: Iterable[IncomingPage]) -> list[list[Verdict]]:
+        """The verdicts on each page, in order. They are scored in batches."""
+        return [
+            self.explain(document, guesses)
+            for documents in batched(map(self._document, pages), _BATCH)
+            for document, guesses in zip(documents, self.model.predict(documents), strict=True)
+        ]
+
+    def _document(self, page: IncomingPage) -> Document:
         content, _ = content_of(page, self._analyser)
         vector = self._analyser.tokenizer.vector(content.spans)
-        document = Document(
-            page.url, site_of(page.url), content.title, content.text, Terms(vector.terms, vector.weights)
-        )
-        return self.explain(document, self.model.predict([document])[0])
+        return Document(page.url, site_of(page.url), content.title, content.text, Terms(vector.terms, vector.weights))
 
     def classify_stored(self, store: Store, page: Page) -> list[Verdict]:
         (document,) = documents_of(store, [page])

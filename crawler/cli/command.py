@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from scrapy.commands import ScrapyCommand
-from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from crawler.cli.terminal import Terminal, log, log_to
@@ -23,9 +23,6 @@ from crawler.reporting import report_to, say
 if TYPE_CHECKING:
     from pipelines.options import Options
     from pipelines.stores.contract import Store
-
-
-_TYPED = SETTINGS_PRIORITIES["cmdline"]
 
 
 class ShiwakeCommand(ScrapyCommand):
@@ -100,11 +97,9 @@ class ShiwakeCommand(ScrapyCommand):
 
     def given(self) -> dict[str, Any]:
         """The SHIWAKE_ settings that were given: `-s` overrides the environment, and that the settings module."""
-        from pipelines.options import given_options
+        from crawler.given_settings import options_given_in
 
-        everything = {str(name): self.settings[name] for name in self.settings}
-        typed = {name: value for name, value in everything.items() if self.settings.getpriority(name) == _TYPED}
-        return given_options(everything, os.environ, typed)
+        return options_given_in(self.settings)
 
     @contextmanager
     def store(self, *, create: bool = False, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:

@@ -1,6 +1,5 @@
 import argparse
 
-from classifiers.errors import ShiwakeError
 from crawler.cli.command import ShiwakeCommand
 from crawler.cli.terminal import printable, show
 from crawler.reporting import say
@@ -25,26 +24,17 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.operations.classifying import pages_named
+        from crawler.api import Corpus
         from crawler.operations.labelling import verdict_line
         from pipelines.formats.jsonl import write_jsonl
-        from pipelines.labeller import Labeller
 
-        with self.store() as (store, options):
-            labeller = Labeller(store, options)
-            for name, found in pages_named(
-                self.settings, store, options, opts.names, opts.depth, fresh=opts.fetch, several=True
-            ):
-                if isinstance(found, ShiwakeError):
-                    say(f"shiwake: {found}")
-                    self.exitcode = 1
-                    continue
-                verdicts = (
-                    labeller.classify_stored(*found) if isinstance(found, tuple) else labeller.classify_page(found)
-                )
-                if opts.json:
-                    write_jsonl("-", [{"input": printable(name), "predicted": verdicts}])
-                    continue
-                show(name)
-                for line in map(verdict_line, verdicts) if verdicts else ["none of these categories"]:
+        for result in Corpus(settings=self.settings).classify_files(opts.names, fetch=opts.fetch, depth=opts.depth):
+            if result.error:
+                say(f"shiwake: {result.error}")
+                self.exitcode = 1
+            elif opts.json:
+                write_jsonl("-", [{"input": printable(result.input), "predicted": result.predicted}])
+            else:
+                show(result.input)
+                for line in map(verdict_line, result.predicted) if result.predicted else ["none of these categories"]:
                     show(f"  {line}")

@@ -33,18 +33,16 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.components.settings_checks import check_pipelines_load
-        from crawler.importing.files import Choices, check_files, import_files
-        from pipelines.corpus.category_paths import parse_path
-        from pipelines.remembered import check_analysis, remember
+        from crawler.api import Corpus
+        from crawler.importing.files import refuse_problems
 
-        under, excluded = None if opts.under is None else parse_path(opts.under), tuple(map(parse_path, opts.exclude))
-        choices = Choices(
-            opts.format, parse_path(opts.subtree), under, excluded, opts.replace, self.settings, opts.in_place_of
+        result = Corpus(settings=self.settings).import_files(
+            opts.files,
+            format=opts.format,
+            subtree=opts.subtree,
+            under=opts.under,
+            exclude=opts.exclude,
+            replace=opts.replace,
+            in_place_of=opts.in_place_of,
         )
-        check_pipelines_load(self.settings)
-        check_files(opts.files, choices)
-        with self.store(create=True) as (store, options):
-            check_analysis(store, options)
-            remember(store, self.given())
-            import_files(store, options, opts.files, choices)
+        refuse_problems(result)

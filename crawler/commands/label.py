@@ -7,8 +7,6 @@ class Command(ShiwakeCommand):
     summary = "Label every stored page with the store's model"
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.cluster.launchers import cluster_for
-        from crawler.operations.labelling import label
+        from crawler.api import Corpus
 
-        with self.store() as (store, options), cluster_for(options) as cluster:
-            label(store, options, cluster)
+        Corpus(settings=self.settings).label()

@@ -13,17 +13,8 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from classifiers.errors import ShiwakeError
-        from classifiers.registry import find_classifier
-        from crawler.operations.labelling import train
-        from pipelines.corpus.policies import check_training_settings
+        from crawler.api import Corpus
         from pipelines.formats.url_rules import read_categories
-        from pipelines.remembered import TRAINING_OPTIONS, remember
 
-        categories = read_categories(opts.categories) if opts.categories else None
-        with self.store(create=bool(categories), classifier=opts.classifier) as (store, options):
-            check_training_settings(options)
-            if categories and not find_classifier(options.classifier).knows_names:
-                raise ShiwakeError(f"{options.classifier} cannot work from names alone; add --classifier embedding")
-            train(store, options, categories or ())
-            remember(store, {name: getattr(options, name) for name in TRAINING_OPTIONS})
+        categories = read_categories(opts.categories) if opts.categories else []
+        Corpus(settings=self.settings).train(opts.classifier, categories=categories, label=False)

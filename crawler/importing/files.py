@@ -19,6 +19,7 @@ from crawler.importing.rules import KnownRules
 from crawler.importing.sources import Sources
 from crawler.importing.summary import ADULT_LISTING, progress_line, summary_lines
 from crawler.reporting import counted, live, say
+from crawler.results import ImportResult
 from crawler.state.lease import leased
 from crawler.state.new_rules import apply_new_rules
 from crawler.state.side_runs import side_run
@@ -52,6 +53,11 @@ class Choices:
 
 
 def check_files(names: Sequence[str], choices: Choices) -> None:
+    if choices.format not in (None, *PAGE_READERS, *LISTING_FORMATS):
+        known = ", ".join((*PAGE_READERS, *LISTING_FORMATS))
+        raise ShiwakeError(f"there is no format {choices.format!r}; there is {known}")
+    if not names:
+        raise ShiwakeError("there is no file to import")
     if choices.in_place_of and len(names) > 1:
         raise ShiwakeError("--in-place-of is for one file at a time")
     holding_pages = 0
@@ -63,14 +69,20 @@ def check_files(names: Sequence[str], choices: Choices) -> None:
         raise ShiwakeError(f"--subtree, --under and --exclude are for files of listings, and {names[0]} holds pages")
 
 
-def import_files(store: Store, options: Options, names: Sequence[str], choices: Choices | None = None) -> None:
+def import_files(store: Store, options: Options, names: Sequence[str], choices: Choices | None = None) -> ImportResult:
     job = _Import(store, options, choices or Choices())
     job.run(names)
     for line in summary_lines(store, job.pages.counts, job.listings.counts, job.passed):
         say(line)
-    if job.problems:
-        shown = f"the first {_PROBLEMS_SHOWN} are" if job.problems > _PROBLEMS_SHOWN else "as"
-        raise ShiwakeError(f"{counted(job.problems, 'problem')}, {shown} named above; everything else was kept")
+    pages, listings, passed = (dict(+each) for each in (job.pages.counts, job.listings.counts, job.passed))
+    return ImportResult(pages, listings, passed, tuple(job.first_problems), job.problems)
+
+
+def refuse_problems(result: ImportResult) -> None:
+    """For a caller whose reporter has shown the problems, and who must end with an error if there were any."""
+    if result.problem_count:
+        shown = f"the first {_PROBLEMS_SHOWN} are" if result.problem_count > _PROBLEMS_SHOWN else "as"
+        raise ShiwakeError(f"{counted(result.problem_count, 'problem')}, {shown} named above; everything else was kept")
 
 
 class _Import:
@@ -94,6 +106,7 @@ class _Import:
         )
         self.listings = ListingImport(store, options, overwrite=choices.replace)
         self.passed: Counter[str] = Counter()
+        self.first_problems: list[str] = []
         self.problems, self._has_begun = 0, False
 
     def run(self, names: Sequence[str]) -> None:
@@ -213,4 +226,5 @@ class _Import:
     def _report(self, problem: Problem | ShiwakeError) -> None:
         self.problems += 1
         if self.problems <= _PROBLEMS_SHOWN:
+            self.first_problems.append(str(problem))
             say(str(problem))

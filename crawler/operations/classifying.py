@@ -21,6 +21,7 @@ from pipelines.labeller import NOWHERE
 from pipelines.options import Options
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Page
+from pipelines.workers.private_loop import loop_is_running
 
 Found = tuple[Store, Page] | IncomingPage | ShiwakeError
 
@@ -51,6 +52,8 @@ def pages_named(
                 to_fetch[start_url(name)] = start_reach(start_url(name), options.contact)
         except ShiwakeError as error:
             found[name] = error
+    if to_fetch and loop_is_running():
+        raise ShiwakeError(f"cannot fetch {next(iter(to_fetch))} inside a running event loop; crawl it first")
     with ExitStack() as stack:
         scratch = stack.enter_context(fetched(settings, store, options, to_fetch, depth)) if to_fetch else store
         for name in names:

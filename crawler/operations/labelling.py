@@ -1,7 +1,6 @@
 """Training and labelling, with progress and a word on the result."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,16 +15,24 @@ from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
 from pipelines.stores.notes import LABELS_STALE, REVISION
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Listing, Prediction
+from pipelines.verdict import Verdict
 from pipelines.workers.parallel import Spread, map_batches
 from pipelines.workers.pool import JobError
-
-if TYPE_CHECKING:
-    from pipelines.labeller import Verdict
 
 _WORTH_A_PROCESS = 300
 
 
-def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> None:
+def check_training(options: Options, categories: Sequence[CategoryPath]) -> None:
+    """Refuse settings that cannot work, before the long part starts."""
+    from classifiers.registry import find_classifier
+    from pipelines.corpus.policies import check_training_settings
+
+    check_training_settings(options)
+    if categories and not find_classifier(options.classifier).knows_names:
+        raise ShiwakeError(f"{options.classifier} cannot work from names alone; add --classifier embedding")
+
+
+def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> ModelCard:
     with live(lambda: "Training..."):
         if store.count(Listing, {}) < _WORTH_A_PROCESS:
             (card,) = _train(options, [list(categories)])
@@ -40,6 +47,7 @@ def train(store: Store, options: Options, categories: Iterable[CategoryPath] = (
         counted(card.categories, "category", "categories"),
     )
     say(f"Trained the {card.classifier} model on {pages} in {tree}.")
+    return card
 
 
 def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -> list[ModelCard]:
@@ -49,7 +57,7 @@ def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -
         return [train_model(store, options, categories=each) for each in further_categories]
 
 
-def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> None:
+def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> int:
     from pipelines.learning import label_pages
 
     done, total = 0, store.count(Prediction, {"provisional": True} if only_provisional else {})
@@ -57,21 +65,28 @@ def label(store: Store, options: Options, spread: Spread | None = None, *, only_
         for batch in label_pages(store, options, only_provisional=only_provisional, spread=spread):
             done += batch
     say(f"Labelled {counted(done, 'page')}.")
+    return done
+
+
+def relabel(store: Store, options: Options, spread: Spread | None, trained_on: object) -> int:
+    """Label every page after a training that began at the store's revision `trained_on`."""
+    done = label(store, options, spread)
+    # Someone may have gone on reviewing meanwhile.
+    store.write([LABELS_STALE.row(REVISION.read(store) != trained_on)])
+    return done
 
 
 def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
     if example_keys(store):
         learnt = REVISION.read(store)
         train(store, options)
-        label(store, options, spread)
-        # Someone may have gone on reviewing meanwhile.
-        store.write([LABELS_STALE.row(REVISION.read(store) != learnt)])
+        relabel(store, options, spread, learnt)
     elif (card := CURRENT_MODEL.read(store)) and card.examples:
         # All that it learnt from has been removed.
         delete_model(store)
 
 
-def verdict_line(verdict: "Verdict") -> str:
+def verdict_line(verdict: Verdict) -> str:
     return f"{show_path(verdict.path)} ({verdict.score:.2f})" + (
         f": {', '.join(verdict.terms)}" if verdict.terms else ""
     )

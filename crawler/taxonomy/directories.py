@@ -1,6 +1,5 @@
 """The directories in a store: adding one, reading one anew, and forgetting one that gave nothing."""
 
-import asyncio
 import re
 
 from msgspec.structs import replace
@@ -22,6 +21,7 @@ from pipelines.stores.contract import Above, Delete, Store
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import CategoryLinks, Directory, Listing, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
+from pipelines.workers.private_loop import PrivateLoop
 
 _FEWEST_IN_OVERVIEW, _OVERVIEW_SHARE = 3, 0.8
 DOUBT = "doubtful: "
@@ -87,7 +87,7 @@ def start_reach(url: str, contact: str) -> Reach:
     """How far a crawl from this URL may go. It is settled once, so that a later DNS answer cannot widen it."""
     host = split(url).host
     try:
-        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        with PrivateLoop() as runner:
             reaches = set(map(reach_of, runner.run(look_up(host))))
     except NoAnswer as error:
         raise ShiwakeError(f"cannot read {url}: {error}") from None

@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from crawler.operations.labelling import train_and_label
 from crawler.web import context
+from crawler.web.shared import shared
 from pipelines.corpus.category_paths import parse_path, show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.reviewing.background import BackgroundJob
@@ -120,13 +120,13 @@ def categories() -> ResponseReturnValue:
 
 @blueprint.post("/train")
 def train() -> ResponseReturnValue:
-    desk, options = _desk(), context.options()
+    desk, corpus = _desk(), shared().corpus
 
     def work() -> None:
-        with open_store(options.store) as store:
+        with open_store(corpus.location) as store:
             if not example_keys(store):
                 raise ShiwakeError("There are no listed or reviewed pages to learn from.")
-            train_and_label(store, options)
+        corpus.train()
         desk.queues.expire()
 
     desk.training.start(work)

@@ -6,14 +6,16 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from flask import current_app
+from msgspec.structs import asdict, replace
 
 from classifiers.errors import ShiwakeError
+from crawler.api import Corpus
 from crawler.web.catalogue import Catalogue, build_catalogue
 from crawler.web.context import store
 from crawler.web.jobs import Job, Lane
 from pipelines.analysis import Analyser
 from pipelines.labeller import Labeller
-from pipelines.options import Options
+from pipelines.options import Options, setting_name
 from pipelines.search.index import SearchIndex
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL
@@ -42,6 +44,9 @@ def result_of(job: Job[T]) -> T:
 class Shared:
     def __init__(self, location: str, options: Options) -> None:
         self._options = options
+        # A button in a browser does not start a cluster.
+        local = asdict(replace(options, ray_address="", shards=0, shard=None))
+        self.corpus = Corpus(location, {setting_name(name): value for name, value in local.items()})
         self._catalogues, self._models, self._queries, self.evaluations = (Lane(location) for _ in range(4))
         self.analysing = threading.Lock()
         """Hold it to use `tokenizer` or the labeller: MeCab serves one thread at a time."""
@@ -54,7 +59,7 @@ class Shared:
         return self._catalogues.ask("", stamp(), lambda own, _: build_catalogue(own))
 
     def labeller(self) -> Job[Labeller]:
-        return self._models.ask("", CURRENT_MODEL.read(store()), lambda own, _: Labeller(own, self._options))
+        return self._models.ask("", CURRENT_MODEL.read(store()), lambda *_: self.corpus.labeller())
 
     def query(self, key: Hashable, answer: Callable[[SearchIndex], T]) -> Job[T]:
         def work(own: Store, job: Job[T]) -> T:

@@ -39,6 +39,7 @@ from pipelines.text.content import Content
 from pipelines.workers.batching import Batcher
 from pipelines.workers.parallel import map_batches
 from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.private_loop import PrivateLoop
 from pipelines.workers.process import restart_clock
 
 T = TypeVar("T")
@@ -85,7 +86,7 @@ class OfflinePipelines:
         self._settings, self.options = settings, options
         size = options.workers or min(os.cpu_count() or 1, 4)
         self.workers = WorkerPool(size, cpu_seconds=options.max_analysis_seconds)
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._runner = PrivateLoop()
         self._manager: ItemPipelineManager | None = None
 
     def run(self, passages: Sequence[Passage]) -> list[Result]:

@@ -1,6 +1,5 @@
 """Polite requests to one server: one at a time, spaced out, and bounded in time and size."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -17,6 +16,7 @@ from pipelines.hit_counts.address import Address
 from pipelines.hit_counts.waits import pause_for
 from pipelines.net.opt_outs import PRODUCT
 from pipelines.options import Options
+from pipelines.workers.private_loop import PrivateLoop
 
 TIMEOUT = 30.0
 MAX_BYTES = 1 << 20
@@ -47,7 +47,7 @@ class Client:
         self._headers = {"User-Agent": f"{PRODUCT}/{version('shiwake')}{contact}", "Accept": "application/json"}
         if address.authorization:
             self._headers["Authorization"] = address.authorization
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._runner = PrivateLoop()
         self._session: aiohttp.ClientSession | None = None
 
     def ask(self, path: str, query: Mapping[str, str], body: object = None) -> Reply:

@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 
 from pipelines.options import Options
 from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.private_loop import PrivateLoop
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -47,11 +48,11 @@ def map_batches(
     async def result(task: "asyncio.Task[list[tuple[A, B | JobError]]]") -> list[tuple[A, B | JobError]]:
         return await task
 
-    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+    with PrivateLoop() as runner:
         under_way = deque[asyncio.Task[list[tuple[A, B | JobError]]]]()
         try:
             for batch in batches:
-                under_way.append(runner.get_loop().create_task(attempt(batch)))
+                under_way.append(runner.create_task(attempt(batch)))
                 if len(under_way) > 2 * size:
                     yield runner.run(result(under_way.popleft()))
             while under_way:
