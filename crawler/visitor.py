@@ -27,7 +27,7 @@ from pipelines.net.pace import SLOW_DOWN
 from pipelines.records import FetchedPage
 from pipelines.stages import OptedOut
 from pipelines.stores.block_list import BLOCKED
-from pipelines.stores.tables import Outcome, UrlRecord
+from pipelines.stores.tables import Code, Outcome, UrlRecord
 from pipelines.workers.pool import Abandoned, JobError
 
 if TYPE_CHECKING:
@@ -119,12 +119,13 @@ class Visitor:
         )
         self._session.category_cache.keep(page, may_keep=found.may_keep, had_copy=bool(meta["copy"]))
         if found.forwards_to:
-            return Redirected(record, found.forwards_to, "meta refresh")
+            return Redirected(record, found.forwards_to, "meta refresh", page.status, Code.META_REFRESH)
         if found.fault:
             return Ended(record, Outcome.FAILED, found.fault)
         if found.reading.outside:
-            return Ended(record, Outcome.DROPPED, found.reading.outside)
-        return CategoryRead(record, found.reading, page.rendering)
+            code = Code.DOUBTFUL if found.reading.lacks_site_link else Code.NONE
+            return Ended(record, Outcome.DROPPED, found.reading.outside, status=page.status, code=code)
+        return CategoryRead(record, found.reading, page.rendering, page.status)
 
     def after_error(self, record: UrlRecord, error: BaseException) -> Visit:
         breaker, reason = self._session.breaker, str(error)
@@ -164,24 +165,25 @@ class Visitor:
         ):
             return Ended(record, Outcome.OPTED_OUT, rule)
         if status in SLOW_DOWN:
-            return Postponed(record, reason, _TRIES_WHEN_BUSY)
+            return Postponed(record, reason, _TRIES_WHEN_BUSY, status)
         if status >= 500 or status == 408:
             self._session.breaker.failed(record.origin, _blame(record, Trouble.SERVER_ERROR), reason)
-            return Postponed(record, reason, _TRIES)
+            return Postponed(record, reason, _TRIES, status)
         self._session.breaker.answered(record.origin)
         if status in REDIRECTS:
             target = redirect_target(response)
             return (
-                Redirected(record, target, reason)
+                Redirected(record, target, reason, status)
                 if target
-                else Ended(record, Outcome.FAILED, f"{reason} to no web address")
+                else Ended(record, Outcome.FAILED, f"{reason} to no web address", status=status)
             )
         if status == 304 and response.meta.get("conditions"):
             if record.category_position:
                 return None
             opt_out = wishes_of(header_pairs(response), ()).opt_out
             return Ended(record, Outcome.OPTED_OUT, opt_out) if opt_out else Unchanged(record)
-        return None if 200 <= status < 300 and status not in _NOT_THE_PAGE else Ended(record, Outcome.FAILED, reason)
+        is_page = 200 <= status < 300 and status not in _NOT_THE_PAGE
+        return None if is_page else Ended(record, Outcome.FAILED, reason, status=status)
 
     def _patience(self, record: UrlRecord) -> dict[str, Any]:
         """A person is waiting to hear whether a new start URL can be read, unless they have chosen a time-out."""

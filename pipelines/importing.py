@@ -17,7 +17,7 @@ from pipelines.stores.block_list import BlockList
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.page_rows import deletions, in_writing_order, row_of
-from pipelines.stores.tables import UNKNOWN_DEPTH, Digest, Outcome, Page, RawResponse, UrlRecord
+from pipelines.stores.tables import UNKNOWN_DEPTH, Code, Digest, Outcome, Page, RawResponse, UrlRecord
 from pipelines.workers.parallel import batched
 from pipelines.workers.pool import JobError
 
@@ -101,7 +101,7 @@ class PageImport:
             elif (
                 isinstance(result, str)
                 or record.outcome == Outcome.DISALLOWED
-                or record.reason == "HTTP 410"
+                or record.status == 410
                 or (
                     record.outcome == Outcome.OPTED_OUT
                     and (record.via != "import" or "html" not in given.content_type or given.is_capture)
@@ -109,7 +109,7 @@ class PageImport:
             ):
                 self.counts["opted out"] += 1
                 if isinstance(result, str):
-                    records[key] = replace(record, outcome=Outcome.OPTED_OUT, reason=result)
+                    records[key] = replace(record, outcome=Outcome.OPTED_OUT, reason=result, status=0, code=Code.NONE)
                     others += deletions([key]) if pages.pop(key, None) else []
                     others += [records[key]] if records[key] != before else []
             else:
@@ -181,6 +181,6 @@ def _says_the_same(page: Page, old: Page, adds_no_markup: bool) -> bool:
 
 def _stored(record: UrlRecord, given: IncomingPage) -> UrlRecord:
     if record.outcome != Outcome.STORED:
-        record = replace(record, outcome=Outcome.STORED, reason="imported", target="")
+        record = replace(record, outcome=Outcome.STORED, reason="imported", status=0, code=Code.IMPORTED, target="")
     depth = 0 if given.depth is None and given.labels and given.source == "listed" else given.depth
     return record if depth is None else replace(record, depth=min(depth, record.depth))

@@ -25,7 +25,7 @@ from pipelines.stores.contract import Change, Row, Store, Update
 from pipelines.stores.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.stores.opening import open_store
 from pipelines.stores.page_rows import deletions, in_writing_order
-from pipelines.stores.tables import Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
+from pipelines.stores.tables import Code, Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.workers.parallel import Spread, batched, map_batches
 from pipelines.workers.pool import JobError
 
@@ -128,7 +128,7 @@ def _renewed(rows: list[Row], response: RawResponse) -> list[Row]:
 
 
 def _removals(reasons: Mapping[str, str]) -> list[Change]:
-    ended = {"outcome": Outcome.DROPPED, "etag": "", "last_modified": ""}
+    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": ""}
     updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
     return [*updates, *deletions(list(reasons))] if reasons else []
 

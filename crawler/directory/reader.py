@@ -52,7 +52,7 @@ def read_category(html: str, url: str, place: Place, profile: Profile | None, en
         return details_reading(place, site, description_from(summary))
     is_no_category = place.details_only and (profile.listings is not None or not is_list(page, found))
     if reason := NO_SITE_LINK if is_no_category else at.why_outside():
-        return Reading(own_name(page, at.trail), place.path, outside=reason)
+        return Reading(own_name(page, at.trail), place.path, outside=reason, lacks_site_link=is_no_category)
 
     elsewhere = categories_elsewhere(page, found.records, not path) if chosen is None else []
     if servers := {link.address.server for link in (*elsewhere, *(chosen or ())) if not link.internal}:

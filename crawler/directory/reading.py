@@ -80,6 +80,8 @@ class Reading:
     is_details_page: bool = False
     """Then `path` is empty, and its one listing's section is the whole path."""
     doubts: tuple[str, ...] = ()
+    lacks_site_link: bool = False
+    """It is `outside` as a details page on which no link stands out, which may be a misreading."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", standard_name(self.name))

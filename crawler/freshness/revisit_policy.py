@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Collection
+from http import HTTPStatus
 
 from msgspec.structs import replace
 
@@ -16,12 +17,10 @@ from pipelines.options import Options
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store
 from pipelines.stores.page_rows import deletions, row_of
-from pipelines.stores.tables import Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
+from pipelines.stores.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
 from pipelines.text.content import Vector
 
-GONE, NOT_FOUND, REFUSED_REDIRECT = "HTTP 410", "HTTP 404", "redirects to "
 _DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.DROPPED)
-PERMANENT = ("HTTP 301", "HTTP 308")
 PASSING_JUNK = ("bot challenge", "server error")
 KEPT = "kept after "
 NEW_TOPIC = "its topic has changed entirely"
@@ -44,16 +43,17 @@ class RevisitPolicy:
         """Whether the store has the page, with other text."""
         return new.key in self._digests and self._digests[new.key].digest != new.digest
 
-    def doubt(self, source: UrlRecord, key: str, new: Text, junk: str) -> str:
+    def doubt(self, source: UrlRecord, key: str, new: Text, junk: str) -> tuple[str, Code] | None:
         """Why a reply that says 200 does not yet replace the sound page, stored at `key`, that `source` led to."""
         known = self._digests.get(key) or self._store.one(Digest, key)
         if not known or not known.digest or known.junk:
-            return ""
+            return None
         if junk in PASSING_JUNK:
-            return f"a {junk} page"
+            return f"a {junk} page", Code.NONE
         old = self._store.one(Page, key)
         reason = f"it reads as junk ({junk})" if junk else drastic_change(old, new) if old else ""
-        return HELD + reason if reason and not self.holds.believes(source, reason, runs_of(new.main_text)) else ""
+        is_held = reason and not self.holds.believes(source, reason, runs_of(new.main_text))
+        return (HELD + reason, Code.HELD) if is_held else None
 
     def stored(self, record: UrlRecord, page: LabelledPage, rows: list[Row]) -> tuple[UrlRecord, list[Row]]:
         """Also gives the rows to write: a page whose text is the same keeps its prediction."""
@@ -72,11 +72,12 @@ class RevisitPolicy:
             self._changes.append(Departure(record.target, back_to=record.key))
         # An app's shell stays the same while what it shows changes.
         etag, modified = ("", "") if page.rendering else (page.header("etag"), page.header("last-modified"))
-        record = replace(record, outcome=Outcome.STORED, reason=page.rendering, etag=etag, last_modified=modified)
+        record = replace(record, outcome=Outcome.STORED, reason=page.rendering, status=page.status, code=Code.NONE)
+        record = replace(record, etag=etag, last_modified=modified)
         return self.scheduled(record, changed), [row for row in rows if changed or not isinstance(row, Prediction)]
 
-    def redirected(self, record: UrlRecord, target: str, reason: str) -> UrlRecord:
-        ended = replace(record, outcome=Outcome.REDIRECTED, reason=reason, target=target, revisit=False)
+    def redirected(self, record: UrlRecord, target: str) -> UrlRecord:
+        ended = replace(record, outcome=Outcome.REDIRECTED, target=target, revisit=False)
         if record.key in self._digests:
             # It may only be a detour to set a cookie, so the page stays until the run's end.
             self._changes.append(Departure(record.key))
@@ -86,27 +87,26 @@ class RevisitPolicy:
             self.holds.release(record.key)
         return ended if record.category_position else self._due_next(ended, record.target != target)
 
-    def ended(self, record: UrlRecord, outcome: Outcome, reason: str) -> UrlRecord:
+    def ended(
+        self, record: UrlRecord, outcome: Outcome, reason: str, status: int = 0, code: Code = Code.NONE
+    ) -> UrlRecord:
+        record = replace(record, reason=reason, status=status, code=code)
         if record.category_position:
-            due = soon(self._options) if reason.startswith(HELD) else 0.0
-            return replace(record, outcome=outcome, reason=reason, revisit=False, due=due)
+            due = soon(self._options) if code == Code.HELD else 0.0
+            return replace(record, outcome=outcome, revisit=False, due=due)
         if record.outcome == Outcome.QUEUED and record.key in self._digests:
             record = replace(record, outcome=Outcome.STORED)  # It is back from a detour.
-        if record.outcome in (Outcome.STORED, Outcome.REDIRECTED) and (why := self._stays(record, outcome, reason)):
-            is_held = why.startswith(HELD)
+        if record.outcome in (Outcome.STORED, Outcome.REDIRECTED) and (kept := self._kept(record, outcome)):
+            is_held = kept.code == Code.HELD
             due = soon(self._options) if is_held else now() + min(record.interval, self._options.first_interval)
-            return replace(record, reason=why if is_held else KEPT + why, revisit=False, attempts=0, due=due)
+            return replace(kept, revisit=False, attempts=0, due=due)
         if record.key in self._digests:
             self._removed.append(record.key)
             self._changes.append(event(self._run, "removed", record.url, reason, listed=record.depth == 0))
             self.corpus_changed = True
-        ended = replace(record, outcome=outcome, reason=reason, target="", etag="", last_modified="")
+        ended = replace(record, outcome=outcome, target="", etag="", last_modified="")
         ended, longest = self.scheduled(ended, False), self._options.max_interval
-        if (
-            record.depth
-            and record.interval in (0, longest)
-            and (reason in (GONE, NOT_FOUND) or outcome == Outcome.UNSUITABLE)
-        ):
+        if record.depth and record.interval in (0, longest) and (status in MISSING or outcome == Outcome.UNSUITABLE):
             # A broken link is seldom mended, and its server need not keep hearing of it.
             return replace(ended, interval=longest, due=now() + longest)
         return ended
@@ -128,11 +128,15 @@ class RevisitPolicy:
             record, history=tuple(history), interval=interval, due=now() + interval, revisit=False, attempts=0
         )
 
-    def _stays(self, record: UrlRecord, outcome: Outcome, reason: str) -> str:
-        """Why what the store has of a URL outlasts this end of a visit; empty where it does not."""
-        if reason == NOT_FOUND or outcome == Outcome.UNSUITABLE or reason.startswith(REFUSED_REDIRECT):
-            return "" if self.holds.believes(record, reason, {zlib.crc32(outcome.encode())}) else HELD + reason
-        return "" if outcome in _DELIBERATE or reason == GONE else reason
+    def _kept(self, record: UrlRecord, outcome: Outcome) -> UrlRecord | None:
+        """The record marked as held or kept, if what is stored of the URL is to survive this outcome."""
+        is_not_found = outcome == Outcome.FAILED and record.status == HTTPStatus.NOT_FOUND
+        if is_not_found or outcome == Outcome.UNSUITABLE or record.code == Code.REFUSED_REDIRECT:
+            is_confirmed = self.holds.believes(record, record.reason, {zlib.crc32(outcome.encode())})
+            return None if is_confirmed else replace(record, reason=HELD + record.reason, code=Code.HELD)
+        if outcome in _DELIBERATE or record.status == HTTPStatus.GONE:
+            return None
+        return record if record.code == Code.HELD else replace(record, reason=KEPT + record.reason, code=Code.KEPT)
 
     def _review_changes(self, page: LabelledPage, text: Page, old: Digest | None) -> list[Change]:
         if not page.junk and (resumed := list(reviews.resumed(self._store, text))):

@@ -7,8 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from crawler.directory.reading import Place
-from crawler.frontier.link_rules import LISTING_CAP, LinkRules
+from crawler.frontier.exclusions import LISTING_CAP
+from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.priorities import LISTED, category_priority, page_priority
+from crawler.frontier.refusals import code_of
 from crawler.frontier.traps import refuse_shape
 from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
@@ -22,6 +24,8 @@ _UNVISITED = {
     in (
         "outcome",
         "reason",
+        "status",
+        "code",
         "target",
         "attempts",
         "due",
@@ -112,4 +116,4 @@ def is_start_page(record: UrlRecord) -> bool:
 
 
 def judged(record: UrlRecord, refusal: str) -> UrlRecord:
-    return replace(record, outcome=Outcome.SKIPPED, reason=refusal) if refusal else record
+    return replace(record, outcome=Outcome.SKIPPED, reason=str(refusal), code=code_of(refusal)) if refusal else record

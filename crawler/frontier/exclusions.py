@@ -4,11 +4,14 @@ from dataclasses import replace
 
 from classifiers.documents import CategoryPath
 from crawler.directory.reading import Place, Reading
+from crawler.frontier.refusals import Refusal
 from pipelines.corpus.category_paths import is_under, loose_name, parse_path
 from pipelines.options import Options
+from pipelines.stores.tables import Code
 
-EXCLUDED = "in a category that is left out (SHIWAKE_EXCLUDE)"
-ADULT = "in the directory's Adult branch (SHIWAKE_ADULT)"
+EXCLUDED = Refusal("in a category that is left out (SHIWAKE_EXCLUDE)", Code.EXCLUDED)
+ADULT = Refusal("in the directory's Adult branch (SHIWAKE_ADULT)", Code.EXCLUDED)
+LISTING_CAP = Refusal("past SHIWAKE_MAX_LISTINGS for its category", Code.EXCLUDED)
 
 
 class Exclusions:

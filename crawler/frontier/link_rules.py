@@ -12,7 +12,6 @@ from pipelines.net.urls import split
 from pipelines.options import Options
 from pipelines.text.content import Content, Link
 
-LISTING_CAP = "past SHIWAKE_MAX_LISTINGS for its category"
 OVER_BUDGET = "its listing's pages are used up (SHIWAKE_PAGES_PER_LISTING)"
 TOO_DEEP = "deeper than SHIWAKE_DEPTH"
 _BARE_CHARACTERS = 200

@@ -111,7 +111,7 @@ class FrontierUpdate:
         for verdict in verdicts:
             known = self._known[verdict.key]
             if known and known.outcome == Outcome.WAITING and known.listing == verdict.listing:
-                self.put(replace(known, outcome=verdict.outcome, reason=verdict.reason))
+                self.put(replace(known, outcome=verdict.outcome, reason=verdict.reason, code=verdict.code))
 
     def ask_again(self, earlier: UrlRecord, hops: int) -> None:
         """Queue a URL that a chain of redirects has led back to."""

@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from crawler.freshness.holding import HELD
-from crawler.freshness.revisit_policy import GONE, KEPT, NOT_FOUND
+from crawler.freshness.revisit_policy import KEPT
 from crawler.frontier.pending import hindrances
 from crawler.reporting import counted
 from crawler.state.tally import Tally
 from crawler.taxonomy import directories
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Directory, Held, Listing, Outcome, UrlRecord
+from pipelines.stores.contract import Store, Where
+from pipelines.stores.tables import MISSING, Code, Directory, Held, Listing, Outcome, UrlRecord
 
 _ENOUGH, _NEARLY_ALL = 5, 0.9
 
@@ -26,15 +25,15 @@ class Health:
 
 
 def health_of(store: Store) -> Health:
-    stored = store.tally(UrlRecord, {"outcome": Outcome.STORED}, ("origin", "reason", "revisit"))
-    troubles = _troubles(store, {origin for origin, _, revisit in stored if revisit})
+    stored = store.tally(UrlRecord, {"outcome": Outcome.STORED}, ("origin", "code", "reason", "revisit"))
+    troubles = _troubles(store, {origin for origin, _, _, revisit in stored if revisit})
     working, failing, reasons = 0, Counter[str](), Counter[str]()
-    for (origin, reason, revisit), pages in stored.items():
-        kept = reason.removeprefix(KEPT) if reason.startswith((KEPT, HELD)) else ""
+    for (origin, code, reason, revisit), pages in stored.items():
+        kept = reason.removeprefix(KEPT) if code in (Code.KEPT, Code.HELD) else ""
         if trouble := (revisit and troubles.get(origin)) or kept:
             failing[origin] += pages
             reasons[trouble] += pages
-        elif reason != "imported":
+        elif code != Code.IMPORTED:
             working += pages
     return Health(working, failing, reasons)
 
@@ -72,12 +71,11 @@ def directory_failure(store: Store, directory: Directory) -> str:
 
 def _never_fetched(store: Store, *, dead_too: bool) -> Counter[str]:
     """Listed pages that gave nothing, by reason. A dead site does not answer, or says that the page is missing."""
-    failed = store.tally(UrlRecord, {"outcome": Outcome.FAILED, "depth": 0, "category_position": ""}, ("reason",))
-    reasons = Counter({
-        reason: pages
-        for (reason,), pages in failed.items()
-        if dead_too or (reason.startswith("HTTP ") and reason not in (GONE, NOT_FOUND))
-    })  # fmt: skip
+    listed: Where = {"outcome": Outcome.FAILED, "depth": 0, "category_position": ""}
+    reasons = Counter[str]()
+    for (status, code, reason), pages in store.tally(UrlRecord, listed, ("status", "code", "reason")).items():
+        if dead_too or (status not in (0, 200, *MISSING) and not code):
+            reasons[reason] += pages
     if dead_too:
         waiting = [origin for (origin,) in store.tally(UrlRecord, {"outcome": Outcome.QUEUED}, ("origin",))]
         reasons.update(outage.reason for _, outage, _ in hindrances(store, waiting) if outage)

@@ -8,7 +8,7 @@ from crawler.freshness import reviews
 from crawler.freshness.comparing import is_same_page
 from crawler.freshness.history import event
 from crawler.freshness.holding import HELD, Holds
-from crawler.freshness.revisit_policy import GONE, KEPT, NEW_TOPIC, NOT_FOUND, PASSING_JUNK, PERMANENT, are_unrelated
+from crawler.freshness.revisit_policy import KEPT, NEW_TOPIC, PASSING_JUNK, are_unrelated
 from crawler.freshness.schedule import soon
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
@@ -19,7 +19,18 @@ from pipelines.net.urls import split
 from pipelines.stores.contract import Change, Delete, Store
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.page_rows import deletions
-from pipelines.stores.tables import Departure, Digest, Listing, Outcome, Page, PageLinks, PageVector, UrlRecord
+from pipelines.stores.tables import (
+    MISSING,
+    Code,
+    Departure,
+    Digest,
+    Listing,
+    Outcome,
+    Page,
+    PageLinks,
+    PageVector,
+    UrlRecord,
+)
 
 _OPT_OUTS = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED)
 
@@ -47,15 +58,16 @@ class _Move:
             return []
         old, new = way[0], way[-1]
         if self._ends_in_outage():
-            is_held = new.reason.startswith(HELD)
-            return self._stay(new.reason if is_held else f"{KEPT}a redirect to {new.url}")
+            if new.code == Code.HELD:
+                return self._stay(new.reason, Code.HELD)
+            return self._stay(f"{KEPT}a redirect to {new.url}", Code.KEPT)
         is_same = self._is_same_page(self._page, new.key)
         is_new_address = new.via == "redirect" and new.found_on in {step.key for step in way}
         # A site that is down often sends every visitor to its front page. Nothing would be left of this one.
         if not is_same and not (is_new_address and new.outcome == Outcome.STORED) and new.outcome not in _OPT_OUTS:
             reason = f"it redirects to {new.url}, which does not have its text"
             if not self._holds.believes(old, reason, {zlib.crc32(new.key.encode())}):
-                return [*self._stay(HELD + reason), *self._holds.changes()]
+                return [*self._stay(HELD + reason, Code.HELD), *self._holds.changes()]
         if self._was:
             # The page that it used to lead to is settled at its own visit.
             self._holds.release(old.key)
@@ -92,15 +104,15 @@ class _Move:
         # One that ends nowhere led through a detour that another page's stay has just forgotten.
         if end.is_pending or end.outcome == Outcome.REDIRECTED:
             return True
-        if end.outcome in (Outcome.FAILED, Outcome.ERROR) and end.reason not in (GONE, NOT_FOUND):
+        if end.outcome in (Outcome.FAILED, Outcome.ERROR) and end.status not in MISSING:
             return True
         arrived = self._store.one(Digest, end.key)
         return arrived is not None and arrived.junk in PASSING_JUNK
 
-    def _stay(self, reason: str) -> list[Change]:
+    def _stay(self, reason: str, code: Code) -> list[Change]:
         old, *onward = self._way
         outcome = Outcome.REDIRECTED if self._was else Outcome.STORED
-        kept = replace(old, outcome=outcome, target=self._was, reason=reason, due=soon(self._rules.options))
+        kept = replace(old, outcome=outcome, target=self._was, reason=reason, code=code, due=soon(self._rules.options))
         homes = self._update.chain(kept.key, forwards=True)
         self._update.put(kept)
         listings = ListingBatch(self._store).rows(homes, self._update, self._rules.directory_origins)
@@ -118,7 +130,7 @@ class _Move:
         """A permanent move to a sound page keeps the review though the wording is new, unless it is to the front."""
         old, new = self._way[0], self._way[-1]
         arrived = self._store.one(Digest, new.key)
-        is_permanent = all(step.reason in PERMANENT for step in self._way[:-1])
+        is_permanent = all(step.has_moved_for_good for step in self._way[:-1])
         is_to_the_front = _is_site_front(new.key) and not _is_site_front(old.key)
         return is_permanent and arrived is not None and not arrived.junk and not is_to_the_front
 

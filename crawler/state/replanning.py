@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from crawler.frontier import candidates
-from crawler.frontier.exclusions import ADULT, EXCLUDED
+from crawler.frontier.exclusions import EXCLUDED
 from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.politeness.circuit_breaker import is_hopeless
@@ -14,7 +14,7 @@ from pipelines.remembered import LINK_OPTIONS
 from pipelines.stores.block_list import erase_blocked
 from pipelines.stores.contract import Delete, Scalar, Store, Update, Where
 from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Backoff, Directory, Listing, Outage, Outcome, UrlRecord
+from pipelines.stores.tables import Backoff, Code, Directory, Listing, Outage, Outcome, UrlRecord
 
 _PLAN = Fact("plan", str)
 _PLANNED = (*LINK_OPTIONS, "exclude", "adult", "max_listings")
@@ -41,6 +41,7 @@ def _tidy(store: Store, retry_at: float) -> None:
     store.write([Update(UrlRecord, {"outcome": Outcome.ERROR}, {"outcome": Outcome.QUEUED, "revisit": False})])
     for outage in filter(is_hopeless, store.find(Outage, {})):
         ending: dict[str, Scalar] = {"outcome": Outcome.FAILED, "reason": f"down for over a week: {outage.reason}"}
+        ending |= {"status": 0, "code": Code.NONE}
         queued = {"outcome": Outcome.QUEUED, "origin": outage.key}
         later = Update(UrlRecord, {**queued, "category_position": ""}, {"due": retry_at})
         store.write([later, Update(UrlRecord, queued, ending), Delete(Outage, {"key": outage.key})])
@@ -57,7 +58,7 @@ def _review_queue(store: Store, rules: LinkRules) -> None:
 
 def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRecord:
     if record.category_position:
-        record = replace(record, outcome=Outcome.QUEUED, reason="") if _was_capped(record) else record
+        record = replace(record, outcome=Outcome.QUEUED, reason="", code=Code.NONE) if _was_capped(record) else record
         is_queued = record.outcome == Outcome.QUEUED
         return candidates.judged(
             record, rules.exclusions.refuse_category(candidates.position_of(record), under) if is_queued else ""
@@ -71,7 +72,7 @@ def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRe
 
 def _was_capped(record: UrlRecord) -> bool:
     """Such a page is asked for once more; the pages after it are held to the new limits."""
-    return record.outcome == Outcome.SKIPPED and ("SHIWAKE_MAX_" in record.reason or record.reason in (ADULT, EXCLUDED))
+    return record.outcome == Outcome.SKIPPED and record.code in (Code.EXCLUDED, Code.TRAP_LIMIT)
 
 
 def _skip_excluded_listings(store: Store, rules: LinkRules) -> None:
@@ -79,7 +80,9 @@ def _skip_excluded_listings(store: Store, rules: LinkRules) -> None:
     for listings in store.batches(Listing, 2000) if rules.options.exclude else ():
         keys = [listing.start for listing in listings if rules.exclusions.refuse_path(listing.path)]
         queued: Where = {"key": keys, "outcome": Outcome.QUEUED, "via": "listing"}
-        store.write([Update(UrlRecord, queued, {"outcome": Outcome.SKIPPED, "reason": EXCLUDED})])
+        store.write(
+            [Update(UrlRecord, queued, {"outcome": Outcome.SKIPPED, "reason": str(EXCLUDED), "code": EXCLUDED.code})]
+        )
 
 
 def _add_everything_again(store: Store, rules: LinkRules) -> None:

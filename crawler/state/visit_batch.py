@@ -9,7 +9,7 @@ from crawler.freshness.category_links import drastic_loss, first_address, links_
 from crawler.freshness.comparing import Text
 from crawler.freshness.history import event
 from crawler.freshness.holding import HELD
-from crawler.freshness.revisit_policy import REFUSED_REDIRECT, RevisitPolicy
+from crawler.freshness.revisit_policy import RevisitPolicy
 from crawler.frontier import candidates, details
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.messages import BackFromDetour, Candidates, DirectoryOrigin, Message, Verdicts, message_to
@@ -30,6 +30,7 @@ from pipelines.stores.notes import corpus_changed
 from pipelines.stores.page_rows import in_writing_order, page_rows, row_of
 from pipelines.stores.tables import (
     CategoryLinks,
+    Code,
     Departure,
     Digest,
     Directory,
@@ -42,7 +43,6 @@ from pipelines.stores.tables import (
 )
 from pipelines.text.content import Content
 
-_REFRESH = "meta refresh"
 _LONGEST_FORWARDING = 400
 
 
@@ -75,25 +75,27 @@ class VisitBatch:
         match visit:
             case Analysed(page=page):
                 self._page(record, page)
-            case CategoryRead(reading=reading, rendering=rendering):
+            case CategoryRead(reading=reading, rendering=rendering, status=status):
                 reason = "; ".join(
                     filter(None, [DOUBT + "; ".join(reading.doubts) if reading.doubts else "", rendering])
                 )
-                self._category(replace(record, reason=reason), reading)
-            case Redirected(url=url, reason=reason):
-                self._redirect(record, url, reason)
+                code = Code.DOUBTFUL if reading.doubts else Code.NONE
+                self._category(replace(record, reason=reason, status=status, code=code), reading)
+            case Redirected():
+                self._redirect(record, visit)
             case Unchanged():
-                self.update.end(self._revisits.scheduled(replace(record, reason=""), False))
+                unchanged = replace(record, reason="", status=304, code=Code.NONE)
+                self.update.end(self._revisits.scheduled(unchanged, False))
             case Ended(unindexed=Content() as content) if doubt := self._doubt(record, content, ""):
-                self.update.end(self._revisits.ended(record, Outcome.FAILED, doubt))
+                self.update.end(self._revisits.ended(record, Outcome.FAILED, doubt[0], visit.status, doubt[1]))
             case Ended(outcome=outcome, reason=reason, links=links):
-                self.update.end(self._revisits.ended(record, outcome, reason))
+                self.update.end(self._revisits.ended(record, outcome, reason, visit.status, visit.code))
                 self._candidates += candidates.for_links(record, links, self._rules)
             case Postponed(reason=reason, tries=tries) if tries and record.attempts + 1 >= tries:
-                self.update.end(self._revisits.ended(record, Outcome.FAILED, reason))
+                self.update.end(self._revisits.ended(record, Outcome.FAILED, reason, visit.status))
             case Postponed(reason=reason, tries=tries) if tries:
-                said = record.reason if record.revisit else reason
-                self.update.end(replace(record, reason=said, attempts=record.attempts + 1, sequence=next_sequence()))
+                said = record if record.revisit else replace(record, reason=reason, status=visit.status, code=Code.NONE)
+                self.update.end(replace(said, attempts=record.attempts + 1, sequence=next_sequence()))
         if (after := self.update.get(record.key)) and after.target != record.target:
             self._moved += [record.key, home_before]
 
@@ -148,12 +150,12 @@ class VisitBatch:
         digest, text = row_of(rows, Digest), row_of(rows, Page)
         has_changed = self._revisits.has_changed(digest)
         if url := self._refreshes_to(record, page.content, has_changed):
-            self._redirect(record, url, _REFRESH)
+            self._redirect(record, Redirected(record, url, "meta refresh", page.status, Code.META_REFRESH))
             return
         is_new_target = record.via == "redirect" and record.outcome == Outcome.QUEUED
         is_new_address = is_new_target or record.outcome == Outcome.REDIRECTED
         if (has_changed or is_new_address) and (doubt := self._doubt(record, text, digest.junk)):
-            self.update.end(self._revisits.ended(record, Outcome.FAILED, doubt))
+            self.update.end(self._revisits.ended(record, Outcome.FAILED, doubt[0], page.status, doubt[1]))
             return
         self._stored[record.key] = text, row_of(rows, Prediction)
         record, rows = self._revisits.stored(record, page, rows)
@@ -162,7 +164,7 @@ class VisitBatch:
 
     def _refreshes_to(self, record: UrlRecord, content: Content, has_changed: bool) -> str:
         """Where a page leads whose refresh stands for a redirect: a stored page that has moved, or a redirector."""
-        has_moved = (has_changed and not record.target) or record.reason == _REFRESH
+        has_moved = (has_changed and not record.target) or record.code == Code.META_REFRESH
         is_redirector = record.depth == 0 and record.origin in self._rules.directory_origins
         for link in content.links:
             if link.kind == "refresh":
@@ -171,7 +173,7 @@ class VisitBatch:
                     return link.url
         return ""
 
-    def _doubt(self, record: UrlRecord, new: Text, junk: str) -> str:
+    def _doubt(self, record: UrlRecord, new: Text, junk: str) -> tuple[str, Code] | None:
         """A reading is compared with the page that the address first asked for used to lead to, wherever that is."""
         source = first_address(record, self.update.get) if record.outcome == Outcome.QUEUED else record
         departure = None if source is record else self._store.one(Departure, source.key)
@@ -186,7 +188,7 @@ class VisitBatch:
         before = self._store.one(CategoryLinks, source.key) if self._directories[record.directory].concluded else None
         loss = drastic_loss(before, reading, may_shift=self._may_shift(record, reading)) if before else ""
         if loss and not holds.believes(source, loss, set().union(*links_of(reading))):
-            self.update.end(self._revisits.ended(record, Outcome.FAILED, HELD + loss))
+            self.update.end(self._revisits.ended(record, Outcome.FAILED, HELD + loss, record.status, Code.HELD))
             return False
         holds.release(source.key)
         return True
@@ -211,21 +213,24 @@ class VisitBatch:
         self._candidates += self._categories.read(details.having_read(record, reading), reading, filed, directory.under)
         self._candidates += [candidates.for_listing(listing, self._rules) for listing in filed.listings]
 
-    def _redirect(self, record: UrlRecord, url: str, reason: str) -> None:
+    def _redirect(self, record: UrlRecord, redirect: Redirected) -> None:
+        url, reason, status = redirect.url, redirect.reason, redirect.status
         key, hops = url_key(url), record.hops + 1
         if hops > self._most_redirects:
             reason = f"more than {self._most_redirects} redirects (REDIRECT_MAX_TIMES)"
-            self.update.end(self._revisits.ended(record, Outcome.FAILED, reason))
+            self.update.end(self._revisits.ended(record, Outcome.FAILED, reason, status, Code.TOO_MANY_REDIRECTS))
         elif not record.category_position and (refusal := self._rules.refuse_redirect(record.url, url)):
-            self.update.end(self._revisits.ended(record, Outcome.DROPPED, f"{REFUSED_REDIRECT}{url}: {refusal}"))
+            reason = f"redirects to {url}: {refusal}"
+            self.update.end(self._revisits.ended(record, Outcome.DROPPED, reason, status, Code.REFUSED_REDIRECT))
         elif record.category_position and (reading := details.sent_to_site(record, url)):
-            self._category(replace(record, reason=f"{reason} to {url}"), reading)
+            self._category(replace(record, reason=f"{reason} to {url}", status=status, code=Code.NONE), reading)
         elif key == record.key:
             # To itself, having set a cookie or added a session id.
             self.update.end(replace(record, url=url, hops=hops))
         else:
             loops = record.key in self.update.chain(key)
-            self.update.end(self._revisits.redirected(record, key, reason))
+            record = replace(record, reason=reason, status=status, code=redirect.code)
+            self.update.end(self._revisits.redirected(record, key))
             if loops and (earlier := self.update.get(key)):
                 # The detour may have set a cookie, so ask once more; the count of hops ends a true loop.
                 self.update.ask_again(earlier, hops)

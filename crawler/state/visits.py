@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from crawler.directory.reading import Reading
 from pipelines.records import LabelledPage
-from pipelines.stores.tables import Outcome, UrlRecord
+from pipelines.stores.tables import Code, Outcome, UrlRecord
 from pipelines.text.content import Content, Link
 
 
@@ -19,6 +19,7 @@ class CategoryRead:
     record: UrlRecord
     reading: Reading
     rendering: str = ""
+    status: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,8 @@ class Redirected:
     record: UrlRecord
     url: str
     reason: str = ""
+    status: int = 0
+    code: Code = Code.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,8 @@ class Ended:
     """Those of a page that is not kept, which may still be followed."""
     unindexed: Content | None = None
     """What a page says whose only wish is `noindex`, as notices and challenges also have."""
+    status: int = 0
+    code: Code = Code.NONE
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +56,7 @@ class Postponed:
     record: UrlRecord
     reason: str
     tries: int | None = None
+    status: int = 0
 
 
 Visit = Analysed | CategoryRead | Redirected | Unchanged | Ended | Postponed

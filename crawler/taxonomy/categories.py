@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from classifiers.documents import CategoryPath
 from crawler.directory.reading import Reading
 from crawler.frontier import candidates, traps
-from crawler.frontier.link_rules import LISTING_CAP, LinkRules
+from crawler.frontier.exclusions import LISTING_CAP
+from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy.listings import Filed
 from pipelines.net.urls import url_key

@@ -6,20 +6,18 @@ from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from crawler.directory.reading import NO_SITE_LINK, Place
+from crawler.directory.reading import Place
 from crawler.fetching.addresses import Reach, reach_of
 from crawler.fetching.failures import NoAnswer
 from crawler.fetching.resolver import look_up
 from crawler.freshness.category_links import links_so_far
-from crawler.freshness.holding import HELD
 from crawler.frontier import candidates
-from crawler.frontier.traps import TRAP
 from pipelines.corpus.category_paths import show_path
 from pipelines.net.identity import contact_needed
 from pipelines.net.urls import resolve, split, url_key
-from pipelines.stores.contract import Above, Delete, Store
+from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import CategoryLinks, Directory, Listing, Outcome, UrlRecord
+from pipelines.stores.tables import MISSING, CategoryLinks, Code, Directory, Listing, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
 from pipelines.workers.private_loop import PrivateLoop
 
@@ -114,17 +112,19 @@ def unreadable(store: Store, directory: Directory) -> list[UrlRecord]:
 
 def cut_off(store: Store, directory: Directory) -> list[UrlRecord]:
     """The category pages that were left because the directory seemed endless there."""
-    skipped = store.find(UrlRecord, {"listing": directory.key, "outcome": Outcome.SKIPPED}, ("key",))
-    return [record for record in skipped if record.reason.startswith(TRAP)]
+    traps = (Code.TRAP, Code.TRAP_LIMIT)
+    return store.find(UrlRecord, {"listing": directory.key, "outcome": Outcome.SKIPPED, "code": traps}, ("key",))
 
 
 def doubtful(store: Store, directory: Directory) -> list[UrlRecord]:
     """The pages whose reading may be wrong. Each one's reason says why."""
-    said = store.find(UrlRecord, {"listing": directory.key, "outcome": Outcome.READ, "reason": Above("")}, ("key",))
-    dropped = store.find(
-        UrlRecord, {"listing": directory.key, "outcome": Outcome.DROPPED, "reason": NO_SITE_LINK}, ("key",)
-    )
-    return [record for record in said if record.reason.startswith(DOUBT)] + dropped
+    return [
+        record
+        for outcome in (Outcome.READ, Outcome.DROPPED)
+        for record in store.find(
+            UrlRecord, {"listing": directory.key, "outcome": outcome, "code": Code.DOUBTFUL}, ("key",)
+        )
+    ]
 
 
 def drop_overview(store: Store, directory: Directory) -> None:
@@ -151,7 +151,7 @@ def retry_unreadable(store: Store) -> None:
         replace(record, outcome=Outcome.QUEUED, attempts=0, hops=0)
         for directory in store.find(Directory, {})
         for record in unreadable(store, directory)
-        if record.reason not in ("HTTP 404", "HTTP 410") and not record.reason.startswith(HELD)
+        if record.status not in MISSING and record.code != Code.HELD
     ])  # fmt: skip
 
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from crawler.freshness.history import event
-from crawler.freshness.revisit_policy import PERMANENT
 from crawler.freshness.schedule import after_visit, soon
 from crawler.frontier.candidates import position_of
 from crawler.taxonomy import directories
@@ -66,7 +65,7 @@ def _sort_out(
         record
         for record in pages
         if record.outcome == Outcome.REDIRECTED
-        and record.reason not in PERMANENT
+        and not record.has_moved_for_good
         and places.get(record.target) != record.category_position
         and position_of(record).path
     ]

@@ -18,7 +18,7 @@ from pipelines.net.urls import split, url_key
 from pipelines.options import Options
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import UNKNOWN_DEPTH, Listing, ListingSource, Outcome, UrlRecord
+from pipelines.stores.tables import UNKNOWN_DEPTH, Code, Listing, ListingSource, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
 
 _BATCH = 2000
@@ -66,9 +66,8 @@ class ListingImport:
                     record = update.get(hop) or UrlRecord(
                         hop, redirect.url, split(hop).origin, "import", depth=UNKNOWN_DEPTH
                     )
-                    moved.append(
-                        replace(record, outcome=Outcome.REDIRECTED, reason="", target=url_key(redirect.target))
-                    )
+                    record = replace(record, outcome=Outcome.REDIRECTED, reason="", status=0, code=Code.NONE)
+                    moved.append(replace(record, target=url_key(redirect.target)))
                     update.put(moved[-1])
             if moved:
                 update.add(update.onward([record for record in moved if record.directory]))

@@ -13,6 +13,7 @@ from pipelines.stores.tables import (
     SEARCH_TABLES,
     Blocked,
     CategoryResponse,
+    Code,
     Departure,
     Held,
     Listing,
@@ -30,7 +31,15 @@ BLOCKED = "its host is on the block list"
 BORROWED = "it was rendered with text from a blocked host"
 _UNERASED = Fact("unerased", bool)
 _BY_URL: tuple[type[Row], ...] = (*PAGE_TABLES, Held, Departure, CategoryResponse)
-_UNVISITED: dict[str, Scalar] = {"target": "", "revisit": False, "etag": "", "last_modified": "", "due": 0.0}
+_UNVISITED: dict[str, Scalar] = {
+    "target": "",
+    "revisit": False,
+    "etag": "",
+    "last_modified": "",
+    "due": 0.0,
+    "status": 0,
+    "code": Code.NONE,
+}
 
 
 class BlockList:

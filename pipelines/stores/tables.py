@@ -117,7 +117,31 @@ class Outcome(StrEnum):
     ERROR = "error"
 
 
+class Code(StrEnum):
+    """What the program needs to know of a URL beyond its outcome and status. `reason` says the same for people."""
+
+    NONE = ""
+    HELD = "held"
+    """The last visit found a drastic change, which a later run must confirm."""
+    KEPT = "kept"
+    """The last visit failed, and what was stored stays."""
+    IMPORTED = "imported"
+    META_REFRESH = "meta refresh"
+    REFUSED_REDIRECT = "refused redirect"
+    TOO_MANY_REDIRECTS = "too many redirects"
+    DOUBTFUL = "doubtful"
+    """A category page that may have been misread."""
+    EXCLUDED = "excluded"
+    """A setting leaves out its category, or caps that category's listings."""
+    TRAP = "trap"
+    """It is in what looks like an endless address space."""
+    TRAP_LIMIT = "trap limit"
+    """The same, judged by a limit that a setting can raise."""
+
+
 Via = Literal["start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect", "import"]
+MISSING = (404, 410)
+"""The statuses by which a server says that there is no such page."""
 UNKNOWN_DEPTH = 100
 """Of an imported page that no listed page leads to."""
 
@@ -151,6 +175,7 @@ class UrlRecord(Row, frozen=True):
     """An origin's URLs are fetched in ascending order of priority, then sequence."""
     outcome: Outcome = Outcome.QUEUED
     reason: str = ""
+    """For people only: decide by `status` and `code`."""
     target: str = ""
     """Where it redirects to or, for a stored page that only forwards to another site, where that is."""
     hops: int = 0
@@ -166,6 +191,9 @@ class UrlRecord(Row, frozen=True):
     last_modified: str = ""
     topic_changed: bool = False
     """A listed page now has next to nothing in common with what it said before."""
+    status: int = 0
+    """The HTTP status that the last visit ended with; 0 for none."""
+    code: Code = Code.NONE
     category: str = ""
     """This and the rest are for category pages, to tell an endless directory from a large one."""
     barren: int = 0
@@ -175,6 +203,10 @@ class UrlRecord(Row, frozen=True):
     @property
     def is_pending(self) -> bool:
         return self.revisit or self.outcome == Outcome.QUEUED
+
+    @property
+    def has_moved_for_good(self) -> bool:
+        return self.status in (301, 308) and not self.code
 
 
 class ShardMessage(Row, frozen=True):

@@ -21,7 +21,7 @@ from pipelines.options import Options
 from pipelines.remembered import options_for
 from pipelines.stores.contract import Delete
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Backoff, Directory, Held, Listing, Note, Outage, Outcome, UrlRecord
+from pipelines.stores.tables import Backoff, Code, Directory, Held, Listing, Note, Outage, Outcome, UrlRecord
 from tests.support.web import Reply, page
 
 START = "http://directory.test/"
@@ -100,19 +100,21 @@ def test_dead_sites_are_no_failure_but_nearly_all_pages_are(store):
         return pages_failure(store, health, tally)
 
     def kept(entries):
-        return [replace(each, reason="kept after HTTP 403") for each in entries]
+        return [replace(each, reason="kept after HTTP 403", status=403, code=Code.KEPT) for each in entries]
 
     sound, some = [entry(n) for n in range(50)], [entry(f"x{n}") for n in range(10)]
     one_site = [entry("big", n) for n in range(30)]
     due = [replace(each, revisit=True) for each in some]
     outages = [Outage(each.origin, 0, 6, "no answer") for each in some]
-    gone = [replace(each, outcome=Outcome.FAILED, reason="HTTP 404") for each in sound]
-    refused = [replace(each, reason="HTTP 403") for each in gone]
+    gone = [replace(each, outcome=Outcome.FAILED, reason="HTTP 404", status=404) for each in sound]
+    refused = [replace(each, reason="HTTP 403", status=403) for each in gone]
 
     assert "10 pages (most often: HTTP 403)" in verdict([*sound, *some], kept(some)), "all that was due"
     assert "no answer" in verdict([*sound, *due], outages), "the network is down"
     assert "503" in verdict([*sound, *due], [Backoff(f"x{n}.test", 0, 1, "it answered 503") for n in range(10)])
-    assert verdict(some, [replace(each, reason="held: gone short") for each in some]), "a portal answers for all"
+    assert verdict(some, [replace(each, reason="held: gone short", code=Code.HELD) for each in some]), (
+        "a portal answers for all"
+    )
     assert verdict(kept(sound), []), "the next night too"
     assert verdict(one_site, kept(one_site)), "all of a small store"
     assert verdict([], [*refused, some[0]], fetched=1) and verdict([], gone), "a first crawl"
@@ -130,7 +132,7 @@ def test_a_directory_is_unreadable_when_its_start_or_nearly_all_of_it_is(store):
         return directory_failure(store, directory)
 
     def category(path, outcome, reason=""):
-        return entry("directory", path, outcome, reason=reason, listing=START, place="{}")
+        return entry("directory", path, outcome, reason=reason, listing=START, category_position="{}")
 
     start, failed = category("", Outcome.READ), [category(n, Outcome.FAILED, "HTTP 500") for n in range(20)]
     assert "no answer" in verdict(category("", Outcome.QUEUED), Outage("http://directory.test", 0, 6, "no answer"))
