@@ -100,7 +100,7 @@ class Session:
             places=settings.getint("CONCURRENT_REQUESTS"),
             per_address=per_address,
             max_wait=max(self.options.max_wait, delay),
-            **({"worst_rank": LISTED - 1} if categories_only else {}),
+            **({"worst_priority": LISTED - 1} if categories_only else {}),
         )
         self.dispatcher = Dispatcher(self, self._queues, self.throttle, self.breaker, limits)
         self.throttle.on_reopened = self.dispatcher.reschedule
