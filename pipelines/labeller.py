@@ -1,8 +1,8 @@
 """A store's model, ready to label text, files and stored pages, and to say why."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import msgspec
 
@@ -21,6 +21,7 @@ from pipelines.stores.contract import Store
 from pipelines.stores.models import load_model
 from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Page, Prediction, Review
+from pipelines.text.spelling import spelled
 from pipelines.verdict import Verdict as Verdict
 from pipelines.workers.parallel import batched
 
@@ -105,22 +106,14 @@ class Labeller:
         return held.guesses if held and held.digest == text_digest(page.title, page.text) else None
 
     def explain(self, document: Document, guesses: Sequence[Guess]) -> list[Verdict]:
-        spelling = self._spellings(f"{document.title} {document.text}")
+        stems = [self._terms(document, guess) for guess in guesses]
+        spelling = spelled(chain(*stems), f"{document.title} {document.text}", self._analyser.tokenizer)
         return [
-            Verdict(
-                guess.path,
-                round(guess.score, 4),
-                tuple(spelling.get(term, term) for term in self._terms(document, guess)),
-            )
-            for guess in guesses
+            Verdict(guess.path, round(guess.score, 4), tuple(spelling[term] for term in terms))
+            for guess, terms in zip(guesses, stems, strict=True)
         ]
 
     def _terms(self, document: Document, guess: Guess) -> list[str]:
         if guess.path not in self.model.tree.node_numbers:
             return []
         return [term for term, _ in self.model.explain(document, guess.path, _TERMS_SHOWN)]
-
-    def _spellings(self, text: str) -> dict[str, str]:
-        """English terms are stems. People would rather read a word that the page uses."""
-        words = sorted(set(re.findall(r"[a-z]{3,}", text[:100_000].lower())), key=lambda word: (-len(word), word))
-        return {term: word for word in words for term in self._analyser.tokenizer.terms(word)}

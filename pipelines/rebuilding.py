@@ -24,7 +24,7 @@ from pipelines.search.upkeep import forget_removed
 from pipelines.stores.contract import Change, Row, Store, Update
 from pipelines.stores.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.page_rows import deletions, in_writing_order
+from pipelines.stores.page_rows import deletions, in_writing_order, row_of
 from pipelines.stores.tables import Code, Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.workers.parallel import Spread, batched, map_batches
 from pipelines.workers.pool import JobError
@@ -119,7 +119,7 @@ def _passage(page: Page, response: RawResponse, record: UrlRecord | None) -> Pas
 
 
 def _reproduces(page: Page, result: Result) -> bool:
-    new = next(row for row in result if isinstance(row, Page)) if isinstance(result, list) else None
+    new = row_of(result, Page) if isinstance(result, list) else None
     return new is not None and (new.title, new.text, new.fields) == (page.title, page.text, page.fields)
 
 

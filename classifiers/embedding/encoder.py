@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import warnings
-from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from classifiers.arrays import Floats
 from classifiers.errors import ShiwakeError
@@ -33,7 +33,7 @@ CHATTY_LOGGERS = (
 class Encoder:
     def __init__(self, model: Any) -> None:
         self._model = model
-        self._vectors: OrderedDict[bytes, Floats] = OrderedDict()
+        self._vectors: LRUCache[bytes, Floats] = LRUCache(REMEMBERED_TEXTS)
         self._lock = Lock()
 
     def embed(self, texts: Sequence[str]) -> Floats:
@@ -42,16 +42,13 @@ class Encoder:
         encoded = [text.encode(errors="replace") for text in texts]
         keys = [hashlib.blake2b(text, digest_size=16).digest() for text in encoded]
         with self._lock:
-            new = {key: text.decode() for key, text in zip(keys, encoded, strict=True) if key not in self._vectors}
-            if new:
+            # Not read back from the cache, which may be smaller than this call.
+            rows = {key: self._vectors[key] for key in keys if key in self._vectors}
+            if new := {key: text.decode() for key, text in zip(keys, encoded, strict=True) if key not in rows}:
                 vectors = self._model.encode(list(new.values()), normalize_embeddings=True, show_progress_bar=False)
-                self._vectors.update((key, row.astype(np.float32)) for key, row in zip(new, vectors, strict=True))
-            rows = np.array([self._vectors[key] for key in keys])
-            for key in keys:
-                self._vectors.move_to_end(key)
-            while len(self._vectors) > REMEMBERED_TEXTS:
-                self._vectors.popitem(last=False)
-        return rows
+                for key, row in zip(new, vectors, strict=True):
+                    rows[key] = self._vectors[key] = row.astype(np.float32)
+        return np.array([rows[key] for key in keys])
 
 
 def locate(model: str) -> str:

@@ -3,12 +3,12 @@
 import asyncio
 import socket
 import threading
-from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextvars import ContextVar
 
 from aiohttp.abc import AbstractResolver, ResolveResult
+from cachetools import TTLCache
 
 from crawler.fetching.failures import NoAnswer
 from pipelines.clock import now
@@ -23,15 +23,12 @@ VETTED: ContextVar[tuple[str, Sequence[str]]] = ContextVar("vetted", default=(""
 
 class Resolver(AbstractResolver):
     def __init__(self) -> None:
-        self._known: OrderedDict[str, tuple[list[str], float]] = OrderedDict()
+        self._known: TTLCache[str, list[str]] = TTLCache(_REMEMBERED, _FRESH_SECONDS, now)
 
     async def addresses(self, host: str) -> list[str]:
-        if host not in self._known or self._known[host][1] < now():
-            self._known[host] = await look_up(host), now() + _FRESH_SECONDS
-            if len(self._known) > _REMEMBERED:
-                self._known.popitem(last=False)
-        self._known.move_to_end(host)
-        return self._known[host][0]
+        if (addresses := self._known.get(host)) is None:
+            addresses = self._known[host] = await look_up(host)
+        return addresses
 
     async def resolve(self, host: str, port: int = 0, family: int = socket.AF_UNSPEC) -> list[ResolveResult]:
         vetted_host, addresses = VETTED.get()

@@ -9,13 +9,14 @@ from crawler.importing.captures import Captures, licence_text
 from crawler.politeness.mining_rules import Reservations, RobotsSignals, licence_urls
 from crawler.politeness.page_terms import may_have_licence, wishes_in
 from crawler.politeness.robots import DISALLOWED, MOST_BYTES, Rules, robots_text
-from crawler.politeness.site_rules import ROBOTS, TDMREP, rules_text
+from crawler.politeness.site_rules import rules_text
 from pipelines.clock import now
 from pipelines.corpus.offline_analysis import as_fetched
 from pipelines.formats.incoming import IncomingPage, IncomingRedirect
 from pipelines.formats.readers.warc import is_rules_file
 from pipelines.net.opt_outs import UNLICENSED
 from pipelines.net.rsl import Licence
+from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split, url_key
 from pipelines.stores.block_list import BlockList
 from pipelines.stores.contract import Store

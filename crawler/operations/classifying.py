@@ -11,8 +11,9 @@ from scrapy.settings import Settings
 from classifiers.errors import ShiwakeError
 from crawler.importing.captures import Captures
 from crawler.importing.formats import PAGE_READERS
-from crawler.operations.single_pages import fetched, page_at
+from crawler.operations.single_pages import fetched
 from crawler.taxonomy.directories import start_reach, start_url
+from pipelines.corpus.lookup import page_at
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, read_page_lines
 from pipelines.formats.readers.detection import format_of, open_detected

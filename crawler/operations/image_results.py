@@ -8,9 +8,10 @@ from scrapy.settings import Settings
 from classifiers.errors import ShiwakeError
 from crawler.fetching.addresses import Reach
 from crawler.operations.classifying import pages_named
-from crawler.operations.single_pages import fetched, page_at
+from crawler.operations.single_pages import fetched
 from crawler.reporting import say
 from crawler.taxonomy.directories import start_reach, start_url
+from pipelines.corpus.lookup import page_at
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.images.ranking import terms_of_page

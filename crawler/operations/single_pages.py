@@ -18,9 +18,7 @@ from pipelines.net.urls import split, url_key
 from pipelines.options import Options
 from pipelines.stores.contract import Store
 from pipelines.stores.opening import IN_MEMORY, open_store
-from pipelines.stores.tables import Backoff, Blocked, Directory, Outage, Outcome, Page, RulesFile, UrlRecord
-
-_MOST_HOPS = 40
+from pipelines.stores.tables import Backoff, Blocked, Directory, RulesFile, UrlRecord
 
 
 @contextmanager
@@ -53,17 +51,3 @@ def fetched(
         if session.tally.ending == INTERRUPTED:
             raise KeyboardInterrupt
         yield scratch
-
-
-def page_at(store: Store, url: str) -> Page | str:
-    """The page that the URL leads to, or why there is none."""
-    record = store.one(UrlRecord, url_key(url))
-    for _ in range(_MOST_HOPS):
-        if record and record.outcome == Outcome.REDIRECTED:
-            record = store.one(UrlRecord, record.target)
-    if not record:
-        return "not seen"
-    if record.outcome == Outcome.QUEUED:
-        trouble = store.one(Outage, record.origin) or store.one(Backoff, split(record.origin).host)
-        return trouble.reason if trouble else record.reason or "not fetched"
-    return store.one(Page, record.key) or f"{record.outcome}: {record.reason}"

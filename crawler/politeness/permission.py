@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from crawler.fetching.addresses import Reach
 from crawler.politeness.mining_rules import licence_urls
 from crawler.politeness.rules_files import Download, Meta
-from crawler.politeness.site_rules import ROBOTS, TDMREP, LicenceFiles, ReservationFiles, RobotsFiles
+from crawler.politeness.site_rules import LicenceFiles, ReservationFiles, RobotsFiles
 from crawler.politeness.throttle import LONGEST_QUEUEING, HostThrottle
 from crawler.state.write_queue import WriteQueue
 from pipelines.clock import now
 from pipelines.net.opt_outs import UNLICENSED
+from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split, url_key
 from pipelines.stores.contract import Store
 

@@ -12,10 +12,10 @@ from crawler.politeness.robots import Rules, robots_text
 from crawler.politeness.robots_groups import records
 from crawler.politeness.rules_files import Answer, Meta, RulesFiles
 from pipelines.net.rsl import Licence
+from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split, url_key
 
 T = TypeVar("T")
-ROBOTS, TDMREP = "/robots.txt", "/.well-known/tdmrep.json"
 _MOST_REDIRECTS = 5
 _GONE = (404, 410)
 

@@ -1,10 +1,10 @@
 """Answers the browser's requests during one render. The browser has no network of its own."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from cachetools import LRUCache
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
 from scrapy.http import Response
@@ -26,22 +26,11 @@ _NO_PEER_CONNECTIONS = (
 )
 
 
-class ScriptCache:
+class ScriptCache(LRUCache[tuple[str, int], Response]):
     """A site's pages share their scripts, which its server should have to send only once."""
 
-    def __init__(self, most_bytes: int = 32 * 2**20) -> None:
-        self._responses: OrderedDict[tuple[str, int], Response] = OrderedDict()
-        self._room = most_bytes
-
-    def get(self, key: tuple[str, int]) -> Response | None:
-        return self._responses.get(key)
-
-    def put(self, key: tuple[str, int], response: Response) -> None:
-        if key not in self._responses:
-            self._responses[key] = response
-            self._room -= len(response.body) + 4096
-        while self._room < 0:
-            self._room += len(self._responses.popitem(last=False)[1].body) + 4096
+    def __init__(self) -> None:
+        super().__init__(32 * 2**20, getsizeof=lambda response: len(response.body) + 4096)
 
 
 class Relay:
@@ -124,5 +113,6 @@ class Relay:
         if fetching.cancelled() or fetching.exception():
             return None
         if is_script and fetching.result().status in (200, 404):
-            self._scripts.put((url, self._reach), fetching.result())
+            with suppress(ValueError):  # Larger than the whole cache.
+                self._scripts[url, self._reach] = fetching.result()
         return fetching.result()

@@ -15,6 +15,7 @@ from crawler.state.runs import RunReport, run_reports
 from pipelines.clock import now, timestamp
 from pipelines.corpus.documents import documents_of
 from pipelines.duplicates import Originals
+from pipelines.net.rules_paths import ROBOTS
 from pipelines.net.urls import resolve, url_key
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL, ModelCard
@@ -179,7 +180,7 @@ def reason_for(store: Store, record: UrlRecord) -> str:
         return "a link to another site, which waits until its listing's own site is done"
     if record.is_pending:
         return _why_deferred(store, [record.origin]).get(record.origin, record.reason)
-    if record.outcome == Outcome.DISALLOWED and (robots := store.one(RulesFile, f"{record.origin}/robots.txt")):
+    if record.outcome == Outcome.DISALLOWED and (robots := store.one(RulesFile, record.origin + ROBOTS)):
         return f"{record.reason}: {line}" if (line := deciding_line(robots.text, record.url)) else record.reason
     return record.reason
 

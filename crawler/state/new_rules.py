@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from crawler.freshness.revisit_policy import RevisitPolicy
 from crawler.politeness.mining_rules import Reservations, RobotsSignals, licence_urls
 from crawler.politeness.robots import DISALLOWED, Rules
-from crawler.politeness.site_rules import ROBOTS, TDMREP
 from pipelines.net.opt_outs import UNLICENSED
 from pipelines.net.rsl import Licence
+from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split
 from pipelines.options import Options
 from pipelines.stores.contract import Store

@@ -9,11 +9,11 @@ from flask import Blueprint, abort, render_template, request
 from classifiers.documents import CategoryPath
 from crawler.web.catalogue import SOURCES, Catalogue
 from crawler.web.context import store
-from crawler.web.shared import Preparing, result_of, shared, stamp
+from crawler.web.shared import Preparing, result_of, shared, store_version
 from pipelines.corpus.category_paths import parse_path
 from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Page, PageVector, Prediction
-from pipelines.unusual.spelling import spelled
+from pipelines.text.spelling import spelled
 
 blueprint = Blueprint("browse", __name__)
 PER_PAGE = 25
@@ -28,7 +28,7 @@ def browse() -> str:
         request.args.get(name, "").strip() for name in ("category", "q", "source", "language", "score")
     )
     if (path := parse_path(category)) not in catalogue.members:
-        if not listing.done.is_set() or listing.stamp != stamp():
+        if not listing.done.is_set() or listing.version != store_version():
             raise Preparing(listing)
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:

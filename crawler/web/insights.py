@@ -1,7 +1,5 @@
 """Evaluation, unusual pages and images: the commands' operations, run in the background."""
 
-import time
-
 from flask import Blueprint, g, redirect, render_template, request
 from werkzeug.wrappers import Response
 
@@ -22,7 +20,7 @@ Sections = dict[str, tables.Table]
 
 @blueprint.get("/evaluation")
 def evaluation() -> str:
-    return render_template("evaluation.html", job=shared().evaluations.jobs.get(""))
+    return render_template("evaluation.html", job=shared().evaluations.last_started)
 
 
 @blueprint.post("/evaluation")
@@ -40,9 +38,7 @@ def evaluate() -> Response:
             "Categories, to depth 2": tables.categories(first, 2),
         }
 
-    if last := shared().evaluations.jobs.get(""):
-        last.rests_until = 0
-    shared().evaluations.ask("", time.monotonic(), work)
+    shared().evaluations.start(work)
     return redirect("/evaluation", 303)
 
 

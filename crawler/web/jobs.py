@@ -1,11 +1,11 @@
-"""Work too long for a request: done on a thread, and kept until the store changes."""
+"""Work too long for a request: done on a thread, with its result kept until the store changes."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from classifiers.errors import ShiwakeError
 from pipelines.stores.contract import Store
@@ -13,52 +13,72 @@ from pipelines.stores.opening import open_store
 
 T = TypeVar("T")
 _MOST_KEPT = 32
-_PATIENCE = 0.15
-# A crawl changes the store all the time, so work rests for this many times as long as it took.
-_REST = 4
+_QUICK_SECONDS = 0.15
+# A crawl changes the store all the time, so a result is kept for this many times as long as it took.
+_COOLDOWN = 4
 
 
 @dataclass
 class Job(Generic[T]):
-    stamp: Hashable
+    version: Hashable
+    """The state of the store that the work is for."""
     result: T | None = None
     """While the work is done again, the last answer."""
     error: str = ""
     step: str = ""
-    rests_until: float = 0.0
+    fresh_until: float = 0.0
     done: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def state(self) -> Literal["running", "done", "failed"]:
+        return "running" if not self.done.is_set() else "failed" if self.error else "done"
 
 
 Work = Callable[[Store, Job[T]], T]
 
 
-class Lane:
-    """Does one job at a time, each with a store of its own."""
+class JobRunner:
+    """Runs one job at a time in the background, each with a connection to the store of its own."""
 
     def __init__(self, location: str) -> None:
         self._location = location
-        self.jobs: dict[Hashable, Job[Any]] = {}
+        self._jobs: dict[Hashable, Job[Any]] = {}
         self._asking, self._working = threading.Lock(), threading.Lock()
 
-    def ask(self, key: Hashable, stamp: Hashable, work: Work[T]) -> Job[T]:
-        """Starts the work unless it has been done for this stamp, and waits a moment in case it is quick."""
+    @property
+    def last_started(self) -> Job[Any] | None:
+        """The latest job of `start`."""
+        return self._jobs.get(None)
+
+    def start(self, work: Work[T]) -> Job[T]:
+        """Start work that a person asked for, unless the last such job is still running."""
+        return self._submit(None, None, work, lambda _: True)
+
+    def cached(self, key: Hashable, version: Hashable, work: Work[T]) -> Job[T]:
+        """The job for this key, started anew if it was done for another version of the store."""
+        return self._submit(
+            key, version, work, lambda job: job.version != version and time.monotonic() >= job.fresh_until
+        )
+
+    def _submit(self, key: Hashable, version: Hashable, work: Work[T], is_stale: Callable[[Job[T]], bool]) -> Job[T]:
         with self._asking:
-            job = self.jobs.get(key)
-            if job and not (job.done.is_set() and job.stamp != stamp and time.monotonic() >= job.rests_until):
+            job = self._jobs.get(key)
+            if job and not (job.done.is_set() and is_stale(job)):
                 return job
             if not job:
                 self._make_room()
-            job = self.jobs[key] = Job(stamp, job.result if job else None)
+            job = self._jobs[key] = Job(version, job.result if job else None)
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
-        job.done.wait(_PATIENCE)
+        # Quick work then needs no screen that says to wait.
+        job.done.wait(_QUICK_SECONDS)
         return job
 
     def _make_room(self) -> None:
-        if len(self.jobs) >= _MOST_KEPT:
-            finished = [key for key, job in self.jobs.items() if job.done.is_set()]
+        if len(self._jobs) >= _MOST_KEPT:
+            finished = [key for key, job in self._jobs.items() if job.done.is_set()]
             if not finished:
                 raise ShiwakeError("too many questions are waiting; try again in a moment")
-            del self.jobs[finished[0]]
+            del self._jobs[finished[0]]
 
     def _run(self, job: Job[T], work: Work[T]) -> None:
         with self._working:
@@ -71,5 +91,5 @@ class Lane:
             except Exception:
                 logging.getLogger(__name__).exception("Background work failed")
                 job.result, job.error = None, "something went wrong; the server's log says what"
-            job.rests_until = time.monotonic() + _REST * (time.monotonic() - start)
+            job.fresh_until = time.monotonic() + _COOLDOWN * (time.monotonic() - start)
             job.done.set()

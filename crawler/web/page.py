@@ -13,6 +13,7 @@ from pipelines.duplicates import unusable
 from pipelines.labeller import Verdict
 from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Digest, Listing, Page
+from pipelines.text.spelling import written_forms
 
 blueprint = Blueprint("page", __name__)
 _MOST_CHARACTERS = 50_000
@@ -30,14 +31,16 @@ def show_page() -> str:
         return render_template("page.html", page=None, **way)
     job = shared().labeller()
     verdicts: list[Verdict] = []
+    words: set[str] = set()
     if not job.error:
         labeller = result_of(job)
         with shared().analysing:
             verdicts = labeller.classify_stored(store(), page)
+            words = _in_every_form({term for each in verdicts for term in each.terms}, page.main_text)
     return render_template(
         "page.html",
         page=page,
-        pieces=marked(page.main_text[:_MOST_CHARACTERS], {term for each in verdicts for term in each.terms}),
+        pieces=marked(page.main_text[:_MOST_CHARACTERS], words),
         is_cut=len(page.main_text) > _MOST_CHARACTERS,
         verdicts=verdicts,
         no_model=job.error,
@@ -48,10 +51,17 @@ def show_page() -> str:
     )
 
 
+def _in_every_form(words: set[str], text: str) -> set[str]:
+    """A verdict names the commonest form of each word, but the others counted too."""
+    tokenizer = shared().tokenizer
+    stems = [stem for word in words for stem in tokenizer.terms(word)]
+    return words.union(*written_forms(stems, text, tokenizer).values())
+
+
 def marked(text: str, terms: Collection[str]) -> list[str]:
     """The text in pieces, of which every second is a term. The template escapes them all."""
     patterns = [
-        rf"(?<![a-z]){re.escape(term)}(?:e?s|e?d|ing)?(?![a-z])" if term.isascii() else re.escape(term)
+        rf"(?<![a-z]){re.escape(term)}(?![a-z])" if term.isascii() else re.escape(term)
         for term in sorted(filter(None, terms), key=len, reverse=True)
     ]
     return re.split(f"({'|'.join(patterns)})", text, flags=re.I) if patterns else [text]

@@ -1,6 +1,6 @@
 """The Review screen, and the button that trains."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from flask import Blueprint, abort, current_app, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -8,15 +8,17 @@ from flask.typing import ResponseReturnValue
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.web import context
+from crawler.web.jobs import Job
 from crawler.web.shared import shared
 from pipelines.corpus.category_paths import parse_path, show_path
 from pipelines.corpus.documents import example_keys
-from pipelines.reviewing.background import BackgroundJob
-from pipelines.reviewing.case import case_of, page_at
+from pipelines.corpus.lookup import page_at
+from pipelines.net.urls import resolve
+from pipelines.reviewing.case import case_of
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.queue_cache import QueueCache
+from pipelines.stores.contract import Store
 from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Page, Review
 from pipelines.text.spans import one_line
 
@@ -25,31 +27,31 @@ _MOST_LABELS, _MOST_LEVELS, _MOST_CHARACTERS = 100, 30, 2000
 
 
 @dataclass(frozen=True)
-class Desk:
+class ReviewState:
     queues: QueueCache = field(default_factory=QueueCache)
     decisions: Decisions = field(default_factory=Decisions)
-    training: BackgroundJob = field(default_factory=BackgroundJob)
 
 
-blueprint.record_once(lambda state: state.app.extensions.update(review=Desk()))
+blueprint.record_once(lambda setup: setup.app.extensions.update(review=ReviewState()))
 
 
-def _desk() -> Desk:
-    desk: Desk = current_app.extensions["review"]
-    return desk
+def _state() -> ReviewState:
+    state: ReviewState = current_app.extensions["review"]
+    return state
 
 
 @blueprint.get("/review")
 def show(problem: str = "") -> ResponseReturnValue:
-    store, desk, url = context.store(), _desk(), request.args.get("url", "")
-    queue, last = desk.queues.get(store), desk.decisions.last
-    page = page_at(store, url) if url else queue.next_page(store, desk.decisions.skipped) if queue else None
+    store, state, url = context.store(), _state(), request.args.get("url", "")
+    queue, last = state.queues.get(store), state.decisions.last
+    page = _page_asked_for(store, url) if url else queue.next_page(store, state.decisions.skipped) if queue else None
     html = render_template(
         "review.html",
         case=case_of(store, page, queue.categories if queue else ()) if page else None,
         asked=url,
         queue=queue,
-        desk=desk,
+        review=state,
+        status=_training_status(),
         last=last,
         last_page=store.one(Page, last.key) if last else None,
         reviews=store.count(Review, {}),
@@ -60,19 +62,24 @@ def show(problem: str = "") -> ResponseReturnValue:
     return html, 404 if url and not page else 409 if problem else 200
 
 
+def _page_asked_for(store: Store, typed: str) -> Page | None:
+    found = (url := resolve(typed.strip())) and page_at(store, url)
+    return found if isinstance(found, Page) else None
+
+
 @blueprint.post("/review")
 def decide() -> ResponseReturnValue:
-    store, desk, action = context.store(), _desk(), request.form.get("action")
+    store, state, action = context.store(), _state(), request.form.get("action")
     if not (page := store.one(Page, request.form.get("key", ""))):
         abort(404, "That page is not in the store.")
     if action == "skip":
-        desk.decisions.skip(page.key)
+        state.decisions.skip(page.key)
     elif action == "junk":
-        desk.decisions.review(store, page.key, ())
+        state.decisions.review(store, page.key, ())
     elif action == "label":
         # The form carries the categories that were on screen, since a training may have changed the prediction.
-        desk.decisions.review(store, page.key, paths := _posted_paths())
-        desk.queues.categories.propose(paths)
+        state.decisions.review(store, page.key, paths := _posted_paths())
+        state.queues.categories.propose(paths)
     else:
         abort(400, "The action must be label, junk or skip.")
     return redirect(url_for(".show"), 303)
@@ -93,46 +100,50 @@ def _posted_paths() -> list[CategoryPath]:
 
 @blueprint.post("/review/undo")
 def undo() -> ResponseReturnValue:
-    store, desk = context.store(), _desk()
+    store, state = context.store(), _state()
     try:
-        step = desk.decisions.undo(store, request.form.get("key", ""))
+        step = state.decisions.undo(store, request.form.get("key", ""))
     except ShiwakeError as error:
         return show(str(error))
     if step and step.after:
-        desk.queues.categories.withdraw(step.after.paths)
-    if step and (queue := desk.queues.get(store)) and step.key not in queue.keys:
-        desk.queues.expire()
+        state.queues.categories.withdraw(step.after.paths)
+    if step and (queue := state.queues.get(store)) and step.key not in queue.keys:
+        state.queues.expire()
     page = store.one(Page, step.key) if step else None
     return redirect(url_for(".show", url=page.url if page else None), 303)
 
 
 @blueprint.post("/review/unskip")
 def unskip() -> ResponseReturnValue:
-    _desk().decisions.skipped.clear()
+    _state().decisions.skipped.clear()
     return redirect(url_for(".show"), 303)
 
 
 @blueprint.get("/review/categories")
 def categories() -> ResponseReturnValue:
-    (queues := _desk().queues).get(context.store())
+    (queues := _state().queues).get(context.store())
     return jsonify([show_path(path) for path in queues.categories.search(request.args.get("q", "")[:200])])
 
 
 @blueprint.post("/train")
 def train() -> ResponseReturnValue:
-    desk, corpus = _desk(), shared().corpus
+    state, corpus = _state(), shared().corpus
 
-    def work() -> None:
-        with open_store(corpus.location) as store:
-            if not example_keys(store):
-                raise ShiwakeError("There are no listed or reviewed pages to learn from.")
+    def work(store: Store, _: Job[None]) -> None:
+        if not example_keys(store):
+            raise ShiwakeError("There are no listed or reviewed pages to learn from.")
         corpus.train()
-        desk.queues.expire()
+        state.queues.expire()
 
-    desk.training.start(work)
+    shared().training.start(work)
     return redirect(url_for(".show", url=request.form.get("url") or None), 303)
 
 
 @blueprint.get("/train")
 def training_status() -> ResponseReturnValue:
-    return jsonify(asdict(_desk().training.status) | {"stale": bool(LABELS_STALE.read(context.store()))})
+    return jsonify(_training_status() | {"stale": bool(LABELS_STALE.read(context.store()))})
+
+
+def _training_status() -> dict[str, str]:
+    job = shared().training.last_started
+    return {"state": job.state, "error": job.error} if job else {"state": "idle", "error": ""}

@@ -12,7 +12,7 @@ from classifiers.errors import ShiwakeError
 from crawler.api import Corpus
 from crawler.web.catalogue import Catalogue, build_catalogue
 from crawler.web.context import store
-from crawler.web.jobs import Job, Lane
+from crawler.web.jobs import Job, JobRunner
 from pipelines.analysis import Analyser
 from pipelines.labeller import Labeller
 from pipelines.options import Options, setting_name
@@ -47,7 +47,8 @@ class Shared:
         # A button in a browser does not start a cluster.
         local = asdict(replace(options, ray_address="", shards=0, shard=None))
         self.corpus = Corpus(location, {setting_name(name): value for name, value in local.items()})
-        self._catalogues, self._models, self._queries, self.evaluations = (Lane(location) for _ in range(4))
+        self._catalogues, self._models, self._queries = (JobRunner(location) for _ in range(3))
+        self.evaluations, self.training = JobRunner(location), JobRunner(location)
         self.analysing = threading.Lock()
         """Hold it to use `tokenizer` or the labeller: MeCab serves one thread at a time."""
 
@@ -56,10 +57,10 @@ class Shared:
         return Analyser(self._options).tokenizer
 
     def catalogue(self) -> Job[Catalogue]:
-        return self._catalogues.ask("", stamp(), lambda own, _: build_catalogue(own))
+        return self._catalogues.cached("", store_version(), lambda own, _: build_catalogue(own))
 
     def labeller(self) -> Job[Labeller]:
-        return self._models.ask("", CURRENT_MODEL.read(store()), lambda *_: self.corpus.labeller())
+        return self._models.cached("", CURRENT_MODEL.read(store()), lambda *_: self.corpus.labeller())
 
     def query(self, key: Hashable, answer: Callable[[SearchIndex], T]) -> Job[T]:
         def work(own: Store, job: Job[T]) -> T:
@@ -68,10 +69,10 @@ class Shared:
 
             return answer(SearchIndex(own, self._options, progress))
 
-        return self._queries.ask(key, stamp(), work)
+        return self._queries.cached(key, store_version(), work)
 
 
-def stamp() -> Hashable:
+def store_version() -> Hashable:
     """Changes with pages, labels and the model, and again when relabelling ends."""
     now = store()
     return REVISION.read(now), CURRENT_MODEL.read(now), LABELS_STALE.read(now), now.count(Review, {})

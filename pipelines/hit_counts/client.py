@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from time import sleep
 from typing import TypeVar
-from urllib.parse import quote
 
 import aiohttp
 import msgspec
@@ -13,8 +11,8 @@ import msgspec
 from classifiers.errors import ShiwakeError
 from pipelines.clock import now
 from pipelines.hit_counts.address import Address
-from pipelines.hit_counts.waits import pause_for
-from pipelines.net.opt_outs import PRODUCT
+from pipelines.net.identity import user_agent
+from pipelines.net.pace import SLOW_DOWN, pause_for
 from pipelines.options import Options
 from pipelines.workers.private_loop import PrivateLoop
 
@@ -22,7 +20,6 @@ TIMEOUT = 30.0
 MAX_BYTES = 1 << 20
 ATTEMPTS = 4
 
-_SAFE = "".join(chr(code) for code in range(0x20, 0x7F) if chr(code) not in "()\\")
 T = TypeVar("T")
 
 
@@ -35,7 +32,7 @@ class Reply:
     @property
     def is_busy(self) -> bool:
         # MediaWiki reports replication lag with status 200.
-        return self.status in (429, 503) or self.headers.get("MediaWiki-API-Error") in ("maxlag", "ratelimited")
+        return self.status in SLOW_DOWN or self.headers.get("MediaWiki-API-Error") in ("maxlag", "ratelimited")
 
 
 class Client:
@@ -43,8 +40,7 @@ class Client:
         self._address, self._max_wait = address, options.max_wait
         self._interval = 0.0 if address.is_loopback else interval
         self._ready_at = 0.0
-        contact = f" (+{quote(options.contact, safe=_SAFE)})" if options.contact else ""
-        self._headers = {"User-Agent": f"{PRODUCT}/{version('shiwake')}{contact}", "Accept": "application/json"}
+        self._headers = {"User-Agent": user_agent(options.contact), "Accept": "application/json"}
         if address.authorization:
             self._headers["Authorization"] = address.authorization
         self._runner = PrivateLoop()
@@ -67,7 +63,8 @@ class Client:
                 self._ready_at = now() + self._interval
             if not reply.is_busy:
                 return reply
-            self._ready_at = max(self._ready_at, now() + pause_for(reply.headers, refusals))
+            retry_after, date = reply.headers.get("Retry-After", "").strip(), reply.headers.get("Date", "")
+            self._ready_at = max(self._ready_at, now() + pause_for(retry_after, date, refusals, now()))
         raise self.failure(f"the server was still busy after {ATTEMPTS} tries; try again later")
 
     def read(self, reply: Reply, shape: type[T]) -> T:

@@ -1,19 +1,16 @@
 """An image search's results, from JSON Lines or from CSV as a spreadsheet saves it."""
 
-import csv
 import io
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import Problem, open_input, whole_text
-from pipelines.formats.readers.sheet_columns import is_address
+from pipelines.formats.readers.delimited import Layout, data_rows, is_address, plain_heading, sample_tables, with_scheme
 from pipelines.net.urls import resolve
+from pipelines.text.spans import one_line
 
 _SUFFIX = "(の?(ur[li]|link|src|address|リンク|アドレス))?"
 _HEADINGS = {
@@ -63,48 +60,31 @@ def _from_object(where: str, item: object) -> Result | Problem:
 
 
 def _sheet(text: str, name: str) -> Iterator[Result | Problem]:
-    delimiter, start, columns = _layout(text, name)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    line, width = 1, 0
-    try:
-        for number, row in enumerate(reader):
-            where, spans, line = f"{name}, line {line}", reader.line_num > line, reader.line_num + 1
-            if number < start or _headed(row):
-                width = len(row)
-            elif spans and any(re.search(r"[\r\n].*https?://", cell) for cell in row):
-                yield Problem(where, f"a quotation mark is not closed, and takes in the rows down to line {line - 1}")
-            elif width > 1 and any(row[width:]):
-                yield Problem(where, f"more cells than headings; put a cell that holds {delimiter!r} in quotes")
-            elif "".join(row).strip():
-                yield _result(where, row, columns)
-    except csv.Error as error:
-        yield Problem(f"{name}, line {line}", f"{error}; the rest was not read")
+    layout, columns = _layout(text, name)
+    for row in data_rows(text, name, layout):
+        yield row if isinstance(row, Problem) else _result(row.where, row.cells, columns)
 
 
-def _layout(text: str, name: str) -> tuple[str, int, dict[str, int]]:
-    """The delimiter, how many rows come before the data, and the columns."""
-    tables: dict[str, list[list[str]]] = {delimiter: [] for delimiter in "\t,;|"}
+def _layout(text: str, name: str) -> tuple[Layout, dict[str, int]]:
+    tables = sample_tables(text)
     for delimiter, rows in tables.items():
-        with suppress(csv.Error):
-            rows += islice(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), 50)
         for number, row in enumerate(rows):
             if columns := _headed(row):
-                return delimiter, number + 1, columns
+                return Layout(delimiter, number + 1, row), columns
     for delimiter, rows in tables.items():
         for row in rows:
-            addresses = [column for column, cell in enumerate(row) if is_address(cell.strip())]
-            images = [column for column in addresses if _IMAGE_FILE.search(row[column].strip())]
+            addresses = [column for column, cell in enumerate(row) if is_address(cell)]
+            images = [column for column in addresses if _IMAGE_FILE.search(row[column])]
             if len(addresses) == 2 and len(images) == 1:
-                return delimiter, 0, {"image": images[0], "page": sum(addresses) - images[0]}
+                return Layout(delimiter), {"image": images[0], "page": sum(addresses) - images[0]}
     raise ShiwakeError(f"cannot tell which columns of {name} hold the addresses; head them `image` and `page`")
 
 
 def _headed(names: Iterable[str]) -> dict[str, int]:
     columns: dict[str, int] = {}
     for column, name in enumerate(names):
-        plain = re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", name[:80]).lower())
         for role, heading in _HEADINGS.items():
-            if heading.fullmatch(plain):
+            if heading.fullmatch(plain_heading(name)):
                 columns.setdefault(role, column)
     if "url" in columns:
         columns.setdefault("page" if "image" in columns else "image", columns.pop("url"))
@@ -117,11 +97,11 @@ def _result(where: str, row: Sequence[str], columns: dict[str, int]) -> Result |
         return Problem(where, f"the page {cells['page'][:80]!r} is not a web address")
     if not (image := resolve(cells["image"], page) if cells["image"].startswith("/") else _address(cells["image"])):
         return Problem(where, f"the image {cells['image'][:80]!r} is not a web address")
-    return Result(where, image, page, cells.get("alt", ""))
+    return Result(where, image, page, one_line(cells.get("alt", "")))
 
 
 def _address(cell: str) -> str | None:
     if re.match("https?://", cell, re.I):
         return resolve(cell)
     is_bare = is_address(cell) and not _IMAGE_FILE.search(cell.removeprefix("//").partition("/")[0])
-    return resolve(f"http://{cell.removeprefix('//')}") if is_bare else None
+    return resolve(with_scheme(cell)) if is_bare else None

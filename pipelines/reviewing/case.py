@@ -6,12 +6,9 @@ from dataclasses import dataclass
 from classifiers.documents import CategoryPath, Guess
 from pipelines.corpus.labels import Labels
 from pipelines.duplicates import Originals
-from pipelines.net.urls import resolve, url_key
 from pipelines.reviewing.order import Reason, assess
 from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page, Prediction, UrlRecord
-
-_MOST_REDIRECTS = 10
+from pipelines.stores.tables import Page, Prediction
 
 
 @dataclass(frozen=True)
@@ -34,14 +31,3 @@ def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
     prediction = store.one(Prediction, page.key)
     guesses = tuple(guess for guess in prediction.predicted if guess.path) if prediction else ()
     return Case(page, labels, guesses, assess(labels, guesses, known)[0], left_out.get(page.key))
-
-
-def page_at(store: Store, url: str) -> Page | None:
-    key = url_key(address) if (address := resolve(url.strip())) else ""
-    for _ in range(_MOST_REDIRECTS):
-        if page := store.one(Page, key):
-            return page
-        if not (entry := store.one(UrlRecord, key)):
-            break
-        key = entry.target
-    return None

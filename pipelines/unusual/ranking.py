@@ -6,12 +6,12 @@ from classifiers.errors import ShiwakeError
 from pipelines.hit_counts.source import HitCounts
 from pipelines.search.index import SearchIndex
 from pipelines.stores.tables import Page
+from pipelines.text.spelling import spelled
 from pipelines.unusual.given import GivenPage
 from pipelines.unusual.paper import weigh
 from pipelines.unusual.query import Judgement, Query, Ranking
 from pipelines.unusual.remote import remote_frequencies
 from pipelines.unusual.scoring import Scorer
-from pipelines.unusual.spelling import spelled
 from pipelines.unusual.table import Floats
 from pipelines.unusual.topic import Topic, topic_of
 

@@ -7,9 +7,9 @@ import numpy as np
 from classifiers.errors import ShiwakeError
 from pipelines.hit_counts.source import HitCounts
 from pipelines.stores.tables import Page
+from pipelines.text.spelling import spelled
 from pipelines.unusual import paper
 from pipelines.unusual.scoring import Scorer
-from pipelines.unusual.spelling import spelled
 from pipelines.unusual.table import Floats
 
 _CANDIDATES_PER_INDEX_TERM = 2

@@ -33,22 +33,23 @@ class Batcher(Generic[A, B]):
     def _send(self) -> None:
         if self._timer:
             self._timer.cancel()
-        task = asyncio.create_task(self._attempt(self._gathered))
+        task = asyncio.create_task(run_batch(self._run, self._gathered))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         self._gathered, self._bytes, self._timer = [], 0, None
 
-    async def _attempt(self, batch: list[tuple[A, asyncio.Future[B]]]) -> None:
-        try:
-            values = await self._run([item for item, _ in batch])
-        except Exception as error:
-            if len(batch) > 1 and isinstance(error, JobError) and not isinstance(error, Abandoned):
-                # One page is to blame, and fails alone.
-                await asyncio.gather(*(self._attempt([each]) for each in batch))
-            for _, result in batch:
-                if not result.done():
-                    result.set_exception(error)
-        else:
-            for (_, result), value in zip(batch, values, strict=True):
-                if not result.done():
-                    result.set_result(value)
+
+async def run_batch(run: Callable[[list[A]], Awaitable[list[B]]], batch: list[tuple[A, asyncio.Future[B]]]) -> None:
+    """Give each item's future its result. A failed batch is tried item by item, so that a bad item fails alone."""
+    try:
+        values = await run([item for item, _ in batch])
+    except Exception as error:
+        if len(batch) > 1 and isinstance(error, JobError) and not isinstance(error, Abandoned):
+            await asyncio.gather(*(run_batch(run, [each]) for each in batch))
+        for _, result in batch:
+            if not result.done():
+                result.set_exception(error)
+    else:
+        for (_, result), value in zip(batch, values, strict=True):
+            if not result.done():
+                result.set_result(value)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Protocol, TypeVar
 
 from pipelines.options import Options
+from pipelines.workers.batching import run_batch
 from pipelines.workers.pool import JobError, WorkerPool
 from pipelines.workers.private_loop import PrivateLoop
 
@@ -38,12 +39,10 @@ def map_batches(
     pool = WorkerPool(size, cpu_seconds=options.max_analysis_seconds if timed else 0)
 
     async def attempt(batch: list[A]) -> list[tuple[A, B | JobError]]:
-        try:
-            return list(zip(batch, await pool.run(job, options, batch), strict=True))
-        except JobError as error:
-            return (
-                [(batch[0], error)] if len(batch) == 1 else [pair for item in batch for pair in await attempt([item])]
-            )
+        futures: list[asyncio.Future[B]] = [asyncio.Future() for _ in batch]
+        outcomes = asyncio.gather(*futures, return_exceptions=True)
+        await run_batch(lambda items: pool.run(job, options, items), list(zip(batch, futures, strict=True)))
+        return list(zip(batch, [_unless_fatal(each) for each in await outcomes], strict=True))
 
     async def result(task: "asyncio.Task[list[tuple[A, B | JobError]]]") -> list[tuple[A, B | JobError]]:
         return await task
@@ -61,3 +60,9 @@ def map_batches(
             for task in under_way:
                 task.cancel()
             runner.run(pool.close())
+
+
+def _unless_fatal(outcome: B | BaseException) -> B | JobError:
+    if isinstance(outcome, BaseException) and not isinstance(outcome, JobError):
+        raise outcome
+    return outcome

@@ -56,7 +56,7 @@ def test_a_busy_server_is_waited_for(web, counts, waits, status, headers, wait):
 def test_a_server_that_stays_busy_is_given_up(web, counts, waits):
     with pytest.raises(ShiwakeError, match="still busy"):
         counts(serve(web, "opensearch", Reply("", 429))).size()
-    assert waits == [5, 10, 20]
+    assert waits == [5, 15, 45]
 
 
 def test_a_pause_too_long_to_wait_for_still_holds(web, counts, waits):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
 from crawler.operations import labelling
+from crawler.web.jobs import JobRunner
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
 from pipelines.corpus.export_records import Selection, export_records
@@ -16,7 +17,6 @@ from pipelines.formats.page_lines import read_page_lines
 from pipelines.importing import PageImport
 from pipelines.options import Options
 from pipelines.remembered import options_for
-from pipelines.reviewing.background import BackgroundJob, Status
 from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.order import Candidate, assess, in_order
@@ -77,18 +77,19 @@ def test_undo_restores_earlier_reviews_but_spares_one_made_elsewhere(store):
     assert store.one(Review, KEY).paths == (A, B)
 
 
-def test_a_job_runs_once_at_a_time_and_keeps_its_error():
-    job, go, threads = BackgroundJob(), threading.Event(), set(threading.enumerate())
+def test_a_job_runs_once_at_a_time_and_keeps_its_error(trained):
+    runner, go = JobRunner(trained), threading.Event()
 
-    def work():
+    def work(*_):
         go.wait()
         raise ShiwakeError("no pages")
 
-    assert [job.start(work), job.start(work)] == [True, False]
-    (thread,) = set(threading.enumerate()) - threads
+    job = runner.start(work)
+    assert runner.start(work) is job and job.state == "running"
     go.set()
-    thread.join()
-    assert job.status == Status("failed", "no pages")
+    job.done.wait()
+    assert (runner.last_started.state, job.error) == ("failed", "no pages")
+    assert runner.start(work) is not job
 
 
 @pytest.mark.parametrize("form", [{"action": "label"}, {"action": "label", "path": "/"}, {"action": "other"}])

@@ -85,4 +85,4 @@ def test_a_token_is_demanded(app, trained):
 
 
 def test_only_whole_words_are_marked():
-    assert marked("Arts in part, 鉄道の", ["art", "鉄道"])[1::2] == ["Arts", "鉄道"]
+    assert marked("Arts in part, 鉄道の", ["art", "arts", "鉄道"])[1::2] == ["Arts", "鉄道"]

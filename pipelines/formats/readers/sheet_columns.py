@@ -1,16 +1,14 @@
 """Which column of a spreadsheet is which, from its headings or else its first rows."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pipelines.formats.readers.delimited import is_address, plain_heading
+
 Rows = Sequence[Sequence[str]]
 
-_ADDRESS = re.compile(
-    r"https?://\S.*|(//)?([\w-]+\.)+([^\W\d_]{2,}|xn--[\w-]+)\.?(:\d+)?([/?#]\S*)?|\d+(\.\d+){3}[:/]\S*", re.I
-)
 _RANKS = ("top", "main", "parent", "親", "大", "", "中", "sub", "サブ", "子", "小", "subsub", "細")
 _CATEGORY = re.compile(
     rf"({'|'.join(_RANKS)}|第)(\d*)(?:category|categories|path|folder|topic|label|level|genre|section|class|l(?=\d)"
@@ -34,15 +32,11 @@ class Columns(NamedTuple):
     description: int | None = None
 
 
-def is_address(cell: str) -> bool:
-    return bool(_ADDRESS.fullmatch(cell[:2000]))
-
-
 def headed_columns(rows: Rows) -> Columns | None:
     # From the bottom, since a title above the header may use the same words.
     first = next((n for n, row in enumerate(rows) if sum(map(bool, row)) > 1 and any(map(is_address, row))), len(rows))
     for number in (*reversed(range(first)), *range(first, len(rows))):
-        names = [re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", cell[:80]).lower()) for cell in rows[number]]
+        names = list(map(plain_heading, rows[number]))
         levels = sorted(
             (int(match[2] or match[3] or 0), _RANKS.index(match[1].strip("第")), column)
             for column, name in enumerate(names)

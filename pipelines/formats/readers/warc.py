@@ -13,9 +13,10 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import TRUNCATED, IncomingPage, IncomingRedirect, Passed, Problem
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, moment_of
+from pipelines.net.rules_paths import RULES_PATHS
 from pipelines.net.urls import resolve, split
 
-RULES_PATHS = ("/robots.txt", "/.well-known/tdmrep.json")
+_RULES_NAMES = tuple(path.rpartition("/")[2] for path in RULES_PATHS)
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
 _REDIRECTS = ("301", "302", "303", "307", "308")
 _NOT_MODIFIED = "server-not-modified"
@@ -72,7 +73,7 @@ def is_rules_file(url: str) -> bool:
 def is_wanted(page: IncomingPage) -> bool:
     """By its type or its name. Only its body tells an RSL licence from other XML."""
     kind = page.content_type.partition(";")[0].strip().lower()
-    return kind in ("", *_PAGE_TYPES) or page.url.endswith(("robots.txt", "tdmrep.json"))
+    return kind in ("", *_PAGE_TYPES) or page.url.endswith(_RULES_NAMES)
 
 
 class _Loud:

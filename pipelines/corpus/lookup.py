@@ -1,0 +1,24 @@
+"""Finding the stored page that a URL leads to."""
+
+from pipelines.net.urls import split, url_key
+from pipelines.stores.contract import Store
+from pipelines.stores.tables import Backoff, Outage, Outcome, Page, UrlRecord
+
+_MOST_HOPS = 40
+
+
+def page_at(store: Store, url: str) -> Page | str:
+    """The page at the URL or at the end of its redirects, or else why there is none."""
+    key = url_key(url)
+    for _ in range(_MOST_HOPS):
+        if page := store.one(Page, key):
+            return page
+        if not (record := store.one(UrlRecord, key)):
+            return "not seen"
+        if record.outcome == Outcome.QUEUED:
+            trouble = store.one(Outage, record.origin) or store.one(Backoff, split(record.origin).host)
+            return trouble.reason if trouble else record.reason or "not fetched"
+        if record.outcome != Outcome.REDIRECTED:
+            return f"{record.outcome}: {record.reason}"
+        key = record.target
+    return "too many redirects"
