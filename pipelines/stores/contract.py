@@ -99,6 +99,13 @@ class Store(ABC):
         """Add the tables, fields and indexes that the store lacks. Rows that lack a field then have its default."""
 
     @abstractmethod
+    def reshape(self, table: type[Row], old_name: str, renamed: Mapping[str, str]) -> None:
+        """Turn the table `old_name` into `table`, with fields `renamed` from old to new and unknown ones dropped.
+
+        It may be repeated after a kill. Call `extend_schema` afterwards, for the indexes.
+        """
+
+    @abstractmethod
     def erase_deleted(self) -> None:
         """Overwrite what is left of deleted rows, as far as the back end allows."""
 

@@ -3,8 +3,9 @@
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
 from urllib.parse import parse_qs
@@ -41,6 +42,7 @@ T = TypeVar("T")
 Document = dict[str, Any]
 _RESTART_SECONDS = 20
 _DUPLICATE_KEY, _RUNS_BEFORE_INSERTING = 11000, 50
+_NO_SUCH_COLLECTION, _NO_SUCH_INDEX, _RESHAPED_AT_ONCE = 26, 27, 10_000
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 5_000, "connectTimeoutMS": 5_000, "socketTimeoutMS": 120_000}
 
 
@@ -82,6 +84,29 @@ class MongoStore(Store):
                     self._db[table.TABLE].create_index(list(fields))
                 if table.WORDS:
                     self._db[table.TABLE].create_index(table.WORDS)
+
+    def reshape(self, table: type[Row], old_name: str, renamed: Mapping[str, str]) -> None:
+        collection, after = self._db[table.TABLE], ""
+        with self._errors():
+            if old_name != table.TABLE and old_name in self._db.list_collection_names():
+                self._unless_done(partial(self._db[old_name].rename, table.TABLE))
+            for name, index in collection.index_information().items():
+                if any(field in renamed for field, _ in index["key"]):
+                    self._unless_done(partial(collection.drop_index, name))
+            # In parts, since one command over a large collection would outlast the socket's time-out.
+            while part := list(collection.find({"_id": {"$gt": after}}, ["_id"]).sort("_id").limit(_RESHAPED_AT_ONCE)):
+                keys, after = {"$gt": after, "$lte": part[-1]["_id"]}, part[-1]["_id"]
+                self.before_write()
+                collection.update_many({"_id": keys}, [{"$replaceWith": _shape(table, renamed)}])
+
+    def _unless_done(self, command: Callable[[], object]) -> None:
+        """Another process may be upgrading the store too."""
+        self.before_write()
+        try:
+            command()
+        except OperationFailure as error:
+            if error.code not in (_NO_SUCH_COLLECTION, _NO_SUCH_INDEX):
+                raise
 
     def write(self, changes: Iterable[Change]) -> None:
         runs = [(name, list(run)) for name, run in groupby(changes, key=_table_name)]
@@ -192,6 +217,15 @@ def _document(row: Row) -> Document:
     document: Document = msgspec.to_builtins(row, builtin_types=(bytes,))
     document["_id"] = document.pop("key")
     return document
+
+
+def _shape(table: type[Row], renamed: Mapping[str, str]) -> Document:
+    """An expression for a document with exactly the table's fields. Defaults are stored, so that filters see them."""
+    shape: Document = {}
+    for field in msgspec.structs.fields(table):
+        name = _field(field.name)
+        shape[name] = f"${name}" if field.required else {"$ifNull": [f"${name}", {"$literal": field.default}]}
+    return shape | {new: {"$ifNull": [f"${old}", shape[new]]} for old, new in renamed.items()}
 
 
 def _filter(where: Where) -> Document:

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import groupby
@@ -46,15 +46,28 @@ class SqliteStore(Store):
         with self._errors(), self._transaction():
             self._extend()
 
+    def reshape(self, table: type[Row], old_name: str, renamed: Mapping[str, str]) -> None:
+        with self._errors(), self._transaction():
+            self.before_write()
+            present = self._columns(old_name)
+            if not present or (old_name == table.TABLE and renamed.keys().isdisjoint(present)):
+                return
+            # A copy, since ALTER TABLE changes neither a column's type nor an index's name.
+            kept = {old: new for old in present if (new := renamed.get(old, old)) in table.__struct_fields__}
+            self._db.execute(f"ALTER TABLE {old_name} RENAME TO reshaped")
+            self._db.execute(_create_table(table))
+            self._db.execute(f"INSERT INTO {table.TABLE} ({_names(kept.values())}) SELECT {_names(kept)} FROM reshaped")
+            self._db.execute("DROP TABLE reshaped")
+
+    def _columns(self, name: str) -> list[str]:
+        return [row[1] for row in self._db.execute(f"PRAGMA table_info({name})")]
+
     def _extend(self) -> None:
         for table in TABLES:
-            columns = {field.name: _column(field) for field in msgspec.structs.fields(table)}
-            # A word index refers to rows by number, which VACUUM keeps only where it is declared.
-            identity = 'number INTEGER PRIMARY KEY, UNIQUE ("key")' if table.WORDS else 'PRIMARY KEY ("key")'
-            self._db.execute(f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({', '.join(columns.values())}, {identity})")
-            present = {row[1] for row in self._db.execute(f"PRAGMA table_info({table.TABLE})")}
-            for column in (column for name, column in columns.items() if name not in present):
-                self._db.execute(f"ALTER TABLE {table.TABLE} ADD COLUMN {column}")
+            self._db.execute(_create_table(table))
+            present = self._columns(table.TABLE)
+            for field in (field for field in msgspec.structs.fields(table) if field.name not in present):
+                self._db.execute(f"ALTER TABLE {table.TABLE} ADD COLUMN {_column(field)}")
             for fields in table.INDEXES:
                 name = "_".join((table.TABLE, *fields))
                 self._db.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {table.TABLE} ({_names(fields)})")
@@ -121,6 +134,13 @@ class SqliteStore(Store):
             yield
         except sqlite3.Error as error:
             raise StoreError(f"cannot use the store {self.name}: {error}") from error
+
+
+def _create_table(table: type[Row]) -> str:
+    columns = ", ".join(map(_column, msgspec.structs.fields(table)))
+    # A word index refers to rows by number, which VACUUM keeps only where it is declared.
+    identity = 'number INTEGER PRIMARY KEY, UNIQUE ("key")' if table.WORDS else 'PRIMARY KEY ("key")'
+    return f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, {identity})"
 
 
 def _column(field: msgspec.structs.FieldInfo) -> str:

@@ -22,7 +22,7 @@ Stored = tuple[Page, RawResponse | None, bool]
 _BATCH = 50
 
 
-def upgraded_pages(store: Store, after: str) -> Iterator[tuple[str, list[Row]]]:
+def upgraded_pages(store: Store, after: str) -> Iterator[tuple[str, Sequence[Row]]]:
     """Each batch's last key and its rows. A page that cannot be read again keeps its text, all of it as main text."""
     edited = bool(EDITED_BY_PIPELINES.read(store))
 

@@ -11,18 +11,21 @@ from pipelines.stores.contract import Store, StoreError
 from pipelines.stores.notes import FORMAT, REVISION, UPGRADE
 from pipelines.stores.tables import FORMAT_VERSION, Digest, Note
 from pipelines.upgrading.blocked import part_hosts
+from pipelines.upgrading.frontier import coded_urls, reshaped_tables, translated_messages
 from pipelines.upgrading.model import ModelBefore, carry_over, model_before, train_again
 from pipelines.upgrading.names import standardise_names
 from pipelines.upgrading.pages import upgraded_pages
 
 _HEARTBEAT_SECONDS, _STALLED_SECONDS = 4, 10
+_STAGES = (reshaped_tables, coded_urls, translated_messages, upgraded_pages)
 logger = logging.getLogger(__name__)
 
 
 class Progress(msgspec.Struct, frozen=True):
     model: ModelBefore | None
+    stage: int = 0
     done: str = ""
-    """The key of the last page that is in the new format."""
+    """The last key that this stage has brought to the new format."""
 
 
 def upgrade(store: Store) -> None:
@@ -48,24 +51,24 @@ def _begin(store: Store) -> None:
         time.sleep(_HEARTBEAT_SECONDS)
         if leases() not in ([], held):
             raise StoreError(f"{store.name} must be upgraded, but a crawl is using it; let that finish, or stop it")
-    store.extend_schema()
     first = msgspec.json.encode(Progress(model_before(store))).decode()
     if FORMAT.read(store) != FORMAT_VERSION:
         store.swap(UPGRADE, "", first)
-        # From here on, earlier releases refuse the store.
+        # From here on, earlier releases refuse the store. Nothing that they read has changed yet.
         store.write([FORMAT.row(FORMAT_VERSION)])
 
 
 def _go_on(store: Store, note: str) -> bool:
     """False if another process turns out to be at it too. Each batch may be written twice."""
     progress = msgspec.json.decode(note, type=Progress)
-    for last, rows in upgraded_pages(store, progress.done):
-        if _note(store) != note:
-            return False
-        store.write(rows)
-        before, note = note, msgspec.json.encode(replace(progress, done=last)).decode()
-        if not store.swap(UPGRADE, before, note):
-            return False
+    for stage in range(progress.stage, len(_STAGES)):
+        for last, changes in _STAGES[stage](store, progress.done if stage == progress.stage else ""):
+            if _note(store) != note:
+                return False
+            store.write(changes)
+            before, note = note, msgspec.json.encode(replace(progress, stage=stage, done=last)).decode()
+            if not store.swap(UPGRADE, before, note):
+                return False
     if progress.model:
         carry_over(store, progress.model)
     standardise_names(store)

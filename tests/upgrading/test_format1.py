@@ -113,7 +113,7 @@ def test_an_upgrade_that_is_cut_short_at_every_write_still_ends(location, monkey
         lambda job, options, all_: (list(zip(each, job(options, each), strict=True)) for each in all_),
     )
     restore("crawled", location, 12345)
-    allowed = [0, 1, 1, 2, 1, 2, 3, 4, 5, 6]
+    allowed = [count for count in range(8) for _ in range(6)]
     for cuts, count in enumerate(allowed):
         with _connect(location, False) as store:
             store.before_write = cut_after(count)
@@ -156,6 +156,7 @@ def test_names_get_one_spelling_and_a_list_of_hosts_is_parted(web, location):
     _, tree = serve(web)
     restore("crawled", location, web.port)
     with _connect(location, False) as store:
+        store.reshape(Listing, "listings", {"edition": "generation"})
         for listing, name in zip(store.find(Listing, {}), ["ｽﾎﾟｰﾂ", "スポーツ", "Tea"] * 2, strict=True):
             store.write([replace(listing, path=(name,))])
         reviewed, blocked, _ = tree["Tea"]
