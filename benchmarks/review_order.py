@@ -14,10 +14,10 @@ from classifiers.documents import CategoryPath, Document, Example, Guess, Terms
 from classifiers.model import Model
 from classifiers.training import train
 from pipelines.analysis import Analyser
-from pipelines.corpus.labels import Labels
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.formats.incoming import IncomingPage
 from pipelines.formats.page_lines import read_page_lines
+from pipelines.labels.page_labels import Labels
 from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.reviewing.order import Candidate, assess, in_order

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
-from pipelines.verdict import Verdict
+from pipelines.labels.verdict import Verdict
 
 
 class PredictedCategory(TypedDict):

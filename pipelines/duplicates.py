@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from pipelines.corpus.labels import Labels, labels_of
 from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Duplicate, Page, Review
 from pipelines.workers.parallel import batched

@@ -9,9 +9,9 @@ from scrapy.settings import Settings
 
 from pipelines.clock import timestamp
 from pipelines.corpus.imported_labels import LabelBatch, settle_depths
-from pipelines.corpus.offline_pipelines import Result, rows_through_pipelines
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.net.urls import split, url_key
+from pipelines.offline_pipelines import Result, rows_through_pipelines
 from pipelines.options import Options
 from pipelines.stores.block_list import BlockList
 from pipelines.stores.contract import Change, Row, Store

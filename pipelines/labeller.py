@@ -14,6 +14,7 @@ from pipelines.corpus.documents import documents_of
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.policies import policy_of
 from pipelines.formats.incoming import IncomingPage
+from pipelines.labels.verdict import Verdict as Verdict
 from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
@@ -22,7 +23,6 @@ from pipelines.stores.models import load_model
 from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Page, Prediction, Review
 from pipelines.text.spelling import spelled
-from pipelines.verdict import Verdict as Verdict
 from pipelines.workers.parallel import batched
 
 NOWHERE = "http://nowhere.invalid/"

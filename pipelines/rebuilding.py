@@ -14,9 +14,9 @@ from scrapy.settings import Settings
 from classifiers.errors import ShiwakeError
 from pipelines.analysis import analyser_for
 from pipelines.corpus.offline_analysis import content_of, rows_for
-from pipelines.corpus.offline_pipelines import OfflinePipelines, Passage, Result
 from pipelines.corpus.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
 from pipelines.corpus.stored_pages import as_edited, as_incoming
+from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
 from pipelines.options import Options
 from pipelines.records import FetchedPage
 from pipelines.remembered import ANALYSIS, UNFINISHED, analysis_fingerprint, options_for, remember

@@ -12,7 +12,7 @@ Nothing here prints. Progress goes to the `shiwake` logger at INFO.
 from classifiers.errors import ShiwakeError
 from crawler.api.corpus import Corpus
 from crawler.results import Classification, ExportResult, ImportResult, PageRecord, TrainResult
-from pipelines.verdict import Verdict
+from pipelines.labels.verdict import Verdict
 
 __all__ = [
     "Classification",

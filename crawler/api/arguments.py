@@ -55,7 +55,7 @@ def words(values: Words) -> list[str]:
 
 def category_names(categories: Categories) -> list[str]:
     """Each category as a person would type it."""
-    from pipelines.corpus.category_paths import show_path
+    from pipelines.labels.category_paths import show_path
 
     is_one = isinstance(categories, str) or (
         isinstance(categories, tuple) and categories and all(isinstance(name, str) for name in categories)

@@ -22,8 +22,8 @@ from crawler.api.arguments import (
     words,
 )
 from crawler.results import Classification, ExportResult, ImportResult, PageRecord, TrainResult
+from pipelines.labels.verdict import Verdict
 from pipelines.options import Options, parse_option
-from pipelines.verdict import Verdict
 
 if TYPE_CHECKING:
     from pipelines.corpus.export_records import Selection
@@ -196,7 +196,7 @@ class Corpus:
         """
         from crawler.components.settings_checks import check_pipelines_load
         from crawler.importing.files import Choices, check_files, import_files
-        from pipelines.corpus.category_paths import parse_path
+        from pipelines.labels.category_paths import parse_path
         from pipelines.remembered import check_analysis, remember
 
         names, settings = file_names(files), scrapy_settings(self._settings)
@@ -232,7 +232,7 @@ class Corpus:
         """
         from crawler.cluster.launchers import cluster_for
         from crawler.operations.labelling import check_training, relabel, train
-        from pipelines.corpus.category_paths import parse_path
+        from pipelines.labels.category_paths import parse_path
         from pipelines.remembered import TRAINING_OPTIONS, remember
         from pipelines.stores.notes import REVISION
 

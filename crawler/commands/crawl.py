@@ -16,7 +16,7 @@ class Command(RunCommand, BaseRunSpiderCommand):
         from crawler.operations.crawl import Start, run_crawl
         from crawler.spiders.arguments import check_names, profile_text
         from crawler.taxonomy.directories import start_url
-        from pipelines.corpus.category_paths import parse_path
+        from pipelines.labels.category_paths import parse_path
         from pipelines.options import parse_option
 
         arguments, given = opts.spargs, self.given()

@@ -11,9 +11,9 @@ from crawler.cli.terminal import show
 from crawler.demo.server import serve_demo
 from crawler.operations.crawl import Start, run_crawl
 from crawler.reporting import counted, say
-from pipelines.corpus.category_paths import show_path
 from pipelines.corpus.export_records import Selection, export_records
 from pipelines.formats.jsonl import write_jsonl
+from pipelines.labels.category_paths import show_path
 from pipelines.stores.notes import Fact
 from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Directory

@@ -5,7 +5,7 @@ from dataclasses import replace
 from classifiers.documents import CategoryPath
 from crawler.directory.reading import Place, Reading
 from crawler.frontier.refusals import Refusal
-from pipelines.corpus.category_paths import is_under, loose_name, parse_path
+from pipelines.labels.category_paths import is_under, loose_name, parse_path
 from pipelines.options import Options
 from pipelines.stores.tables import Code
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.category_paths import standard_name
+from pipelines.labels.category_paths import standard_name
 from pipelines.stores.contract import Store
 from pipelines.stores.notes import Fact
 from pipelines.stores.tables import ListingSource

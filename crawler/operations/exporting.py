@@ -6,10 +6,10 @@ from classifiers.errors import ShiwakeError
 from crawler.reporting import live
 from crawler.results import ExportResult
 from pipelines.corpus.export_records import Selection, find_categories
+from pipelines.corpus.splits import SPLITS, SplitRatio
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
-from pipelines.exporting.splits import SPLITS, SplitRatio
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest
 

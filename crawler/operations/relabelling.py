@@ -1,7 +1,7 @@
 """After a re-crawl: train again only if the examples have changed enough to matter."""
 
 from crawler.operations.labelling import label, train_and_label
-from pipelines.corpus.labels import labels_fingerprint
+from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.stores.contract import Above, Store
 from pipelines.stores.models import CURRENT_MODEL

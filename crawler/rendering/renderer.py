@@ -13,7 +13,7 @@ from crawler.reporting import say
 from pipelines.clock import now
 from pipelines.net.identity import user_agent
 from pipelines.records import FetchedPage
-from pipelines.render_sources import sources_note
+from pipelines.stores.render_sources import sources_note
 from pipelines.text.decoding import decode
 
 if TYPE_CHECKING:

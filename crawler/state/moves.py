@@ -13,7 +13,7 @@ from crawler.freshness.schedule import soon
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy.listings import ListingBatch
-from pipelines.corpus.labels import is_front_page
+from pipelines.labels.page_labels import is_front_page
 from pipelines.net.sites import user_folder
 from pipelines.net.urls import split
 from pipelines.stores.contract import Change, Delete, Store

@@ -20,9 +20,9 @@ from crawler.state.visits import Analysed, CategoryRead, Ended, Postponed, Redir
 from crawler.taxonomy.categories import CategoryBatch
 from crawler.taxonomy.directories import DOUBT
 from crawler.taxonomy.listings import ListingBatch
-from pipelines.corpus.category_paths import show_path
 from pipelines.corpus.export_records import Record, export_record
-from pipelines.corpus.labels import labels_of
+from pipelines.labels.category_paths import show_path
+from pipelines.labels.page_labels import labels_of
 from pipelines.net.urls import split, url_key
 from pipelines.records import LabelledPage
 from pipelines.stores.contract import Change, Row, Store

@@ -12,7 +12,7 @@ from crawler.fetching.failures import NoAnswer
 from crawler.fetching.resolver import look_up
 from crawler.freshness.category_links import links_so_far
 from crawler.frontier import candidates
-from pipelines.corpus.category_paths import show_path
+from pipelines.labels.category_paths import show_path
 from pipelines.net.identity import contact_needed
 from pipelines.net.urls import resolve, split, url_key
 from pipelines.stores.contract import Delete, Store

@@ -11,7 +11,7 @@ from crawler.freshness.schedule import after_visit, soon
 from crawler.frontier.candidates import position_of
 from crawler.taxonomy import directories
 from pipelines.clock import now
-from pipelines.corpus.category_paths import show_path
+from pipelines.labels.category_paths import show_path
 from pipelines.options import Options
 from pipelines.stores.contract import Delete, Store
 from pipelines.stores.notes import corpus_changed

@@ -12,8 +12,8 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy import directories
 from crawler.taxonomy.listings import pointed_at
-from pipelines.corpus.labels import listing_key
 from pipelines.formats.incoming import IncomingListing, IncomingRedirect
+from pipelines.labels.page_labels import listing_key
 from pipelines.net.urls import split, url_key
 from pipelines.options import Options
 from pipelines.stores.contract import Delete, Store

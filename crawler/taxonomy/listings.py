@@ -10,7 +10,7 @@ from classifiers.documents import CategoryPath
 from crawler.directory.reading import Listing as Shown
 from crawler.directory.reading import Reading
 from crawler.frontier.update import FrontierUpdate
-from pipelines.corpus.labels import listing_key, scope_of
+from pipelines.labels.page_labels import listing_key, scope_of
 from pipelines.net.sites import site_of
 from pipelines.net.urls import split, url_key
 from pipelines.stores.contract import Store

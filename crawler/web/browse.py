@@ -10,7 +10,7 @@ from classifiers.documents import CategoryPath
 from crawler.web.catalogue import SOURCES, Catalogue
 from crawler.web.context import store
 from crawler.web.shared import Preparing, result_of, shared, store_version
-from pipelines.corpus.category_paths import parse_path
+from pipelines.labels.category_paths import parse_path
 from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Page, PageVector, Prediction
 from pipelines.text.spelling import spelled

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.documents import CategoryPath
-from pipelines.corpus.labels import Labels
 from pipelines.duplicates import Originals
+from pipelines.labels.page_labels import Labels
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Event, Page, PageVector, Prediction
 

@@ -10,9 +10,9 @@ from classifiers.errors import ShiwakeError
 from crawler.web import context
 from crawler.web.jobs import Job
 from crawler.web.shared import shared
-from pipelines.corpus.category_paths import parse_path, show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.corpus.lookup import page_at
+from pipelines.labels.category_paths import parse_path, show_path
 from pipelines.net.urls import resolve
 from pipelines.reviewing.case import case_of
 from pipelines.reviewing.decisions import Decisions

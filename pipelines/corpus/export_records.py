@@ -7,10 +7,10 @@ from typing import Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.category_paths import is_under, parse_path, show_path
-from pipelines.corpus.labels import Labels, labels_of
+from pipelines.corpus.splits import DEFAULT_RATIO, SplitRatio, page_id
 from pipelines.duplicates import Originals
-from pipelines.exporting.splits import DEFAULT_RATIO, SplitRatio, page_id
+from pipelines.labels.category_paths import is_under, parse_path, show_path
+from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import (
     UNKNOWN_DEPTH,

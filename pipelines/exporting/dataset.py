@@ -12,11 +12,11 @@ import msgspec
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Record
+from pipelines.corpus.splits import SPLITS
 from pipelines.exporting.card import data_card
 from pipelines.exporting.export import Export
 from pipelines.exporting.folder import CARD, DATA, KIND, MANIFEST, replacing_folder
 from pipelines.exporting.provenance import provenance
-from pipelines.exporting.splits import SPLITS
 from pipelines.formats.jsonl import json_line
 from pipelines.formats.output import open_output
 from pipelines.text.content import FIELDS

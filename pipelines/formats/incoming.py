@@ -12,7 +12,7 @@ from typing import IO, cast
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.labels import Source
+from pipelines.labels.page_labels import Source
 from pipelines.text.content import Field
 from pipelines.text.decoding import decode_file
 

@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.corpus.labels import SOURCES, labels_of
 from pipelines.junk.likeness import nearly_same
 from pipelines.junk.sketches import SKETCH_SIZE
+from pipelines.labels.page_labels import SOURCES, labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Duplicate, Page, Review, UrlRecord
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pipelines.text.content import RSL_TYPE
+from pipelines.net.rules_paths import RSL_TYPE
 
 PRODUCT = "shiwake"
 SIGNALS = ("Content-Signal", "Content-Usage")

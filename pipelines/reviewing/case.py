@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
-from pipelines.corpus.labels import Labels
 from pipelines.duplicates import Originals
+from pipelines.labels.page_labels import Labels
 from pipelines.reviewing.order import Reason, assess
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Page, Prediction

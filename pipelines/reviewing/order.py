@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from classifiers.documents import CategoryPath, Guess
-from pipelines.corpus.category_paths import is_under
-from pipelines.corpus.labels import Labels
+from pipelines.labels.category_paths import is_under
+from pipelines.labels.page_labels import Labels
 
 _MISFILED_FROM, _SURE_FROM = 0.5, 0.8
 

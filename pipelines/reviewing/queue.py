@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
-from pipelines.corpus.labels import labels_of
 from pipelines.duplicates import unusable
 from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.labels.page_labels import labels_of
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.stores.contract import Store
 from pipelines.stores.models import CURRENT_MODEL

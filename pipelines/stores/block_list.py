@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from pipelines.net.urls import split
-from pipelines.render_sources import sources_of
 from pipelines.stores.contract import Change, Delete, Row, Scalar, Store, Update
 from pipelines.stores.models import delete_model
 from pipelines.stores.notes import Fact, corpus_changed
 from pipelines.stores.page_rows import deletions
+from pipelines.stores.render_sources import sources_of
 from pipelines.stores.tables import (
     PAGE_TABLES,
     SEARCH_TABLES,

@@ -16,7 +16,6 @@ Range = tuple[int, int]
 _LETTER = f"[^\\W{HIRAGANA}{KATAKANA}{KANJI}]"
 _WORD = re.compile(f"{_LETTER}+(?:[@.+-]+{_LETTER}+)*|[{KANJI}]+|[{KATAKANA}]+|[{HIRAGANA}]+")
 """An e-mail address or a telephone number is one word. In Japanese, a change of script ends one."""
-RSL_TYPE = "application/rsl+xml"
 FIELD_WEIGHT = -1.0
 """Keeps a field out of the text even if a pipeline copies its span without the role."""
 

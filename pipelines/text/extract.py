@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import chain, repeat
 from operator import sub
 
-from pipelines.text.content import FIELD_WEIGHT, FIELDS, RSL_TYPE, Content, Field, Span
+from pipelines.net.rules_paths import RSL_TYPE
+from pipelines.text.content import FIELD_WEIGHT, FIELDS, Content, Field, Span
 from pipelines.text.decoding import encoding_and_text
 from pipelines.text.fields.reading import fields_of
 from pipelines.text.language import language_of

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from turbohtml import Token, TokenType, tokenize
 
-from pipelines.text.content import RSL_TYPE
+from pipelines.net.rules_paths import RSL_TYPE
 from pipelines.text.elements import BLOCKS, CELLS, IMPLIED_ENDS, NEVER_OPEN, PREFORMATTED, Elements
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
 from pipelines.text.links import Reference, refresh_target

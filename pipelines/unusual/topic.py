@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.category_paths import is_under, parse_path
-from pipelines.corpus.labels import labels_of
+from pipelines.labels.category_paths import is_under, parse_path
+from pipelines.labels.page_labels import labels_of
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import lot_of
 from pipelines.stores.contract import Store

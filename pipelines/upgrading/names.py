@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
-from pipelines.corpus.category_paths import standard_path
-from pipelines.corpus.labels import listing_key
+from pipelines.labels.category_paths import standard_path
+from pipelines.labels.page_labels import listing_key
 from pipelines.stores.contract import Change, Delete, Store, Update
 from pipelines.stores.notes import corpus_changed
 from pipelines.stores.tables import Directory, Inheritance, Listing, Review, UrlRecord

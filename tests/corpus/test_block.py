@@ -12,11 +12,11 @@ from pipelines.importing import PageImport
 from pipelines.learning import train_model
 from pipelines.net.host_names import host_names
 from pipelines.options import Options
-from pipelines.render_sources import sources_note
 from pipelines.search.index import SearchIndex
 from pipelines.stores.contract import Delete
 from pipelines.stores.models import load_model
 from pipelines.stores.opening import open_store
+from pipelines.stores.render_sources import sources_note
 from pipelines.stores.tables import TABLES, Held, Page, RawResponse, RulesFile, UrlRecord
 
 BOTH = ["one.example", "two.example"]

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.taxonomy.listings import pointed_at
-from pipelines.corpus.category_paths import parse_path, show_path
-from pipelines.corpus.labels import labels_of
+from pipelines.labels.category_paths import parse_path, show_path
+from pipelines.labels.page_labels import labels_of
 from pipelines.net.sites import site_of
 from pipelines.stores.opening import IN_MEMORY, open_store
 from pipelines.stores.tables import Listing

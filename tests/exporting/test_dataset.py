@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.splits import SplitRatio
 from pipelines.exporting.dataset import write_dataset
 from pipelines.exporting.export import Export
-from pipelines.exporting.splits import SplitRatio
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.options import Options
 from pipelines.stores.tables import Directory, ListingSource, Page, Prediction

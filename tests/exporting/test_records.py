@@ -4,7 +4,7 @@ import pytest
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Selection, export_records
-from pipelines.exporting.splits import SplitRatio, page_id
+from pipelines.corpus.splits import SplitRatio, page_id
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.stores.contract import Update
 from pipelines.stores.tables import Outcome, UrlRecord

@@ -11,7 +11,7 @@ from crawler.freshness.history import events_since
 from crawler.state.due import queue_due
 from crawler.taxonomy import directories
 from pipelines.clock import now
-from pipelines.corpus.labels import labels_fingerprint
+from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.reviewing.decisions import Decisions
 from pipelines.stores.contract import Update

@@ -5,7 +5,7 @@ import pytest
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import find_categories
-from pipelines.corpus.labels import labels_of
+from pipelines.labels.page_labels import labels_of
 from pipelines.stores.tables import Listing, ListingSource, Outcome, Page, RawResponse, UrlRecord
 from tests.importing.archives import capture, everything_in, filed
 from tests.support.web import page, redirect
@@ -82,12 +82,13 @@ def test_a_subtree_and_where_it_hangs(store, load):
     assert everything_in(store) == before
 
 
-def test_listings_are_removed_only_when_asked_and_by_a_sound_file(store, load, capsys, tmp_path):
+def test_listings_are_removed_only_when_asked_and_by_a_sound_file(store, load, caplog, tmp_path):
+    caplog.set_level("INFO", "shiwake")
     load("ann/links.csv", SHEET)
     load("bob/links.csv", "url,category\nd.test,Jazz\n")
     load("copy/links.csv", SHEET)
     load("ann/links.csv", "url,category\na.test,Food\n")
-    assert store.count(Listing, {}) == 4 and "Kept 2 listings" in capsys.readouterr().err
+    assert store.count(Listing, {}) == 4 and "Kept 2 listings" in caplog.text
     with pytest.raises(ShiwakeError, match="1 problem"):
         load("ann/links.csv", "url,category\na.test,Food\nb.test,\n", replace=True)
     with pytest.raises(ShiwakeError, match=r"bob/links\.csv.*--in-place-of"):

@@ -12,9 +12,9 @@ from crawler.web.jobs import JobRunner
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
 from pipelines.corpus.export_records import Selection, export_records
-from pipelines.corpus.labels import Labels, labels_of
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.importing import PageImport
+from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.options import Options
 from pipelines.remembered import options_for
 from pipelines.reviewing.categories import CategoryIndex

@@ -1,0 +1,1 @@
+"""Category paths, and the labels that a page has."""
