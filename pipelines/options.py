@@ -113,7 +113,7 @@ def _field_name(setting: str) -> str:
     if name in _TYPES and setting.isupper():
         return name
     nearest = difflib.get_close_matches(name, _TYPES, 1)
-    hint = f"did you mean {setting_name(nearest[0])}?" if nearest else "docs/settings.md lists them"
+    hint = f"did you mean {setting_name(nearest[0])}?" if nearest else "docs/reference/settings.md lists them"
     raise ShiwakeError(f"there is no setting {setting}; {hint}")
 
 

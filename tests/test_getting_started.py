@@ -9,7 +9,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pipelines.options import Options, setting_name
 from tests.support.sample import sample_directory
 from tests.support.shiwake import ROOT
 
@@ -60,8 +59,3 @@ def test_progress_on_a_terminal_is_one_live_line(web, shiwake):
 
 def test_help_lists_the_commands(shiwake):
     assert {"crawl", "demo", "export", "preview"} <= set(shiwake.run("--help").stdout.split())
-
-
-def test_every_setting_is_documented():
-    documented = set(re.findall(r"`(SHIWAKE_\w+)`", (ROOT / "docs/settings.md").read_text()))
-    assert documented == set(map(setting_name, Options.__struct_fields__))

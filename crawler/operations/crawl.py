@@ -193,7 +193,9 @@ def _conclude(store: Store, directory: Directory, options: Options, *, must_list
     if doubtful and not cause:
         cause = f"{doubtful[0].url}: {doubtful[0].reason.removeprefix(directories.DOUBT)}"
     cure = "check the profile's selectors" if directory.profile else "describe its layout with -a profile=FILE"
-    raise ShiwakeError(f"found no listings at {directory.url}{cause and f' ({cause})'}; {cure} (docs/directories.md)")
+    raise ShiwakeError(
+        f"found no listings at {directory.url}{cause and f' ({cause})'}; {cure} (docs/how-to/directories.md)"
+    )
 
 
 def _open(location: str, start: Start) -> Store:

@@ -1,4 +1,4 @@
-"""The tutorial in docs/plugins.md, built and run as it is printed."""
+"""The tutorial in docs/how-to/extend.md, built and run as it is printed."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def python(*arguments, folder, path=()):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
-    tutorial = (ROOT / "docs" / "plugins.md").read_text(encoding="utf-8")
+    tutorial = (ROOT / "docs/how-to/extend.md").read_text(encoding="utf-8")
     for name, code in re.findall(r'^```\w+ title="(.+?)"\n(.*?)^```', tutorial, re.MULTILINE | re.DOTALL):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(code, encoding="utf-8")

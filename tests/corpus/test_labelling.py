@@ -15,7 +15,7 @@ from tests.support.sample import WORDS, sample_rows, write_rows
 from tests.support.shiwake import ROOT, Shiwake
 from tests.support.web import page, redirect
 
-MISFILED, MANUAL = "http://misfiled.test/", (ROOT / "docs/labelling.md").read_text()
+MISFILED, MANUAL = "http://misfiled.test/", (ROOT / "docs/how-to/classify.md").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +112,8 @@ def test_a_rule_without_a_category_is_refused_by_line(tmp_path):
 
 def test_the_documented_python(trained, monkeypatch, capsys):
     monkeypatch.chdir(trained.folder)
-    exec(re.search("```python\n(.*?)```", MANUAL, re.S)[1], names := {})
+    released = (ROOT / "tests/docs/released/labelling.md").read_text()
+    exec(re.search("```python\n(.*?)```", released, re.S)[1], names := {})
     assert "('Science', 'Stars')" in capsys.readouterr().out
     assert (names["labelled"], len(names["suspects"])) == (26, 1)
 

@@ -46,7 +46,7 @@ def test_pages_are_labelled_as_they_pass_and_again_at_the_end(web, shiwake):
 
 
 def test_the_documented_pipeline_runs_between_two_stages(web, shiwake):
-    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/pipelines.md").read_text(), re.S)[1]
+    source = re.search(r"```python.*?\n(.*?)```", (ROOT / "docs/how-to/extend.md").read_text(), re.S)[1]
     (shiwake.folder / "mine.py").write_text(source)
     a = web.site("a", {"/": page("緑茶の話です。連絡は taro@example.org まで。", "/en", title="茶")})
     a["/"] += '<meta name=author content="太郎 taro@example.org"><footer>webmaster taro@example.org</footer>'

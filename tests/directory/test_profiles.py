@@ -8,8 +8,8 @@ from classifiers.errors import ShiwakeError
 from crawler.directory.profiles import Profile, parse_profile, profile_source
 from tests.directory.walking import walk
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "directories.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
+GUIDE = (Path(__file__).parents[2] / "docs/how-to/directories.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```toml.*?\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_every_example_in_the_guide_parses():

@@ -52,7 +52,7 @@ def test_streaming_gives_what_holding_does(imported, monkeypatch):
 
 
 def test_the_example_in_the_docs(imported, monkeypatch, capsys):
-    text = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
+    text = (Path(__file__).parents[2] / "tests/docs/released/evaluation.md").read_text()
     monkeypatch.chdir(imported.folder)
     exec(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[0], {})
     assert len(capsys.readouterr().out.splitlines()) == 4

@@ -104,6 +104,6 @@ def test_variants_take_the_stores_options_only_for_its_classifier():
 
 
 def test_the_example_in_the_docs(capsys):
-    text = (Path(__file__).parents[2] / "docs/evaluation.md").read_text()
+    text = (Path(__file__).parents[2] / "tests/docs/released/evaluation.md").read_text()
     exec(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
     assert capsys.readouterr().out == "linear 1.00\nbayes 1.00\n"

@@ -16,7 +16,7 @@ class RayNodes:
     def __init__(self):
         # Ray's sockets need a short path.
         self._home = tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True)
-        # The steps of docs/cluster.md that keep a head from calling outside or metadata addresses.
+        # The steps of docs/how-to/cluster.md that keep a head from calling outside or metadata addresses.
         Path(self._home.name, "ray_bootstrap_config.yaml").write_text("{}")
         quiet = {"HOME": self._home.name, "RAY_USAGE_STATS_ENABLED": "0"}
         quiet["RAY_USAGE_STATS_REPORT_URL"] = "http://127.0.0.1:9"

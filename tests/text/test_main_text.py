@@ -156,4 +156,4 @@ def test_deep_and_wide_pages_lose_nothing():
 
 
 def test_the_manuals_example_runs():
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/main-text.md").read_text(), re.S)[1], {})
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/reference/text.md").read_text(), re.S)[1], {})
