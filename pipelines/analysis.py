@@ -11,8 +11,8 @@ from classifiers.documents import Document, Guess, Terms
 from pipelines.net.opt_outs import Pairs, wishes_of
 from pipelines.net.sites import site_of
 from pipelines.options import Options
+from pipelines.stores.connecting import connect
 from pipelines.stores.models import load_model
-from pipelines.stores.opening import open_store
 from pipelines.text.content import Content, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer
@@ -117,6 +117,6 @@ def analyser_for(options: bytes) -> Analyser:
 def _model(location: str, _announced: str) -> "Model | None":
     from classifiers.model import Model
 
-    with open_store(location) as store:
+    with connect(location) as store:
         saved = load_model(store, "model")
     return Model.from_bytes(saved[1][0]) if saved else None

@@ -20,9 +20,9 @@ from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis
+from pipelines.stores.connecting import IN_MEMORY, connect
 from pipelines.stores.contract import Store
 from pipelines.stores.models import ModelCard, save_model
-from pipelines.stores.opening import IN_MEMORY, open_store
 from pipelines.stores.page_rows import text_digest
 from pipelines.stores.tables import Listing, Prediction
 from pipelines.workers.parallel import Spread, batched, map_batches
@@ -122,7 +122,7 @@ def _predict(options: Options, batches: Sequence[list[str]]) -> list[list[Predic
 @cache
 def _opened(encoded: bytes) -> tuple[Store, Labeller]:
     options = msgspec.msgpack.decode(encoded, type=Options)
-    return (store := open_store(options.store)), Labeller(store, options)
+    return (store := connect(options.store)), Labeller(store, options)
 
 
 def _or_raise(result: list[Prediction] | JobError) -> list[Prediction]:

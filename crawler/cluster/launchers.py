@@ -8,7 +8,7 @@ from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from pipelines.options import Options
-from pipelines.stores.opening import is_mongodb
+from pipelines.stores.connecting import is_mongodb
 from pipelines.workers.parallel import Spread
 
 if TYPE_CHECKING:

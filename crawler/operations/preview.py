@@ -15,8 +15,9 @@ from crawler.state.tally import Tally
 from crawler.taxonomy import directories
 from pipelines.options import Options
 from pipelines.remembered import options_for
+from pipelines.stores.connecting import IN_MEMORY
 from pipelines.stores.contract import MissingStore
-from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Blocked, Listing, Outcome, UrlRecord
 
 

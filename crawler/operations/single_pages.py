@@ -16,8 +16,9 @@ from crawler.state.tally import INTERRUPTED
 from crawler.taxonomy.tree_language import guess_language
 from pipelines.net.urls import split, url_key
 from pipelines.options import Options
+from pipelines.stores.connecting import IN_MEMORY
 from pipelines.stores.contract import Store
-from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Backoff, Blocked, Directory, RulesFile, UrlRecord
 
 

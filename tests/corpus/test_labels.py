@@ -6,7 +6,8 @@ from crawler.taxonomy.listings import pointed_at
 from pipelines.labels.category_paths import parse_path, show_path
 from pipelines.labels.page_labels import labels_of
 from pipelines.net.sites import site_of
-from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.connecting import IN_MEMORY
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Listing
 
 LISTED = [

@@ -3,7 +3,8 @@
 import pytest
 
 from crawler.taxonomy.tree_language import guess_language
-from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.connecting import IN_MEMORY
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Listing
 from tests.support.web import page
 

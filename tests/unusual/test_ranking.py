@@ -8,7 +8,8 @@ from pipelines.corpus.offline_analysis import rows_of
 from pipelines.formats.incoming import IncomingPage
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
-from pipelines.stores.opening import IN_MEMORY, open_store
+from pipelines.stores.connecting import IN_MEMORY
+from pipelines.stores.opening import open_store
 from pipelines.unusual.given import GivenPage
 from pipelines.unusual.query import METHODS, Query
 from pipelines.unusual.ranking import find_unusual

@@ -10,9 +10,10 @@ from crawler.freshness.history import events_since
 from pipelines.corpus.export_records import Selection, export_records
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labeller import Labeller
+from pipelines.stores.connecting import connect
 from pipelines.stores.contract import StoreError
 from pipelines.stores.notes import FORMAT
-from pipelines.stores.opening import _connect, open_store
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import FORMAT_VERSION, Blocked, Listing, Note, Page, Prediction, Review
 from pipelines.text.extract import extract_html
 from pipelines.upgrading import pages, steps
@@ -115,7 +116,7 @@ def test_an_upgrade_that_is_cut_short_at_every_write_still_ends(location, monkey
     restore("crawled", location, 12345)
     allowed = [count for count in range(8) for _ in range(6)]
     for cuts, count in enumerate(allowed):
-        with _connect(location, False) as store:
+        with connect(location) as store:
             store.before_write = cut_after(count)
             try:
                 steps.upgrade(store)
@@ -140,11 +141,11 @@ def test_a_page_that_cannot_be_read_again_keeps_its_text(shiwake):
 
 def test_a_store_that_is_being_crawled_is_left_alone(shiwake, monkeypatch):
     def heartbeat(_):
-        with _connect(shiwake.location, False) as store:
+        with connect(shiwake.location) as store:
             store.write([Note("lease", "second beat")])
 
     restore("crawled", shiwake.location, 12345)
-    with _connect(shiwake.location, False) as store:
+    with connect(shiwake.location) as store:
         store.write([Note("lease", "first beat")])
         monkeypatch.setattr(steps.time, "sleep", heartbeat)
         with pytest.raises(StoreError, match="a crawl is using it"):
@@ -155,7 +156,7 @@ def test_a_store_that_is_being_crawled_is_left_alone(shiwake, monkeypatch):
 def test_names_get_one_spelling_and_a_list_of_hosts_is_parted(web, location):
     _, tree = serve(web)
     restore("crawled", location, web.port)
-    with _connect(location, False) as store:
+    with connect(location) as store:
         store.reshape(Listing, "listings", {"edition": "generation"})
         for listing, name in zip(store.find(Listing, {}), ["ｽﾎﾟｰﾂ", "スポーツ", "Tea"] * 2, strict=True):
             store.write([replace(listing, path=(name,))])

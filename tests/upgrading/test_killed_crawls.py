@@ -8,7 +8,8 @@ import pytest
 from pymongo import MongoClient
 
 from crawler.frontier.messages import inbox
-from pipelines.stores.opening import _connect, open_store
+from pipelines.stores.connecting import connect
+from pipelines.stores.opening import open_store
 from pipelines.stores.tables import Backoff, Code, Directory, Listing, Outcome, ShardMessage, UrlRecord
 from pipelines.upgrading import steps
 from tests.support.format1 import restore, serve_mishaps
@@ -96,7 +97,7 @@ def test_an_upgrade_that_is_cut_short_at_every_write_loses_nothing(name, locatio
             if next(writes) == allowed:
                 raise Cut
 
-        with _connect(copy, False) as store, suppress(Cut):
+        with connect(copy) as store, suppress(Cut):
             store.before_write = before_write
             steps.upgrade(store)
         with open_store(copy) as store:
