@@ -1,1 +1,1 @@
-"""Vectors in, categories out."""
+"""Hierarchical classifiers, and the training, calibration and evaluation around them."""

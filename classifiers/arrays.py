@@ -26,6 +26,8 @@ def unpack(data: bytes, size: int) -> Floats:
 
 
 class PackedSparse(msgspec.Struct, frozen=True):
+    """A sparse row matrix as plain bytes, for saving without pickle."""
+
     shape: tuple[int, int]
     values: bytes
     columns: bytes

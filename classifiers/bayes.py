@@ -30,6 +30,8 @@ class _Saved(msgspec.Struct, frozen=True):
 
 
 class Bayes(Classifier[BayesOptions]):
+    """The `bayes` plugin."""
+
     options_type = BayesOptions
 
     def __init__(self, siblings: Siblings, gains: Sparse, costs: Floats) -> None:

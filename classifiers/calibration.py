@@ -7,13 +7,13 @@ import numpy as np
 
 from classifiers.arrays import Floats, Indices
 from classifiers.evidence import Evidence
-from classifiers.novelty import Floors
+from classifiers.novelty import NoveltyThresholds
 from classifiers.tree import Tree
 
 RULED_OUT = -1e4
 
 
-class Blend(msgspec.Struct, frozen=True):
+class SoftmaxWeights(msgspec.Struct, frozen=True):
     """A softmax over the categories, of a weighted sum of the views and of each category's log size."""
 
     view_weights: tuple[float, ...]
@@ -35,8 +35,8 @@ class Blend(msgspec.Struct, frozen=True):
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-class Stretch(msgspec.Struct, frozen=True):
-    """A page that is surely in two categories gives each a share of a half. This maps shares to chances."""
+class MultiLabelScaling(msgspec.Struct, frozen=True):
+    """Maps softmax shares to probabilities. A page that is surely in two categories gives each a share of a half."""
 
     slopes: tuple[float, float]
     offset: float
@@ -60,16 +60,16 @@ class Stretch(msgspec.Struct, frozen=True):
 class Calibration(msgspec.Struct, frozen=True):
     """Link context changes how scores are spread, so pages with and without it are calibrated apart."""
 
-    alone: Blend
-    with_links: Blend
-    stretch: Stretch | None = None
+    alone: SoftmaxWeights
+    with_links: SoftmaxWeights
+    stretch: MultiLabelScaling | None = None
     """Only for a directory that files some pages in several categories."""
-    floors: Floors | None = None
+    floors: NoveltyThresholds | None = None
     """For "none of these"; only where enough pages of other sites were held out."""
 
     @classmethod
     def unfitted(cls, view_weights: tuple[float, ...]) -> Self:
-        return cls(Blend(view_weights), Blend(view_weights))
+        return cls(SoftmaxWeights(view_weights), SoftmaxWeights(view_weights))
 
     def shares(self, evidence: Evidence, with_links: Indices, tree: Tree) -> Floats:
         """A row for each page and a column for each node. A row's top-level nodes add up to one."""

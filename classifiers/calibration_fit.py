@@ -11,13 +11,13 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifiers.arrays import Floats
-from classifiers.calibration import Blend, Stretch
+from classifiers.calibration import MultiLabelScaling, SoftmaxWeights
 from classifiers.evidence import Evidence
 from classifiers.tree import Tree
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class HeldOutScores:
     """What one fold's model made of some pages that it never saw."""
 
     evidence: Evidence
@@ -25,11 +25,11 @@ class Trial:
     """1 under each of a page's categories, of which it has at least one."""
 
 
-def fit_blend(trials: Sequence[Trial], start: Blend, view_scales: Sequence[float]) -> Blend:
+def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, view_scales: Sequence[float]) -> SoftmaxWeights:
     scales = np.array(view_scales)
 
-    def blend_at(steps: Floats) -> Blend:
-        return Blend(
+    def blend_at(steps: Floats) -> SoftmaxWeights:
+        return SoftmaxWeights(
             tuple((start.view_weights + steps[:-2] * scales).tolist()),
             start.size_weight + float(steps[-2]),
             start.half_trust_terms * float(np.exp(steps[-1])),
@@ -49,7 +49,7 @@ def fit_blend(trials: Sequence[Trial], start: Blend, view_scales: Sequence[float
     return blend_at(found.x)
 
 
-def _surprise(blend: Blend, trial: Trial) -> tuple[float, Floats]:
+def _surprise(blend: SoftmaxWeights, trial: HeldOutScores) -> tuple[float, Floats]:
     """Cross-entropy, and its slopes along the view weights, the size weight and log(half_trust_terms)."""
     evidence = trial.evidence
     wanted = trial.truth / trial.truth.sum(axis=1, keepdims=True)
@@ -65,7 +65,7 @@ def _surprise(blend: Blend, trial: Trial) -> tuple[float, Floats]:
     return float(-wanted[true] @ np.log(shares[true].astype(float) + 1e-40)), np.array(slopes)
 
 
-def fit_stretch(blended: Sequence[tuple[Blend, Trial]], tree: Tree) -> Stretch | None:
+def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: Tree) -> MultiLabelScaling | None:
     """Platt scaling of the nodes' shares, if any page has several categories."""
     if not any(trial.truth.sum(axis=1).max() > 1 for _, trial in blended):
         return None
@@ -74,7 +74,7 @@ def fit_stretch(blended: Sequence[tuple[Blend, Trial]], tree: Tree) -> Stretch |
     truth = np.concatenate([trial.truth @ lineages > 0 for _, trial in blended])
     # The many hopeless nodes decide nothing, and would swamp the fit.
     contenders = shares > 1e-4
-    signs, right = Stretch.signs(shares, tree)[:, contenders].astype(float), truth[contenders]
+    signs, right = MultiLabelScaling.signs(shares, tree)[:, contenders].astype(float), truth[contenders]
     start = np.array([1.0, 0.0])
 
     def loss(steps: Floats) -> tuple[float, Floats]:
@@ -85,4 +85,4 @@ def fit_stretch(blended: Sequence[tuple[Blend, Trial]], tree: Tree) -> Stretch |
 
     # The slopes stay positive, so that a child is never likelier than its parent.
     steps = minimize(loss, np.zeros(3), jac=True, bounds=[(-0.9, None), (0, None), (None, None)]).x
-    return Stretch((1 + float(steps[0]), float(steps[1])), float(steps[2]))
+    return MultiLabelScaling((1 + float(steps[0]), float(steps[1])), float(steps[2]))

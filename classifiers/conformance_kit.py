@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from classifiers.batch import Batch
-from classifiers.corpus import Corpus
+from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Document, Example, Terms
 from classifiers.plugin import TrainingSet
 from classifiers.tree import Tree
@@ -49,7 +49,7 @@ def directory(seed: int = 0) -> list[Example]:
 
 def lesson(examples: Sequence[Example], keep_text: bool) -> TrainingSet:
     """As in a fold, the tree has every category whether or not the examples do."""
-    corpus, rows = Corpus.read(examples, keep_text), np.arange(len(examples))
+    corpus, rows = ExampleMatrix.read(examples, keep_text), np.arange(len(examples))
     pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
     return TrainingSet(Tree(TOPICS), pages, corpus.paths, corpus.sites)
 

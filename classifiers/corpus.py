@@ -19,7 +19,7 @@ MAX_VOCABULARY = 300_000
 
 
 @dataclass(frozen=True, slots=True)
-class Corpus:
+class ExampleMatrix:
     """A row for each example's page, and another for its description if it has one."""
 
     terms: Sequence[str]

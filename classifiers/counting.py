@@ -97,6 +97,8 @@ class _RowBuilder:
 
 
 class CountsBuilder:
+    """Builds `Counts` from documents added one at a time."""
+
     def __init__(self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY) -> None:
         self._link_weights = policy.linked_weight, policy.further_weight
         self._matrices = [_RowBuilder(numbers) for _ in range(4)]

@@ -1,4 +1,4 @@
-"""From probabilities to accepted categories: as deep as pays, by expected hierarchical F1."""
+"""Chooses the categories to accept from their probabilities, by maximising expected hierarchical F1."""
 
 from collections.abc import Iterable
 

@@ -16,6 +16,8 @@ class Terms:
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A page as a classifier sees it."""
+
     url: str
     site: str
     title: str
@@ -30,6 +32,8 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A document with its true categories, for training."""
+
     document: Document
     paths: tuple[CategoryPath, ...]
     description: Terms | None = None
@@ -38,6 +42,8 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Guess:
+    """A predicted category and its score."""
+
     path: CategoryPath
     score: float
     """The estimated probability that the page belongs in this category or below it."""

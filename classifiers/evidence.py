@@ -1,4 +1,4 @@
-"""What a plugin made of some pages, and how much it had to go on."""
+"""A plugin's raw scores for some pages, with how many of each page's terms it knew."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,6 +12,8 @@ from classifiers.plugin import Classifier
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """The input of calibration and of novelty detection."""
+
     views: Floats
     """The plugin's scores, by view, page and category."""
     known_terms: Floats

@@ -8,12 +8,12 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
-from classifiers.calibration_fit import Trial, fit_blend, fit_stretch
-from classifiers.corpus import Corpus
+from classifiers.calibration_fit import HeldOutScores, fit_blend, fit_stretch
+from classifiers.corpus import ExampleMatrix
 from classifiers.documents import Guess
 from classifiers.evidence import Evidence
 from classifiers.model import Model
-from classifiers.novelty import Floors
+from classifiers.novelty import NoveltyThresholds
 
 FOLDS = 5
 # A calibration has under ten parameters, so a sample is plenty.
@@ -22,15 +22,17 @@ CALIBRATION_PAGES_PER_FOLD = 600
 
 @dataclass(frozen=True, slots=True)
 class Fold:
+    """One fold's model, and the rows that were held out from it."""
+
     model: Model
     rows: Indices
     """The corpus rows of the pages that the model did not see. Descriptions are never tested."""
 
-    def pages(self, corpus: Corpus) -> Batch:
+    def pages(self, corpus: ExampleMatrix) -> Batch:
         return Batch(corpus.counts, self.rows, self.model.vocabulary)
 
 
-def hold_out_sites(corpus: Corpus, labelled: Indices, fit: Callable[[Indices], Model]) -> Iterator[Fold]:
+def hold_out_sites(corpus: ExampleMatrix, labelled: Indices, fit: Callable[[Indices], Model]) -> Iterator[Fold]:
     fold_of = corpus.folds(FOLDS)
     for number in range(FOLDS):
         seen = labelled[fold_of[labelled] != number]
@@ -39,7 +41,7 @@ def hold_out_sites(corpus: Corpus, labelled: Indices, fit: Callable[[Indices], M
             yield Fold(fit(seen), hidden)
 
 
-def calibrate(corpus: Corpus, folds: Sequence[Fold], model: Model) -> Calibration:
+def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Calibration:
     alone_trials, link_trials = [], []
     for fold in folds:
         pages = fold.pages(corpus)
@@ -51,10 +53,12 @@ def calibrate(corpus: Corpus, folds: Sequence[Fold], model: Model) -> Calibratio
     blended = [(alone, trial) for trial in alone_trials] + [(with_links, trial) for trial in link_trials]
     # One site's pages are so alike that floors fitted to them would turn every other site away.
     kinds = [] if corpus.one_site else [[trial.evidence for trial in kind] for kind in (alone_trials, link_trials)]
-    return Calibration(alone, with_links, fit_stretch(blended, model.tree), Floors.fit(kinds, alone.view_weights))
+    return Calibration(
+        alone, with_links, fit_stretch(blended, model.tree), NoveltyThresholds.fit(kinds, alone.view_weights)
+    )
 
 
-def predict_held_out(corpus: Corpus, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
+def predict_held_out(corpus: ExampleMatrix, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
     by_row: dict[int, list[Guess]] = {}
     for fold in folds:
         guesses = replace(fold.model, calibration=calibration).label(fold.pages(corpus))
@@ -62,7 +66,7 @@ def predict_held_out(corpus: Corpus, folds: Sequence[Fold], calibration: Calibra
     return [by_row.get(row, []) for row in corpus.page_rows.tolist()]
 
 
-def _trials(corpus: Corpus, model: Model, rows: Indices, pages: Batch) -> list[Trial]:
+def _trials(corpus: ExampleMatrix, model: Model, rows: Indices, pages: Batch) -> list[HeldOutScores]:
     """A sample of the pages as one trial, or as none if they can teach nothing."""
     if not len(rows):
         return []
@@ -72,4 +76,4 @@ def _trials(corpus: Corpus, model: Model, rows: Indices, pages: Batch) -> list[T
     # The final model has seen every category, so one that this fold lacks says nothing about it.
     truth *= evidence.category_sizes > 0
     usable = truth.any(axis=1) & (evidence.known_terms > 0)
-    return [Trial(evidence.only(usable), truth[usable])] if usable.any() else []
+    return [HeldOutScores(evidence.only(usable), truth[usable])] if usable.any() else []

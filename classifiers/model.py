@@ -1,4 +1,4 @@
-"""A trained plugin with all that the host keeps around it. Crawl workers import this, so it stays light."""
+"""A trained plugin with its tree, vocabulary and calibration. Crawl workers import this, so it stays light."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from classifiers.calibration import Calibration
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
-from classifiers.envelope import DAMAGED, seal, unseal
 from classifiers.errors import ShiwakeError
 from classifiers.evidence import Evidence
+from classifiers.model_file import DAMAGED, seal, unseal
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier
 from classifiers.tree import Tree
-from classifiers.verdicts import Verdict
+from classifiers.verdicts import PageDecision
 from classifiers.vocabulary import Vocabulary
 
 # Pages times nodes scored at once: few enough to stay in the processor's cache.
@@ -41,6 +41,8 @@ class _Saved(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """Predicts and explains the categories of documents, and saves itself as bytes."""
+
     classifier: str
     plugin: Classifier[Any]
     tree: Tree
@@ -97,7 +99,7 @@ class Model:
         if self.policy.none_of_these and self.calibration.floors:
             placed &= ~self.calibration.floors.foreign(evidence)
         verdicts = zip(pages.urls, decisions, shares, probabilities, placed, strict=True)
-        return [Verdict(*parts).under(self.policy, self.tree) for parts in verdicts]
+        return [PageDecision(*parts).under(self.policy, self.tree) for parts in verdicts]
 
     def _read(self, documents: Sequence[Document]) -> Batch:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)

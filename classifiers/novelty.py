@@ -1,4 +1,4 @@
-"""Telling a page that belongs to none of the categories. Probabilities cannot, since they add up to one."""
+"""Detects pages that belong to none of the categories. Probabilities cannot, since they add up to one."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -17,8 +17,8 @@ MIN_PAGES = 30
 LEAD_SHARE = 2 / 3
 
 
-class Floors(msgspec.Struct, frozen=True):
-    """A page is foreign only if it is under all three. The first does the work, and the others spare pages."""
+class NoveltyThresholds(msgspec.Struct, frozen=True):
+    """A page is in no category only if it is under all three. The first decides; the others prevent false alarms."""
 
     view_weights: tuple[float, ...]
     best_score: float

@@ -40,6 +40,8 @@ class TrainingSet:
 
 
 class Classifier(ABC, Generic[OptionsT]):
+    """The base class of a plugin: it trains, scores batches of pages, and saves itself as bytes."""
+
     options_type: ClassVar[type[Options]] = Options
     reads_text: ClassVar[bool] = False
     """Whether to fill `Batch.texts`, which costs memory. Such a plugin is also asked about pages whose

@@ -1,4 +1,4 @@
-"""What the host does around every plugin. A model keeps the policy that it was trained with."""
+"""The settings that apply around every plugin. A model keeps those that it was trained with."""
 
 from math import inf
 
@@ -19,6 +19,8 @@ class UrlRule(msgspec.Struct, frozen=True):
 
 
 class Policy(msgspec.Struct, frozen=True, kw_only=True):
+    """Link weights, the least precision to accept, whether to answer none of these, and URL rules."""
+
     linked_weight: float = 1.0
     further_weight: float = 0.5
     min_precision: float = 0.0

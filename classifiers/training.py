@@ -9,7 +9,7 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
-from classifiers.corpus import Corpus
+from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Example, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
@@ -24,6 +24,8 @@ from classifiers.vocabulary import Vocabulary
 
 @dataclass(frozen=True, slots=True)
 class Training:
+    """A trained model, and each example's prediction by a model that did not see its site."""
+
     model: Model
     held_out: list[list[Guess]]
     """For each example, the prediction of a model that did not train on its site, or on its page where
@@ -49,7 +51,7 @@ def train(
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
-    corpus = Corpus.read(examples, plugin.reads_text, policy)
+    corpus = ExampleMatrix.read(examples, plugin.reads_text, policy)
     labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
     tree = Tree(chain(*corpus.paths, categories if plugin.knows_names else ()))
     if not tree.categories:

@@ -1,4 +1,4 @@
-"""The policy at work on a decision, whether the host made it or the plugin did."""
+"""Applies the policy (URL rules, least precision, none of these) to the categories chosen for a page."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from classifiers.url_rules import descend, starting_points
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class PageDecision:
     """All that the model makes of one page. The arrays have a value for each node."""
 
     url: str

@@ -1,1 +1,1 @@
-"""What happens to a page once it is fetched."""
+"""Processing of fetched pages: text analysis, storage, labelling, search, import and export."""

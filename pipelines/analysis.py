@@ -43,6 +43,8 @@ class Findings:
 
 
 class Task(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """One page, as it is sent to a worker."""
+
     url: str
     content_type: str
     body: bytes
@@ -94,6 +96,8 @@ def screen(content: Content, url: str) -> tuple[str, bytes]:
 
 
 class Analyser:
+    """Extracts and tokenizes pages with one set of options."""
+
     def __init__(self, options: Options) -> None:
         self.options = options
         self.weights = tag_weights(options.tag_weights)

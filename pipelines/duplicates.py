@@ -1,8 +1,8 @@
-"""Which pages are left out. Of those that say the same, the best labelled and shallowest stands for the rest."""
+"""Which pages are left out. Of a group of duplicates, the best labelled and shallowest is kept."""
 
 from collections.abc import Collection, Iterable
 
-from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.stores.contract import Store
 from pipelines.stores.tables import Digest, Duplicate, Page, Review

@@ -28,6 +28,8 @@ _BATCH = 50
 
 
 class PageImport:
+    """Analyses incoming pages and writes them, with their labels, to a store."""
+
     def __init__(
         self,
         store: Store,

@@ -36,7 +36,7 @@ def page_from_text(source: str, is_html: bool, title: str = "", url: str = NOWHE
 
 
 class HeldOut(msgspec.Struct, frozen=True, array_like=True):
-    """What a model that did not see its site made of a page, as it then was."""
+    """A training page's predictions by a model that did not see its site, and a hash of its text at the time."""
 
     guesses: list[Guess]
     digest: str
@@ -44,6 +44,8 @@ class HeldOut(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Labeller:
+    """Classifies texts and stored pages with a store's current model."""
+
     def __init__(self, store: Store, options: Options | None = None) -> None:
         """Refuses a model that does not fit the store's vectors or the settings."""
         options = options or options_for(store, {})

@@ -15,7 +15,7 @@ from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
 from pipelines.corpus.documents import examples_of
 from pipelines.corpus.policies import policy_of as policy_of
-from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options

@@ -16,6 +16,8 @@ from pipelines.workers.parallel import batched
 
 @dataclass(frozen=True)
 class Misfiled:
+    """A listed page, and the category that the model prefers."""
+
     url: str
     title: str
     labels: tuple[CategoryPath, ...]

@@ -10,7 +10,7 @@ import numpy as np
 from classifiers.arrays import Floats, PackedSparse, pack, row_sums, unpack
 from classifiers.batch import Batch
 from classifiers.centroid.descent import descend, measure_precisions
-from classifiers.centroid.thresholds import Trial, fit_thresholds
+from classifiers.centroid.thresholds import HeldOutScores, fit_thresholds
 from classifiers.centroid.vectors import Centroids, Similarity
 from classifiers.documents import CategoryPath, Guess
 from classifiers.plugin import Classifier, Options, TrainingSet
@@ -37,6 +37,8 @@ class _Saved(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Centroid(Classifier[CentroidOptions]):
+    """The `centroid` plugin."""
+
     options_type = CentroidOptions
     view_weights = (2.0,)
 
@@ -50,7 +52,7 @@ class Centroid(Classifier[CentroidOptions]):
     def train(cls, examples: TrainingSet, options: CentroidOptions) -> Self:
         siblings, counts = Siblings(examples.tree), examples.pages.counts
         members = siblings.mark(examples.paths)
-        trial = Trial.run(siblings, members, counts, examples.sites, options.similarity)
+        trial = HeldOutScores.run(siblings, members, counts, examples.sites, options.similarity)
         if options.threshold is None:
             thresholds = fit_thresholds(trial, siblings, options.beta, shared=options.thresholds == "shared")
         else:

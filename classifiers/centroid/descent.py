@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.arrays import Floats
-from classifiers.centroid.thresholds import Trial
+from classifiers.centroid.thresholds import HeldOutScores
 from classifiers.siblings import ROOT, Siblings
 
 # A node's own record counts as much as that of its depth once it has this many assignments.
@@ -37,7 +37,7 @@ def descend(siblings: Siblings, similarities: Floats, thresholds: Floats) -> Ite
             yield here
 
 
-def measure_precisions(trial: Trial, siblings: Siblings, thresholds: Floats) -> Floats:
+def measure_precisions(trial: HeldOutScores, siblings: Siblings, thresholds: Floats) -> Floats:
     """By node and then by `Stop.leads`, the share of the trial's assignments that were right.
 
     A similarity is no probability, so this is what a guess gives as its score.

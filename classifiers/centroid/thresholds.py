@@ -16,7 +16,7 @@ MAX_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class HeldOutScores:
     """A row for each page and a column for each member."""
 
     similarities: Floats
@@ -42,7 +42,7 @@ class Trial:
         return self.similarities[rows, member], self.truth[rows, member]
 
 
-def fit_thresholds(trial: Trial, siblings: Siblings, beta: float, shared: bool) -> Floats:
+def fit_thresholds(trial: HeldOutScores, siblings: Siblings, beta: float, shared: bool) -> Floats:
     """One for each member. A member with no page to try takes the threshold that suits the whole tree."""
     cases = [trial.cases(member, parent) for member, parent in enumerate(siblings.parents)]
     all_values, all_wanted = (np.concatenate(parts) for parts in zip(*cases, strict=True))

@@ -36,6 +36,8 @@ class _Saved(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding(Classifier[EmbeddingOptions]):
+    """The `embedding` plugin."""
+
     options_type = EmbeddingOptions
     reads_text = True
     knows_names = True

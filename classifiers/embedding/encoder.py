@@ -31,6 +31,8 @@ CHATTY_LOGGERS = (
 
 
 class Encoder:
+    """A sentence model with a cache of the texts that it has embedded."""
+
     def __init__(self, model: Any) -> None:
         self._model = model
         self._vectors: LRUCache[bytes, Floats] = LRUCache(REMEMBERED_TEXTS)

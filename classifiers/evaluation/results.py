@@ -12,6 +12,8 @@ def share(part: float, whole: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Figures:
+    """Precision, recall and F1, with the counts behind them."""
+
     precision: float
     recall: float
     f1: float
@@ -49,6 +51,8 @@ class Bin:
 
 @dataclass(frozen=True, slots=True)
 class Reliability:
+    """How well scores match the share of predictions that are right."""
+
     error: float
     """The gap between mean score and accuracy, averaged over the bins by their size."""
     bins: tuple[Bin, ...]
@@ -86,6 +90,8 @@ class Language:
 
 @dataclass(frozen=True, slots=True)
 class Confusion:
+    """How many pages of one category were predicted as another."""
+
     true: CategoryPath
     predicted: CategoryPath
     pages: int
@@ -102,6 +108,8 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """All that the cross-validation of one variant measured."""
+
     name: str
     classifier: str
     options: dict[str, object]

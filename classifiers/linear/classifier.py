@@ -37,6 +37,8 @@ class _Saved(msgspec.Struct, frozen=True):
 
 
 class Linear(Classifier[LinearOptions]):
+    """The `linear` plugin."""
+
     options_type = LinearOptions
     # Ridge for the category, its parent and its top two ancestors; the centroid; naive Bayes.
     view_weights = (5.0, 1.5, 3.0, 2.0, 10.0, 0.4)

@@ -1,4 +1,4 @@
-"""Products with the matrix of likenesses between pages, without ever building it."""
+"""Products with the Gram matrix of the pages, without ever building it."""
 
 import numpy as np
 from scipy import sparse

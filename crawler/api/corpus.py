@@ -195,12 +195,12 @@ class Corpus:
             ShiwakeError: A file is missing, the only file cannot be read at all, or the arguments are invalid.
         """
         from crawler.components.settings_checks import check_pipelines_load
-        from crawler.importing.files import Choices, check_files, import_files
+        from crawler.importing.files import ImportOptions, check_files, import_files
         from pipelines.labels.category_paths import parse_path
         from pipelines.remembered import check_analysis, remember
 
         names, settings = file_names(files), scrapy_settings(self._settings)
-        choices = Choices(
+        choices = ImportOptions(
             format,
             parse_path(*category_names([subtree])),
             None if under is None else parse_path(*category_names([under])),

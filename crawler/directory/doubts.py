@@ -1,4 +1,4 @@
-"""What may be wrong with a guess, in words that say which key of a profile would settle it."""
+"""Warnings about a guessed reading, each naming the key of a profile that would settle it."""
 
 from collections.abc import Iterator
 

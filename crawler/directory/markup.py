@@ -1,4 +1,4 @@
-"""Parsing a page, and the elements and links that the rest of the package speaks of."""
+"""Parses a page into the elements and links that the rest of the package works on."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Giving each link onward a place. The first link to an address decides its path, so none may mislead."""
+"""Gives each link to a further category page its path. The first link to an address decides, so none may mislead."""
 
 from collections import defaultdict
 from collections.abc import Mapping

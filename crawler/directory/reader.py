@@ -1,4 +1,4 @@
-"""Reading one page of a directory: by a profile where it speaks, and by guessing elsewhere."""
+"""Reads one page of a directory: by a profile's selectors where it has them, and otherwise by heuristics."""
 
 from dataclasses import replace
 

@@ -13,6 +13,8 @@ NO_SITE_LINK = "it was taken for a details page, but no link on it stands out as
 
 @dataclass(frozen=True)
 class Listing:
+    """A site that the page lists."""
+
     url: str
     title: str
     description: str
@@ -62,6 +64,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Onward:
+    """A link to a further page of the directory, with that page's expected place in the tree."""
+
     url: str
     place: Place
 

@@ -16,7 +16,7 @@ from crawler.fetching.compression import inflate
 from crawler.fetching.failures import BrokenReply
 from crawler.politeness.robots import MOST_BYTES
 from crawler.politeness.site_rules import rules_text
-from pipelines.formats.incoming import IncomingPage, Passed, Problem, is_truncated
+from pipelines.formats.incoming import IncomingPage, Problem, Skipped, is_truncated
 from pipelines.formats.page_lines import MOST_PAGE_BYTES
 from pipelines.formats.readers.warc import Capture, Revisit, is_rules_file, is_wanted
 from pipelines.net.rsl import Licence
@@ -36,13 +36,15 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 
 class Captures:
+    """A temporary store of archived responses, which resolves revisits and gives them back by date."""
+
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, sqlite3.connect("")
         self._db.executescript(_SCHEMA)
         self.licences: set[str] = set()
         """The keys of the captures that are RSL licences."""
 
-    def add(self, record: Capture | Revisit) -> Passed | Problem | None:
+    def add(self, record: Capture | Revisit) -> Skipped | Problem | None:
         """Gives the reason why it is of no use, if it is."""
         page = record.page
         if isinstance(record, Revisit):
@@ -51,23 +53,23 @@ class Captures:
                 self._db.execute("insert into revisits values (?, ?, ?)", row)
             return None
         if "compress" in record.codings or "x-compress" in record.codings:
-            return Passed("LZW-compressed response")
+            return Skipped("LZW-compressed response")
         try:
             body = _inflated(page.body, record.codings)
         except BrokenReply as error:
             if not is_wanted(page):
-                return Passed("other record")
-            return Passed("truncated capture") if is_truncated(page.headers) else Problem(page.where, str(error))
+                return Skipped("other record")
+            return Skipped("truncated capture") if is_truncated(page.headers) else Problem(page.where, str(error))
         if not is_wanted(page) and not licence_text(body):
-            return Passed("other record")
+            return Skipped("other record")
         if len(body) > MOST_PAGE_BYTES:
-            return Passed("oversized page")
+            return Skipped("oversized page")
         if not page.content_type and not is_rules_file(page.url) and not _is_markup(body):
-            return Passed("other record")
+            return Skipped("other record")
         self._put(replace(page, body=body), record.record_id, record.digest)
         return None
 
-    def resolve_revisits(self) -> Iterator[Passed]:
+    def resolve_revisits(self) -> Iterator[Skipped]:
         """Make a capture of each revisit whose original is in this import or in the store."""
         for (packed,) in self._db.execute("select revisit from revisits order by date"):
             revisit = msgspec.msgpack.decode(packed, type=Revisit)
@@ -76,7 +78,7 @@ class Captures:
                 kept = (pair for pair in original.headers if pair[0].lower() not in renewed)
                 self._put(replace(revisit.page, headers=(*kept, *revisit.page.headers), body=original.body), "", "")
             else:
-                yield Passed("revisit without its original")
+                yield Skipped("revisit without its original")
 
     def urls(self) -> list[str]:
         """Without the licences."""

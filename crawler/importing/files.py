@@ -1,4 +1,4 @@
-"""An import, with progress, its problems and a word on the result."""
+"""Runs an import: reads each file, stores its pages and listings, and reports progress and problems."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ from crawler.state.lease import leased
 from crawler.state.new_rules import apply_new_rules
 from crawler.state.side_runs import side_run
 from crawler.taxonomy.imported_listings import ListingImport
-from pipelines.formats.incoming import IncomingListing, IncomingPage, IncomingRedirect, Passed, Problem, open_input
+from pipelines.formats.incoming import IncomingListing, IncomingPage, IncomingRedirect, Problem, Skipped, open_input
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.listed import Listed
 from pipelines.formats.readers.subtree import Placement
@@ -41,7 +41,9 @@ _PROBLEMS_SHOWN = 100
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportOptions:
+    """The arguments of `Corpus.import_files`, parsed."""
+
     format: str | None = None
     subtree: CategoryPath = ()
     under: CategoryPath | None = None
@@ -52,7 +54,7 @@ class Choices:
     in_place_of: str | None = None
 
 
-def check_files(names: Sequence[str], choices: Choices) -> None:
+def check_files(names: Sequence[str], choices: ImportOptions) -> None:
     if choices.format not in (None, *PAGE_READERS, *LISTING_FORMATS):
         known = ", ".join((*PAGE_READERS, *LISTING_FORMATS))
         raise ShiwakeError(f"there is no format {choices.format!r}; there is {known}")
@@ -69,8 +71,10 @@ def check_files(names: Sequence[str], choices: Choices) -> None:
         raise ShiwakeError(f"--subtree, --under and --exclude are for files of listings, and {names[0]} holds pages")
 
 
-def import_files(store: Store, options: Options, names: Sequence[str], choices: Choices | None = None) -> ImportResult:
-    job = _Import(store, options, choices or Choices())
+def import_files(
+    store: Store, options: Options, names: Sequence[str], choices: ImportOptions | None = None
+) -> ImportResult:
+    job = _Import(store, options, choices or ImportOptions())
     job.run(names)
     for line in summary_lines(store, job.pages.counts, job.listings.counts, job.passed):
         say(line)
@@ -86,7 +90,7 @@ def refuse_problems(result: ImportResult) -> None:
 
 
 class _Import:
-    def __init__(self, store: Store, options: Options, choices: Choices) -> None:
+    def __init__(self, store: Store, options: Options, choices: ImportOptions) -> None:
         self._store, self._options, self._choices = store, options, choices
         self._had_tree = store.has(Listing, {})
         self._sources = Sources(store)
@@ -142,7 +146,7 @@ class _Import:
                         self._add_listings(kind, file, name)
                         continue
                     for record in PAGE_READERS[kind](file, name):
-                        self._has_begun |= not isinstance(record, Passed)
+                        self._has_begun |= not isinstance(record, Skipped)
                         if isinstance(record, IncomingPage):
                             yield record
                         elif isinstance(record, Capture | Revisit):
@@ -194,7 +198,7 @@ class _Import:
                 if not isinstance(record, IncomingListing):
                     paths = record.paths if isinstance(record, Problem) else ()
                     matters = not paths or any(placement.may_take(each) and not is_adult(each) for each in paths)
-                    self._note(record if matters else Passed("bad row elsewhere in the tree"))
+                    self._note(record if matters else Skipped("bad row elsewhere in the tree"))
                     continue
                 is_excluded = placement.excludes(record.path, record.letters)
                 if not (path := placement.place(record.path, record.letters)):
@@ -217,8 +221,8 @@ class _Import:
             self._held.enter_context(leased(self._options.store))
             self._has_lease = True
 
-    def _note(self, record: Passed | Problem | None) -> None:
-        if isinstance(record, Passed):
+    def _note(self, record: Skipped | Problem | None) -> None:
+        if isinstance(record, Skipped):
             self.passed[record.what] += 1
         elif record:
             self._report(record)

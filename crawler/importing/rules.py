@@ -28,6 +28,8 @@ _STALE_SECONDS = 25 * 3600
 
 
 class KnownRules:
+    """Says whether an imported page is disallowed or has opted out."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._of = lru_cache(1000)(self._parsed)

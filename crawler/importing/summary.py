@@ -1,4 +1,4 @@
-"""What an import says of itself."""
+"""The progress line and the summary of an import."""
 
 from collections import Counter
 from collections.abc import Iterator

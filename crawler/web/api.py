@@ -11,7 +11,9 @@ from pipelines.net.urls import resolve
 blueprint = Blueprint("api", __name__)
 
 
-class Question(msgspec.Struct, forbid_unknown_fields=True):
+class ClassifyRequest(msgspec.Struct, forbid_unknown_fields=True):
+    """The body of `POST /api/classify`."""
+
     text: str = ""
     html: str = ""
     title: str = ""
@@ -28,7 +30,7 @@ def classify() -> Response:
     if not request.is_json:
         abort(415, "send JSON, with Content-Type: application/json")
     try:
-        asked = msgspec.json.decode(request.get_data(), type=Question)
+        asked = msgspec.json.decode(request.get_data(), type=ClassifyRequest)
     except (msgspec.DecodeError, UnicodeError) as error:
         abort(400, str(error))
     if bool(asked.text) == bool(asked.html):

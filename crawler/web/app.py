@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from classifiers.errors import ShiwakeError
 from crawler.web import api, browse, context, guard, insights, overview, page, review
-from crawler.web.shared import Preparing, Shared
+from crawler.web.shared import AppState, NotReady
 from pipelines.labels.category_paths import show_path
 from pipelines.options import Options
 
@@ -20,12 +20,12 @@ def create_app(location: str, options: Options, access: guard.Access | None = No
     app.before_request((access or guard.Access()).check)
     app.after_request(guard.protect)
     app.teardown_appcontext(context.release_store)
-    app.extensions["shared"] = Shared(location, options)
+    app.extensions["shared"] = AppState(location, options)
     for screen in (overview, browse, page, review, insights, api):
         app.register_blueprint(screen.blueprint)
     for kind in (HTTPException, ShiwakeError):
         app.register_error_handler(kind, _refusal)
-    app.register_error_handler(Preparing, _preparing)
+    app.register_error_handler(NotReady, _preparing)
     app.jinja_env.filters.update(category=show_path, number="{:,}".format, readable=unquote)
     app.jinja_env.tests["web_address"] = lambda url: url.lower().startswith(("http://", "https://"))
     app.jinja_env.globals["here"] = _here
@@ -45,5 +45,5 @@ def _refusal(error: Exception) -> ResponseReturnValue:
     return render_template("refusal.html", why=why, code=code), code
 
 
-def _preparing(error: Preparing) -> ResponseReturnValue:
+def _preparing(error: NotReady) -> ResponseReturnValue:
     return render_template("preparing.html", step=error.job.step), 202

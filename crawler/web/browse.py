@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template, request
 from classifiers.documents import CategoryPath
 from crawler.web.catalogue import SOURCES, Catalogue
 from crawler.web.context import store
-from crawler.web.shared import Preparing, result_of, shared, store_version
+from crawler.web.shared import NotReady, result_of, shared, store_version
 from pipelines.labels.category_paths import parse_path
 from pipelines.reviewing.case import standing_of
 from pipelines.stores.tables import Page, PageVector, Prediction
@@ -29,7 +29,7 @@ def browse() -> str:
     )
     if (path := parse_path(category)) not in catalogue.members:
         if not listing.done.is_set() or listing.version != store_version():
-            raise Preparing(listing)
+            raise NotReady(listing)
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:
         abort(400, "There is no such filter.")

@@ -1,4 +1,4 @@
-"""Labels are derived, so browsing needs them worked out beforehand: a few numbers a page, and no text."""
+"""An index of pages by category for the Browse screen. Labels are derived, so it is built beforehand."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

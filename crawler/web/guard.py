@@ -1,4 +1,4 @@
-"""Who may ask, and what a browser may do with the answers."""
+"""Access control and security headers."""
 
 import hmac
 import ipaddress
@@ -29,6 +29,8 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 @dataclass(frozen=True)
 class Access:
+    """The token and the host names that a request must have."""
+
     token: str = ""
     names: tuple[str, ...] = ()
     """Host names to answer to besides loopback's, in lower case."""

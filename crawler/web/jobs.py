@@ -20,6 +20,8 @@ _COOLDOWN = 4
 
 @dataclass
 class Job(Generic[T]):
+    """One run of background work, and its result or error."""
+
     version: Hashable
     """The state of the store that the work is for."""
     result: T | None = None

@@ -28,6 +28,8 @@ _MOST_LABELS, _MOST_LEVELS, _MOST_CHARACTERS = 100, 30, 2000
 
 @dataclass(frozen=True)
 class ReviewState:
+    """The review queue and the undo history, kept between requests."""
+
     queues: QueueCache = field(default_factory=QueueCache)
     decisions: Decisions = field(default_factory=Decisions)
 

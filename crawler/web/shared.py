@@ -26,7 +26,7 @@ from pipelines.text.tokenizer import Tokenizer
 T = TypeVar("T")
 
 
-class Preparing(Exception):
+class NotReady(Exception):
     """The answer needs work that has not finished."""
 
     def __init__(self, job: Job[Any]) -> None:
@@ -37,11 +37,13 @@ def result_of(job: Job[T]) -> T:
     if job.error:
         raise ShiwakeError(job.error)
     if job.result is None:
-        raise Preparing(job)
+        raise NotReady(job)
     return job.result
 
 
-class Shared:
+class AppState:
+    """The corpus, the tokenizer and the background jobs of one app."""
+
     def __init__(self, location: str, options: Options) -> None:
         self._options = options
         # A button in a browser does not start a cluster.
@@ -78,5 +80,5 @@ def store_version() -> Hashable:
     return REVISION.read(now), CURRENT_MODEL.read(now), LABELS_STALE.read(now), now.count(Review, {})
 
 
-def shared() -> Shared:
-    return cast(Shared, current_app.extensions["shared"])
+def shared() -> AppState:
+    return cast(AppState, current_app.extensions["shared"])

@@ -1,4 +1,4 @@
-"""From settings to what the classifiers' host is to do."""
+"""Builds the classifiers' `Policy` from the settings."""
 
 from classifiers.errors import ShiwakeError
 from classifiers.policy import Policy

@@ -14,6 +14,8 @@ Sourced = tuple[Record, RawResponse | None]
 
 
 class Export:
+    """Yields the selected records, and counts the pages read and left out."""
+
     def __init__(
         self, store: Store, options: Options, selection: Selection, *, vectors: bool = False, main_text: bool = True
     ) -> None:

@@ -23,7 +23,7 @@ TRUNCATED = "WARC-Truncated"
 
 @dataclass(frozen=True, slots=True)
 class IncomingPage:
-    """None is for what the file does not say."""
+    """A page read from a file. A field is None where the file does not give it."""
 
     where: str
     url: str
@@ -48,6 +48,8 @@ class IncomingPage:
 
 @dataclass(frozen=True, slots=True)
 class IncomingListing:
+    """A URL and its category, read from a file."""
+
     url: str
     path: CategoryPath
     title: str = ""
@@ -63,14 +65,16 @@ class IncomingRedirect:
 
 
 @dataclass(frozen=True, slots=True)
-class Passed:
-    """A sound record that is of no use here."""
+class Skipped:
+    """A valid record that is neither a page nor a listing to import."""
 
     what: str
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A record that cannot be read, with its place in the file and the reason."""
+
     where: str
     message: str
     paths: tuple[CategoryPath, ...] = ()

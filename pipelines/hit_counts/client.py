@@ -36,6 +36,8 @@ class Reply:
 
 
 class Client:
+    """Sends requests to one server, and waits while it says that it is busy."""
+
     def __init__(self, address: Address, options: Options, interval: float) -> None:
         self._address, self._max_wait = address, options.max_wait
         self._interval = 0.0 if address.is_loopback else interval

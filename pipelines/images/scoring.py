@@ -19,7 +19,7 @@ _BYTES_IN_ALL, _BYTES_A_PAGE, _MOST_ALT = 400_000, 16_000, 300
 
 
 class Scorer:
-    """Cutting text into words is the slow part, so it has a budget; after that a page speaks for its images."""
+    """Tokenizing is the slow part, so it has a budget; after that an image gets the score of its page."""
 
     def __init__(self, index: SearchIndex, terms: Sequence[str], model: Bayes, alt_weight: float) -> None:
         self._index, self._terms, self._model, self._alt_weight = index, terms, model, alt_weight

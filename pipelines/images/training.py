@@ -1,4 +1,4 @@
-"""Choosing the pages that stand for a keyword, for its rivals and for everything else."""
+"""Chooses the training pages for a keyword, for rival topics and for everything else."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""A page is junk when it announces one of the notices and says little else, or when it is garbled."""
+"""Detects junk: a page that is a known notice and little else, or whose text is garbled."""
 
 import re
 import unicodedata

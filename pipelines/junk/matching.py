@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.junk.likeness import nearly_same
+from pipelines.junk.similarity import nearly_same
 from pipelines.junk.sketches import SKETCH_SIZE
 from pipelines.labels.page_labels import SOURCES, labels_of
 from pipelines.stores.contract import Store

@@ -1,4 +1,4 @@
-"""How each kind of junk announces itself. The patterns read text that is NFKC-normalised and in lower case."""
+"""Patterns for each kind of junk page. They read text that is NFKC-normalised and in lower case."""
 
 import re
 from dataclasses import dataclass

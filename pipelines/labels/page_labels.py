@@ -24,6 +24,8 @@ _FRONT_PAGE = re.compile(r"(?:(?:index|default|home|top|main|welcome)(?:[._-]\w{
 
 @dataclass(frozen=True, slots=True)
 class Labels:
+    """A page's categories from its best source, and that source."""
+
     paths: tuple[CategoryPath, ...] = ()
     source: Source | None = None
 

@@ -25,7 +25,7 @@ _LICENCE_RELATION = re.compile(r";\s*rel\s*=[^;]*\blicense\b", re.I)
 
 @dataclass(frozen=True, slots=True)
 class Wishes:
-    """The first two give the rule that says so, or are empty."""
+    """A page's robots directives. The first two fields give the rule that applies, or are empty."""
 
     no_mining: str = ""
     no_index: str = ""

@@ -12,7 +12,9 @@ from pipelines.stores.tables import Page, Prediction
 
 
 @dataclass(frozen=True)
-class Case:
+class ReviewItem:
+    """A page with its labels, its predictions and the reason to review it."""
+
     page: Page
     labels: Labels
     guesses: tuple[Guess, ...]
@@ -25,9 +27,9 @@ def standing_of(store: Store, pages: Collection[Page]) -> tuple[dict[str, Labels
     return Originals(store, refresh=False).standing_of(pages)
 
 
-def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> Case:
+def case_of(store: Store, page: Page, known: Collection[CategoryPath]) -> ReviewItem:
     by_key, left_out = standing_of(store, [page])
     labels = by_key[page.key]
     prediction = store.one(Prediction, page.key)
     guesses = tuple(guess for guess in prediction.predicted if guess.path) if prediction else ()
-    return Case(page, labels, guesses, assess(labels, guesses, known)[0], left_out.get(page.key))
+    return ReviewItem(page, labels, guesses, assess(labels, guesses, known)[0], left_out.get(page.key))

@@ -16,6 +16,8 @@ _MOST_STEPS = 1000
 
 @dataclass(frozen=True)
 class Step:
+    """One decision, with the review before and after it, for undoing."""
+
     key: str
     before: Review | None
     after: Review | None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from pipelines.duplicates import unusable
-from pipelines.junk.upkeep import refresh_duplicates
+from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labels.page_labels import labels_of
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.stores.contract import Store

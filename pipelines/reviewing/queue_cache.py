@@ -16,6 +16,8 @@ _QUICKLY_ORDERED = 2000
 
 
 class QueueCache:
+    """Rebuilds the review queue on a thread when the model or the pages change."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._builder: threading.Thread | None = None

@@ -17,7 +17,7 @@ _MOST_CHARACTERS, _MOST_TERMS = 500, 20
 
 
 class SearchIndex:
-    """Of the sound pages: no junk, no duplicates. Making one brings it up to date; `progress` gets done and total."""
+    """Covers all pages but junk and duplicates. Creating one updates the index; `progress` gets done and total."""
 
     def __init__(self, store: Store, options: Options, progress: Callable[[int, int], None] = lambda *_: None) -> None:
         check_analysis(store, options)

@@ -1,4 +1,4 @@
-"""How much a page dwells on a keyword."""
+"""How prominent a keyword is on a page."""
 
 from collections.abc import Sequence
 

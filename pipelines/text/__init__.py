@@ -1,1 +1,1 @@
-"""Bytes to tagged text and links, to terms, to weighted counts."""
+"""Text analysis: decoding, extraction of text and links, tokenizing and term weights."""

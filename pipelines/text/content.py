@@ -59,6 +59,8 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Content:
+    """A page's title, weighted spans of text, links, images and meta tags."""
+
     title: str
     language: str
     spans: tuple[Span, ...]

@@ -1,4 +1,4 @@
-"""The weight in force at each point of a stream of tags, closed properly or not."""
+"""Tracks the tag weight at each point of a stream of tags, closed properly or not."""
 
 import re
 from collections.abc import Mapping

@@ -15,7 +15,7 @@ _WORD = re.compile(rf"[{KANJI}{HANGUL}](?<![々〆])|(?![\dー々]+$|\d\d+[a-z]{
 _PUNCTUATION = "。、「」『』"
 
 
-class Folder(dict[str, str]):
+class TermMapper(dict[str, str]):
     """Maps a normalized word to its term, or to "" if it has none. A known word costs one look-up."""
 
     def __init__(self, kept: frozenset[str], stopped: frozenset[str]) -> None:

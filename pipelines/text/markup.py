@@ -13,7 +13,7 @@ from pipelines.net.rules_paths import RSL_TYPE
 from pipelines.text.elements import BLOCKS, CELLS, IMPLIED_ENDS, NEVER_OPEN, PREFORMATTED, Elements
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
 from pipelines.text.links import Reference, refresh_target
-from pipelines.text.mending import IFRAME, OPENED_TAGS, mend
+from pipelines.text.markup_repair import IFRAME, OPENED_TAGS, mend
 from pipelines.text.pictures import PICTURE_TAGS, Pictures
 from pipelines.text.runs import Runs
 from pipelines.text.spans import one_line

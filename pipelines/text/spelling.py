@@ -1,4 +1,4 @@
-"""English terms are stems. People, and other search engines, need the words."""
+"""Maps English stems back to the words that a text uses, for people and for other search engines."""
 
 import re
 from collections import Counter

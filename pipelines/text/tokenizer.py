@@ -12,7 +12,7 @@ from typing import Literal
 
 from pipelines.text.analyzers import analyzer_loader
 from pipelines.text.content import Span, Vector
-from pipelines.text.folding import Folder
+from pipelines.text.folding import TermMapper
 from pipelines.text.word_lists import Phrases, normalize, read_words
 from pipelines.text.words import WordCutter, is_paired
 
@@ -44,7 +44,7 @@ class Tokenizer:
     ) -> None:
         self._cutter = WordCutter(analyzer)
         kept, stopped = read_words(user_dictionary), read_words(stop_words)
-        self._term_of = Folder(kept, stopped)
+        self._term_of = TermMapper(kept, stopped)
         # A stop word that would be cut up has to be found whole first.
         stopped_phrases = {word for word in stopped if self._cutter.in_any_order(word) not in ([], [word])}
         self._phrases = Phrases(kept | stopped_phrases)

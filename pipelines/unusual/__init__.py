@@ -1,0 +1,1 @@
+"""Finding the pages that are unusual for their topic."""

@@ -12,6 +12,8 @@ _GATHER_SECONDS, _MOST_ITEMS, _MOST_BYTES = 0.04, 24, 500_000
 
 
 class Batcher(Generic[A, B]):
+    """Sends single items to `run` in batches, limited by count, size and waiting time."""
+
     def __init__(self, run: Callable[[list[A]], Awaitable[list[B]]]) -> None:
         self._run = run
         self._gathered: list[tuple[A, asyncio.Future[B]]] = []

@@ -1,4 +1,4 @@
-"""Workers for commands that are not a crawl."""
+"""Maps a function over batches in worker processes, for commands that are not a crawl."""
 
 import asyncio
 import os

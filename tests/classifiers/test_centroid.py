@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from classifiers.centroid.descent import descend, measure_precisions
-from classifiers.centroid.thresholds import Trial, best_threshold, fit_thresholds
+from classifiers.centroid.thresholds import HeldOutScores, best_threshold, fit_thresholds
 from classifiers.centroid.vectors import Centroids
 from classifiers.errors import ShiwakeError
 from classifiers.siblings import Siblings
@@ -82,7 +82,7 @@ def test_a_threshold_never_falls_between_equal_values():
 
 def test_thresholds_are_fitted_on_the_pages_of_the_parents_branch():
     similarities = np.array([[0.9, 0.4, 0.1, 0.1, 0], [0.7, 0.2, 0.7, 0.2, 0], [0.5, 0.9, 0.9, 0.6, 0]])
-    trial = Trial(similarities, SIBLINGS.mark([[AX], [AY], [B]]).toarray() > 0)
+    trial = HeldOutScores(similarities, SIBLINGS.mark([[AX], [AY], [B]]).toarray() > 0)
     # A has no pages of its own to try, so they take the shared threshold.
     assert fit_thresholds(trial, SIBLINGS, 1, shared=False) == pytest.approx([0.6, 0.3, 0.4, 0.4, 0.3])
     assert fit_thresholds(trial, SIBLINGS, 1, shared=True) == pytest.approx([0.3] * 5)
@@ -92,12 +92,12 @@ def test_a_page_is_never_tried_against_its_own_site():
     # Each site has a term to itself, twice over, and all share the last.
     sites = np.repeat(np.arange(4), 2)
     counts = matrix(np.hstack([np.eye(4)[sites], np.ones((8, 1))]))
-    trial = Trial.run(SIBLINGS, SIBLINGS.mark([[B]] * 8), counts, sites, "inner_product")
+    trial = HeldOutScores.run(SIBLINGS, SIBLINGS.mark([[B]] * 8), counts, sites, "inner_product")
     assert trial.similarities[:, 3] == pytest.approx([0.5] * 8)
 
 
 def test_a_score_is_the_smoothed_precision_of_like_assignments():
-    trial = Trial(np.array([[0, 0, 0, 1, 0]] * 4), SIBLINGS.mark([[B], [B], [B], [AX]]).toarray() > 0)
+    trial = HeldOutScores(np.array([[0, 0, 0, 1, 0]] * 4), SIBLINGS.mark([[B], [B], [B], [AX]]).toarray() > 0)
     assert measure_precisions(trial, SIBLINGS, np.full(5, 0.5))[3] == pytest.approx([0.5, (3 + 5 * 4 / 6) / (4 + 5)])
 
 

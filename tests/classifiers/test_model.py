@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers import envelope
+from classifiers import model_file
 from classifiers import model as model_module
 from classifiers.documents import Example
 from classifiers.errors import ShiwakeError
@@ -95,14 +95,14 @@ def test_a_cut_or_altered_model_is_refused(at):
 
 @given(st.binary())
 def test_other_data_is_refused(data):
-    for candidate in (data, envelope.seal(data)):
+    for candidate in (data, model_file.seal(data)):
         with pytest.raises(ShiwakeError, match="damaged"):
             Model.from_bytes(candidate)
 
 
 def test_a_newer_format_says_to_upgrade(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(envelope, "FORMAT_VERSION", envelope.FORMAT_VERSION + 1)
+        patch.setattr(model_file, "FORMAT_VERSION", model_file.FORMAT_VERSION + 1)
         newer = MODEL.to_bytes()
     with pytest.raises(ShiwakeError, match="Upgrade shiwake"):
         Model.from_bytes(newer)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from classifiers.documents import Guess
-from classifiers.evaluation import metrics, noise
+from classifiers.evaluation import margins, metrics
 from classifiers.evaluation.curves import CurveTally
 from classifiers.evaluation.metrics import Answer
 from classifiers.evaluation.results import Bin, Confusion, Figures, Point
@@ -80,10 +80,10 @@ def test_a_curve_counts_categories_that_the_model_lacks():
 
 def test_the_margin_counts_sites_rather_than_pages():
     pages = [answer("a", guess, site=str(number)) for number, guess in enumerate("aabb")]
-    pulls = noise.influences(pages)
-    assert noise.margin(pulls) == approx(1.96 * np.std([1, 1, 0, 0], ddof=1) / 2)
-    assert noise.margin(noise.influences(pages * 10)) == approx(noise.margin(pulls))
-    assert noise.margin(pulls, less=pulls) == 0
+    pulls = margins.influences(pages)
+    assert margins.margin(pulls) == approx(1.96 * np.std([1, 1, 0, 0], ddof=1) / 2)
+    assert margins.margin(margins.influences(pages * 10)) == approx(margins.margin(pulls))
+    assert margins.margin(pulls, less=pulls) == 0
 
 
 paths = st.lists(st.text("ab", min_size=1, max_size=3), min_size=1, max_size=3).map(" ".join)

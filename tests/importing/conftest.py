@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.importing.files import Choices, import_files, refuse_problems
+from crawler.importing.files import ImportOptions, import_files, refuse_problems
 from pipelines.options import Options
 from pipelines.stores.opening import open_store
 
@@ -17,6 +17,6 @@ def load(store, tmp_path):
         (path := tmp_path / name).parent.mkdir(exist_ok=True)
         path.write_bytes(data.encode() if isinstance(data, str) else data)
         options = Options(store=store.location, workers=1, **settings or {})
-        refuse_problems(import_files(store, options, [str(path)], Choices(**choices)))
+        refuse_problems(import_files(store, options, [str(path)], ImportOptions(**choices)))
 
     return load

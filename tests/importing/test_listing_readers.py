@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from classifiers.errors import ShiwakeError
 from crawler.importing.formats import LISTING_FORMATS
-from pipelines.formats.incoming import IncomingListing, Passed
+from pipelines.formats.incoming import IncomingListing, Skipped
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.sheets import read_sheet
 
@@ -102,7 +102,7 @@ def test_dmoz_survives_bad_bytes_and_expands_no_entity(read):
 
 
 def test_bookmarklets_are_not_problems(read):
-    assert read(BOOKMARKS.replace("http://a.test/", "javascript:void(0)")) == [Passed("non-web link")]
+    assert read(BOOKMARKS.replace("http://a.test/", "javascript:void(0)")) == [Skipped("non-web link")]
 
 
 BAD_ROWS = [

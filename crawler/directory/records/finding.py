@@ -1,4 +1,4 @@
-"""A record is a largest block that is no list, and whose like are seldom lists either."""
+"""Finds records: the largest blocks that are not lists, where similar blocks are seldom lists either."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,8 @@ _SELDOM, _HARDLY_EVER = 0.3, 0.1
 
 @dataclass(eq=False)
 class Record:
+    """One entry of a list, and the link that it stands for."""
+
     block: Block
     lead: Link
     role: Role

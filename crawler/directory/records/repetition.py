@@ -1,4 +1,4 @@
-"""Which blocks are lists: those in which two like blocks lead with like links."""
+"""Finds the blocks that are lists: those in which two similar blocks start with similar links."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Whatever stands over a group of records as a heading does, be it an `<h2>`, a bold line, a tab or a list item."""
+"""Finds the headings over groups of records: an `<h2>`, a bold line, a tab or a list item."""
 
 import re
 from bisect import bisect_left, bisect_right

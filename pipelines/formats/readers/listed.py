@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 
 from classifiers.documents import CategoryPath
-from pipelines.formats.incoming import IncomingListing, Passed, Problem
+from pipelines.formats.incoming import IncomingListing, Problem, Skipped
 from pipelines.labels.category_paths import standard_path
 from pipelines.net.urls import resolve
 from pipelines.text.spans import one_line
 
-Listed = IncomingListing | Passed | Problem
+Listed = IncomingListing | Skipped | Problem
 
 _MOST_LEVELS, _MOST_TEXT = 30, 2000
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z+-]+:(?!\d+(/|$))\S", re.I)
@@ -20,7 +20,7 @@ def listed(where: str, address: str, path: CategoryPath, title: str = "", descri
     if not (url := resolve(address := address.strip())):
         # Shaarli exports its notes as bookmarks of `?id`.
         if address.startswith("?") or (_OTHER_SCHEME.match(address) and not _MISTYPED_HTTP.match(address)):
-            return Passed("non-web link")
+            return Skipped("non-web link")
         return Problem(where, f"{address[:80]!r} is not a web address" if address else "no URL", (path,))
     if len(path) > _MOST_LEVELS or any(len(name) > _MOST_TEXT for name in path):
         fault = f"the category has over {_MOST_LEVELS} levels, or a name of over {_MOST_TEXT} characters"

@@ -1,4 +1,4 @@
-"""Choosing part of a file's tree, and hanging it in the store's."""
+"""Selects a subtree of a file's categories, and maps it to its place in the store's tree."""
 
 import difflib
 from collections.abc import Collection, Sequence

@@ -11,7 +11,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from classifiers.errors import ShiwakeError
-from pipelines.formats.incoming import TRUNCATED, IncomingPage, IncomingRedirect, Passed, Problem
+from pipelines.formats.incoming import TRUNCATED, IncomingPage, IncomingRedirect, Problem, Skipped
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, moment_of
 from pipelines.net.rules_paths import RULES_PATHS
 from pipelines.net.urls import resolve, split
@@ -28,6 +28,8 @@ _DROPPED = ("set-cookie", "set-cookie2", "content-encoding", "transfer-encoding"
 
 @dataclass(frozen=True, slots=True)
 class Capture:
+    """One archived response."""
+
     page: IncomingPage
     """Its body is still compressed with the `codings`."""
     codings: tuple[str, ...]
@@ -46,7 +48,7 @@ class Revisit:
     date: str
 
 
-Record = Capture | Revisit | IncomingRedirect | Passed | Problem
+Record = Capture | Revisit | IncomingRedirect | Skipped | Problem
 
 
 def read_warc(file: IO[bytes], name: str) -> Iterator[Record]:
@@ -97,18 +99,18 @@ def _read(record: Any, where: str) -> Record:
     if not url or not (
         about("Profile").endswith(_PROFILES) if is_revisit else record.rec_type in ("response", "resource")
     ):
-        return Passed("other record")
+        return Skipped("other record")
     status = http.get_statuscode() if http else "200"
     if status in _REDIRECTS and (target := resolve(http.get_header("Location") or "", url)):
         return IncomingRedirect(url, target)
     if status not in ("200", "203") and not (is_revisit and status == "304"):
-        return Passed("unsuccessful response")
+        return Skipped("unsuccessful response")
     headers = http.headers if http else [] if is_revisit else [("Content-Type", record.content_type or "")]
     kept = tuple((name, value) for name, value in headers if name.lower() not in _DROPPED)
     page = IncomingPage(where, url, kept, b"", fetched_at=moment_of(about("Date"), "WARC-Date"), is_capture=True)
     may_be_licence = "xml" in page.content_type.lower() or split(url).path.endswith((".xml", ".rsl"))
     if not (may_be_licence or is_wanted(page)):
-        return Passed("other record")
+        return Skipped("other record")
     if is_revisit:
         date = moment_of(about("Refers-To-Date"), "WARC-Refers-To-Date") or ""
         earlier = resolve(about("Refers-To-Target-URI")) or url
@@ -119,7 +121,7 @@ def _read(record: Any, where: str) -> Record:
 
     body = record.raw_stream.read(2 * MOST_PAGE_BYTES)
     if record.raw_stream.read(1):
-        return Passed("oversized page")
+        return Skipped("oversized page")
     codings = [*_values(headers, "content-encoding"), *_values(headers, "transfer-encoding")]
     lengths = [int(each) for each in _values(headers, "content-length") if each.isdecimal()]
     # Not every archiver says that it stopped early. Later segments are not joined on.

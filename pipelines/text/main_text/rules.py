@@ -1,4 +1,4 @@
-"""Main text by what the markup says outright. It leaves whatever nothing speaks against."""
+"""Finds main text by explicit markup, and keeps every line that no rule excludes."""
 
 import re
 from itertools import accumulate, groupby

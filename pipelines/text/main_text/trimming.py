@@ -1,4 +1,4 @@
-"""Taking back chosen lines for reasons that show only in the choice as a whole."""
+"""Removes chosen lines for reasons that show only in the choice as a whole."""
 
 from collections.abc import Iterable
 from itertools import accumulate

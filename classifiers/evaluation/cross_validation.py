@@ -6,7 +6,7 @@ from itertools import islice
 
 from classifiers.documents import CategoryPath, Example
 from classifiers.errors import ShiwakeError
-from classifiers.evaluation import metrics, noise
+from classifiers.evaluation import margins, metrics
 from classifiers.evaluation.curves import CurveTally
 from classifiers.evaluation.metrics import Answer
 from classifiers.evaluation.results import Curve, Difference, Evaluation
@@ -57,11 +57,11 @@ def evaluate(
             answers += _test(model, _part(source, fold_of, {fold}), tally)
             # Otherwise two models are in memory while the next one trains.
             del model
-        pulls = noise.influences(answers)
+        pulls = margins.influences(answers)
         result = _measure(variant, folds, answers, tally.curves(), pulls)
         if results:
             gain = result.overall.hierarchical.f1 - results[0].overall.hierarchical.f1
-            result = replace(result, difference=Difference(results[0].name, gain, noise.margin(pulls, first_pulls)))
+            result = replace(result, difference=Difference(results[0].name, gain, margins.margin(pulls, first_pulls)))
         else:
             first_pulls = pulls
         results.append(result)
@@ -93,7 +93,7 @@ def _measure(
         folds=folds,
         sites=len(pulls),
         overall=metrics.summarise(answers),
-        margin=noise.margin(pulls),
+        margin=margins.margin(pulls),
         difference=None,
         depths=tuple(metrics.at_depth(answers, depth) for depth in range(1, deepest + 1)),
         full_depth=metrics.at_depth(answers, None),

@@ -1,4 +1,4 @@
-"""How far hierarchical F1 would move on another sample of sites. A site's pages tend to err together."""
+"""The sampling margin of hierarchical F1. It is taken over sites, since a site's pages tend to err together."""
 
 import math
 from collections import Counter

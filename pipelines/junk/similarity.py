@@ -1,4 +1,4 @@
-"""Whether two pages with like sketches say the same. A sketch cannot tell: a large template drowns what differs."""
+"""Confirms that two pages with similar sketches are duplicates. A large shared template misleads a sketch."""
 
 import re
 
