@@ -9,6 +9,7 @@ import pytest
 
 from crawler.api import Corpus, PageRecord, ShiwakeError
 from crawler.operations import labelling
+from tests.support.format1 import restore
 from tests.support.shiwake import ROOT
 
 TEA, STARS = "matcha in a teapot, and a kettle", "a comet in orbit, seen by telescope"
@@ -133,3 +134,10 @@ def test_the_location_outranks_settings_and_those_the_environment(monkeypatch, t
 def test_importing_the_api_loads_nothing_slow():
     code = "import sys, crawler.api; print(*{'scrapy', 'numpy', 'aiohttp', 'pymongo'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == ""
+
+
+def test_a_store_of_the_last_release_opens(location, run):
+    restore("crawled", location, 54321)
+    corpus = Corpus(location)
+    assert len(run(lambda: list(corpus.pages()))) == 6
+    assert run(lambda: corpus.classify("planet orbit comet telescope"))[0].path == ("Stars",)

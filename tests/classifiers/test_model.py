@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from classifiers import model_file
 from classifiers import model as model_module
+from classifiers import model_file
 from classifiers.documents import Example
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
