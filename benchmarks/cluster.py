@@ -1,4 +1,4 @@
-"""What a page costs MongoDB, in one process and in shards on a local Ray.
+"""What a page costs MongoDB, in one process and in local shards.
 
     python benchmarks/cluster.py mongodb://... [CORPUS] [--copies 2] [--pages 5000] [--outbound 5] [--shards 0 2 4]
 
@@ -54,11 +54,11 @@ def link_sites(server: Server, links_each: int) -> None:
 
 
 def measure(server: Server, mongo: str, shards: int) -> dict[str, float]:
-    on_ray = ("-s", "SHIWAKE_RAY_ADDRESS=local", "-s", f"SHIWAKE_SHARDS={shards}") if shards else ()
+    sharded = ("-s", "SHIWAKE_RAY_ADDRESS=local", "-s", f"SHIWAKE_SHARDS={shards}") if shards else ()
     server.hits.clear()
     with scratch_database(mongo) as url, scratch_folder() as folder:
         before = counters(url)
-        usage = crawl(folder, server.url(), *NO_DELAY, "-s", f"SHIWAKE_STORE={url}", *on_ray)
+        usage = crawl(folder, server.url(), *NO_DELAY, "-s", f"SHIWAKE_STORE={url}", *sharded)
         used, pages = counters(url) - before, len(server.pages_served())
         used["bytes on disk"] = bytes_on_disk(url)
         with MongoClient(url) as client:

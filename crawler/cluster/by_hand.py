@@ -16,28 +16,9 @@ from crawler.state.tally import FAILED, INTERRUPTED
 from pipelines.options import Options
 from pipelines.stores.contract import MissingStore, Store
 from pipelines.stores.opening import open_store
-from pipelines.workers.pool import JobError, WorkerPool
 
 _OWN_OPTIONS = ("workers", "browser")
 _LOOK_SECONDS = 0.25
-
-
-class FirstShard:
-    """The crew of shard 0's command, which runs that shard in a process of its own."""
-
-    starts, spread = range(1), None
-
-    def __init__(self, shards: int) -> None:
-        self.shards = shards
-
-    async def run(self, assignment: Assignment) -> None:
-        pool = WorkerPool(1)
-        try:
-            await pool.run(run_shard, assignment)
-        except JobError as error:
-            raise ShiwakeError(f"shard 0 failed: {error}") from None
-        finally:
-            await pool.close()
 
 
 def join(settings: Settings, options: Options) -> None:

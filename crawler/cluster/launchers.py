@@ -1,4 +1,4 @@
-"""Who starts a crawl's shards, as the settings say: Ray, a person, or nobody because there are none."""
+"""Who starts a crawl's shards, as the settings say: this command, Ray, or a person."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,8 @@ from pipelines.workers.parallel import Spread
 if TYPE_CHECKING:
     from crawler.cluster.ray_cluster import RayCluster
     from crawler.cluster.shard_process import Assignment
+
+_LOCAL, _RESTARTS = "local", 6
 
 
 class Launcher(Protocol):
@@ -36,7 +38,7 @@ def check_cluster_settings(options: Options) -> None:
     if (options.ray_address or options.shards > 1 or by_hand) and not is_mongodb(options.store):
         raise ShiwakeError("shards cannot share a SQLite file; set SHIWAKE_STORE=mongodb://host/database")
     if options.ray_address and by_hand:
-        raise ShiwakeError("give SHIWAKE_RAY_ADDRESS to have Ray start the shards, or SHIWAKE_SHARD, but not both")
+        raise ShiwakeError("give SHIWAKE_RAY_ADDRESS to have the shards started, or SHIWAKE_SHARD, but not both")
     if options.shards > 1 and not (options.ray_address or by_hand):
         raise ShiwakeError(
             "SHIWAKE_SHARDS needs SHIWAKE_RAY_ADDRESS (`local` for this machine), or SHIWAKE_SHARD to run one by hand"
@@ -49,24 +51,28 @@ def check_cluster_settings(options: Options) -> None:
 def launcher_for(settings: Settings, options: Options) -> Iterator[Launcher | None]:
     check_cluster_settings(options)
     if options.ray_address and settings.getdict("FEEDS"):
-        raise ShiwakeError("shards on Ray cannot share a feed; leave out -o, and run `shiwake export` afterwards")
+        raise ShiwakeError("shards cannot share a feed; leave out -o, and run `shiwake export` afterwards")
     if options.shard is not None and "stdout:" in settings.getdict("FEEDS"):
         raise ShiwakeError("shard 0 cannot feed standard output; give -o a file")
-    if options.shard is None:
+    if options.shard is None and options.ray_address.lower() != _LOCAL:
         with cluster_for(options) as cluster:
             yield cluster
-    else:
-        from crawler.cluster.by_hand import FirstShard
+        return
+    from crawler.cluster.local_shards import LocalShards
 
-        yield FirstShard(options.shards)
+    if options.shard is None:
+        yield LocalShards(shards := options.shards or 1, range(shards), _RESTARTS)
+    else:
+        yield LocalShards(options.shards, range(1))
 
 
 @contextmanager
 def cluster_for(options: Options) -> Iterator["RayCluster | None"]:
+    """The Ray cluster that the settings name, if any."""
     check_cluster_settings(options)
     if options.shard is not None:
         raise ShiwakeError("only crawls can be divided by hand; leave out SHIWAKE_SHARD and SHIWAKE_SHARDS")
-    if not options.ray_address:
+    if options.ray_address.lower() in ("", _LOCAL):
         yield None
         return
     from crawler.cluster.ray_connection import connected

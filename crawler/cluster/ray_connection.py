@@ -1,27 +1,22 @@
-"""Starting Ray, or joining it, without those of its defaults that reach beyond this machine."""
+"""Joining a Ray cluster, without those of Ray's defaults that reach beyond this machine."""
 
 import io
 import logging
 import os
 import re
-import secrets
 import signal
 import socket
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from importlib.util import find_spec
 from ipaddress import ip_address
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from classifiers.errors import ShiwakeError
 from crawler.reporting import say
 
-LOCAL = "local"
 _CONNECT_SECONDS = 5
-_LEAST_OBJECT_STORE_BYTES = 80 * 2**20
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 # Ray reads these when it is imported.
@@ -64,10 +59,7 @@ def connected(address: str) -> Iterator[None]:
         stack.enter_context(redirect_stdout(_StandardError()))
         try:
             with warnings.catch_warnings(action="ignore"):
-                if address.lower() == LOCAL:
-                    _start(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp")))
-                else:
-                    _join(address)
+                _join(address)
         except ShiwakeError:
             raise
         except Exception as error:
@@ -79,26 +71,6 @@ def connected(address: str) -> Iterator[None]:
         stack.callback(ray.shutdown)
         signal.signal(signal.SIGTERM, on_terminate)
         yield
-
-
-def _start(folder: str) -> None:
-    # The token keeps out other users of this machine, since whoever reaches Ray can run code in it.
-    os.environ.update(_LOOPBACK_ONLY, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
-    import ray
-    from ray._private.node import Node
-
-    # With the dashboard and usage reports both off, this server still starts, and probes clouds' metadata addresses.
-    with patch.object(Node, "start_api_server", lambda node, **_: setattr(node, "_webui_url", None)):
-        ray.init(
-            LOCAL,
-            include_dashboard=False,
-            # Having found a TPU, Ray would ask the metadata server about it.
-            num_gpus=0,
-            resources={"TPU": 0},
-            object_store_memory=_LEAST_OBJECT_STORE_BYTES,
-            logging_level=logging.ERROR,
-            _temp_dir=folder,
-        )
 
 
 def _join(address: str) -> None:

@@ -28,8 +28,8 @@ def test_an_unreachable_cluster_gets_one_line(shiwake):
 
 def test_a_missing_extra_gets_one_line(shiwake):
     (shiwake.folder / "sitecustomize.py").write_text("import sys; sys.modules['ray'] = None")
-    assert "needs the cluster extra" in shiwake.refuses(*CRAWL, SHIWAKE_RAY_ADDRESS="local")
+    assert "needs the cluster extra" in shiwake.refuses(*CRAWL, SHIWAKE_RAY_ADDRESS=f"127.0.0.1:{free_port()}")
 
 
-def test_a_feed_on_ray_is_refused(shiwake):
+def test_a_shared_feed_is_refused(shiwake):
     assert "shiwake export" in shiwake.refuses(*CRAWL, "-o", "pages.jsonl", SHIWAKE_RAY_ADDRESS="local")
