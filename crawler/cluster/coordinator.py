@@ -13,6 +13,7 @@ from crawler.cluster.monitor import ShardMonitor
 from crawler.cluster.plan import PLAN, Plan
 from crawler.cluster.shard_lease import revoke
 from crawler.cluster.shard_process import Assignment
+from crawler.cluster.totals import StoredTotals
 from crawler.components.background_training import BackgroundTrainer
 from crawler.frontier.messages import NothingElseDue, message_to
 from crawler.frontier.shards import divide
@@ -35,6 +36,7 @@ class Coordinator:
         self._settings, self._store, self._options = settings, store, options
         self._lease, self._launcher, self._plan = lease, launcher, plan
         self._monitor, self._trainer = ShardMonitor(store, plan.shards), BackgroundTrainer(store, options)
+        self._totals = StoredTotals(store)
         self._shards: dict[int, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self.tally = Tally()
@@ -63,6 +65,7 @@ class Coordinator:
             if not self._lease.lost:
                 self._store.write([PLAN.row(replace(self._plan, ending=self.tally.ending))])
                 await self._see_off()
+                self._totals.correct(self.tally)
         finally:
             for task in self._tasks:
                 task.cancel()

@@ -13,6 +13,20 @@ from tests.support.shiwake import are_gone, finish, wait_until
 from tests.support.web import page
 
 LOCAL = {"SHIWAKE_RAY_ADDRESS": "local", "SHIWAKE_SHARDS": 2}
+DIE_AFTER_WRITING = """
+import os, warnings
+with warnings.catch_warnings(action="ignore"):
+    from pipelines.stores.mongo import MongoStore
+
+def write(self, changes, write=MongoStore.write):
+    write(self, changes := list(changes))
+    for kind in {"Listing", "Page"} & {type(change).__name__ for change in changes}:
+        if not os.path.exists(f"died-{kind}"):
+            open(f"died-{kind}", "w").close()
+            os._exit(9)
+
+MongoStore.write = write
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +47,14 @@ def test_a_shard_that_dies_or_is_stopped_is_started_again(web, shiwake, alone):
         os.kill(ended[-1], how)
     assert "Labelled 96 pages" in finish(crawl).stderr
     assert shortest_rest(web) >= 0.3 and corpus(shiwake) == corpus(alone)
+
+
+def test_the_summary_counts_what_a_shard_wrote_but_did_not_live_to_report(web, shiwake):
+    (shiwake.folder / "sitecustomize.py").write_text(DIE_AFTER_WRITING)
+    directory, _ = woven_web(web, 8)
+    said = shiwake.crawl(directory, **LOCAL).stderr
+    assert {each.name for each in shiwake.folder.glob("died-*")} == {"died-Listing", "died-Page"}
+    assert f"read {len(directory)} category pages with 8 new listings, and stored 48 pages" in said
 
 
 def test_every_command_runs_and_no_process_is_left(web, shiwake, alone):
