@@ -51,7 +51,7 @@ class ShardMonitor:
         return [number for number in self._numbers if self._called_at - self._seen_at[number] > seconds]
 
     def is_quiet(self) -> bool:
-        """All were idle both before and after a moment at which no letter was on its way."""
+        """All were idle both before and after a moment at which no message was pending."""
         before = self.reports
         if not all(report.idle for report in before) or self._store.has(ShardMessage, {}):
             return False

@@ -11,7 +11,7 @@ from pipelines.stores.tables import Outcome
 
 
 class Plan(msgspec.Struct, frozen=True):
-    """A run of a sharded crawl. It stays in the store until what the run left in the post has been gathered up."""
+    """A run of a sharded crawl. It stays in the store until the run's pending messages have been applied."""
 
     lease: str
     """The token of the coordinator's lease, which also names the run."""
@@ -42,7 +42,7 @@ class Report(msgspec.Struct, frozen=True):
     """It is idle only because it has reached `cap`."""
     cap: int | None = None
     deliveries: int = 0
-    """Goes up before letters leave the store, so that a shard cannot be woken and idle again unnoticed."""
+    """Goes up before messages leave the store, so that a shard cannot be woken and idle again unnoticed."""
     queued: int = 0
     listings: int = 0
     listed_pages: int = 0

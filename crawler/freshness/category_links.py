@@ -1,4 +1,4 @@
-"""What each category page led to when it was last believed, to tell a drastic reading of it from an ordinary one."""
+"""The links of each category page at its last accepted reading, to detect a drastic loss in the next."""
 
 import zlib
 from collections import defaultdict
@@ -11,7 +11,7 @@ from pipelines.stores.tables import CategoryLinks, Directory, Listing, Outcome, 
 
 
 def links_so_far(store: Store, directory: Directory) -> Iterator[CategoryLinks]:
-    """From the edition that is about to be replaced. A page that it could not read keeps the row that it has."""
+    """Yield each page's links in the current generation. A page that it could not read keeps its older row."""
     records = {record.key: record for record in store.find(UrlRecord, {"listing": directory.key})}
     listings, below = defaultdict(set), defaultdict(set)
     for page, start in store.tally(Listing, {"directory": directory.key}, ("found_on", "start")):
@@ -26,7 +26,7 @@ def links_so_far(store: Store, directory: Directory) -> Iterator[CategoryLinks]:
 
 
 def first_address(record: UrlRecord, get: Callable[[str], UrlRecord | None]) -> UrlRecord:
-    """The entry whose redirects led to this one; itself if none did."""
+    """Return the record whose redirects led to this one; itself if none did."""
     for _ in range(record.hops):
         source = get(record.found_on) if record.via == "redirect" else None
         if source is None or source.outcome != Outcome.REDIRECTED:
@@ -43,10 +43,10 @@ def links_of(reading: Reading) -> tuple[set[int], set[int]]:
 
 
 def drastic_loss(before: CategoryLinks, reading: Reading, *, may_shift: bool) -> str:
-    """What a page has lost, if that is all or most of its listings or subcategories; else nothing."""
+    """Describe the loss if all or most of its listings or subcategories are gone; else return an empty string."""
     listings, below = links_of(reading)
     size, old_size = len(listings) + len(below), len(before.listings) + len(before.subcategories)
-    # Entries shift from page to page, and no notice is much fuller than what it stands in for.
+    # Listings move between a category's pages, and an error notice is never much fuller than the real page.
     if size >= (old_size if may_shift else 2 * old_size + 10):
         return ""
     is_otherwise_whole = below and below == set(before.subcategories) and not listings

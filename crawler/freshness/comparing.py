@@ -1,4 +1,4 @@
-"""How much of a page's text is left in a later reading. It knows no wording, so any notice is caught alike."""
+"""Measure how much of a page's text is left in a later version, to catch error notices in any wording."""
 
 from typing import Protocol
 
@@ -19,7 +19,7 @@ class Text(Protocol):
 
 
 def runs_of(text: str) -> set[int]:
-    """Hashes of its runs of characters, small enough for any store."""
+    """Hash the text's runs of characters, to integers small enough for any store."""
     # A first crawl need not pay for NumPy.
     from pipelines.junk.sketches import shingles, squeezed
 
@@ -31,18 +31,18 @@ def sample_of(hashes: set[int]) -> tuple[int, ...]:
 
 
 def share(part: set[int] | tuple[int, ...], whole: set[int]) -> float:
-    """How much of `part` is in `whole`."""
+    """Return the fraction of `part` that is in `whole`."""
     return len(whole.intersection(part)) / len(part) if part else float(not whole)
 
 
 def is_same_page(old: Text, new: Text) -> bool:
-    """In both directions, since a front page may show the whole of a post."""
+    """Compare in both directions, since a front page may show the whole of an article."""
     before, after = runs_of(old.main_text), runs_of(new.main_text)
     return share(before, after) >= 0.5 and share(after, before) >= 0.5
 
 
 def drastic_change(old: Text, new: Text) -> str:
-    """What has become of a page, if it has gone short and strange; else nothing."""
+    """Describe the change if a page has become short and unlike its old text; else return an empty string."""
     before, after = _size(old.main_text), _size(new.main_text)
     if not after:
         return "it has no text any more" if before else ""

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"\d{1,7}", re.ASCII)
 
 
 def begin_run(store: Store, command: str, lease_token: str = "") -> int:
-    """Only the holder of the lease may. One that gives its token is to record the run's end."""
+    """Add a run and return its number. The caller holds the lease and, if it gives a token, records the end."""
     number = last_run(store) + 1
     run = Run(f"{number:08}", number, command, timestamp(), lease_token, "running" if lease_token else "unknown")
     store.write([run, _LAST_RUN.row(number)])
@@ -33,7 +33,7 @@ def event(
 
 
 def events_since(store: Store, since: str | None) -> Iterator[Event]:
-    """After a run's number, from a date on, or with neither, those of the last run."""
+    """Return the changes after a run's number or from a date on; with neither, those of the last run."""
     moment = ""
     if since is None:
         first = last_run(store)

@@ -1,4 +1,4 @@
-"""One look proves little: a reading that would remove or replace much is held until a later run agrees with it."""
+"""Hold back a drastic change to a page until a later run confirms it."""
 
 from collections.abc import Iterable
 
@@ -18,7 +18,7 @@ _MOST_LOOKS = 3
 
 
 class Holds:
-    """For one batch."""
+    """The held changes of one batch."""
 
     def __init__(self, store: Store, run: int) -> None:
         self._store, self._run = store, run
@@ -30,7 +30,7 @@ class Holds:
         self._known |= dict.fromkeys(missing) | self._store.get(Held, missing)
 
     def believes(self, record: UrlRecord, reason: str, seen: set[int]) -> bool:
-        """`seen` are hashes of what the reading has, by which two readings agree."""
+        """Return whether the change is confirmed, or else hold it. `seen` are hashes by which two visits agree."""
         self.load([record.key])
         held = self._known[record.key]
         if held and held.run == self._run and not held.accepted:
@@ -46,7 +46,7 @@ class Holds:
         return False
 
     def release(self, key: str) -> bool:
-        """For when a reading has been taken, be it the held one or the page as it was. Says whether one was held."""
+        """Drop the hold on a page whose visit has been accepted. Returns whether there was one."""
         self.load([key])
         held, self._known[key] = self._known[key], None
         self._changes += [Delete(Held, {"key": key})] if held else []

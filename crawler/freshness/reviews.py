@@ -1,4 +1,4 @@
-"""A review is of what a page said. It follows that text to a new address, and lapses while that text is gone."""
+"""A review belongs to a page's text: it follows the text to a new address, and is suspended while it is gone."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from pipelines.stores.tables import Page, Review, SuspendedReview
 
 
 def suspended(store: Store, key: str) -> Iterator[Change]:
-    """For a page that has turned to junk or to something else altogether, while the store still has what it said."""
+    """Suspend the review of a page that has turned to junk or changed entirely. Call before the page is replaced."""
     if (review := store.one(Review, key)) and review.paths:
         old = store.one(Page, key)
         yield SuspendedReview(key, review.paths, sample_of(runs_of(old.main_text)) if old else ())
@@ -18,7 +18,7 @@ def suspended(store: Store, key: str) -> Iterator[Change]:
 
 
 def resumed(store: Store, page: Page) -> Iterator[Change]:
-    """For a page that is sound again. A new owner's page does not get the old one's review."""
+    """Restore a suspended review if the text is back. A new owner's page does not get the old one's review."""
     review = store.one(SuspendedReview, page.key)
     if review and (not review.seen or share(review.seen, runs_of(page.main_text)) >= 0.2):
         if not store.one(Review, page.key):
@@ -27,7 +27,7 @@ def resumed(store: Store, page: Page) -> Iterator[Change]:
 
 
 def moved(store: Store, source: str, target: str, *, replaces: bool) -> Iterator[Change]:
-    """It is moved and not copied, so that the latest review is the only one when the page moves on or back."""
+    """Move a review to the page's new address. A copy would go stale when the page moves on or back."""
     if (review := store.one(Review, source)) and (replaces or not store.one(Review, target)):
         yield replace(review, key=target)
         yield Delete(Review, {"key": source})

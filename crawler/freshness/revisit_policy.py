@@ -28,7 +28,7 @@ _UNRELATED, _ENOUGH_TERMS = 0.1, 5
 
 
 class RevisitPolicy:
-    """For one batch. Each method gives the entry as it is to be recorded."""
+    """For one batch. Its methods take a URL's record and return it as it is to be stored after the visit."""
 
     def __init__(self, store: Store, options: Options, run: int, keys: Collection[str]) -> None:
         self._store, self._options, self._run = store, options, run
@@ -44,7 +44,7 @@ class RevisitPolicy:
         return new.key in self._digests and self._digests[new.key].digest != new.digest
 
     def doubt(self, source: UrlRecord, key: str, new: Text, junk: str) -> tuple[str, Code] | None:
-        """Why a reply that says 200 does not yet replace the sound page, stored at `key`, that `source` led to."""
+        """Return why a 200 reply does not yet replace the good page at `key`, which `source` led to, if it does not."""
         known = self._digests.get(key) or self._store.one(Digest, key)
         if not known or not known.digest or known.junk:
             return None
@@ -56,7 +56,7 @@ class RevisitPolicy:
         return (HELD + reason, Code.HELD) if is_held else None
 
     def stored(self, record: UrlRecord, page: LabelledPage, rows: list[Row]) -> tuple[UrlRecord, list[Row]]:
-        """Also gives the rows to write: a page whose text is the same keeps its prediction."""
+        """Record a fetched page, and return the rows to write too. Unchanged text keeps its prediction."""
         old, new = self._digests.get(record.key), row_of(rows, Digest)
         changed = old is None or old.digest != new.digest
         is_listed = record.depth == 0
@@ -112,14 +112,14 @@ class RevisitPolicy:
         return ended
 
     def scheduled(self, record: UrlRecord, changed: bool) -> UrlRecord:
-        """For a visit whose reading has been taken."""
+        """Schedule the next visit after one that was accepted, and drop any hold."""
         was_held = self.holds.release(record.key)
         record = self._due_next(record, changed)
         # What two runs agreed on may still be a long outage, so its end is not missed by weeks.
         return replace(record, due=min(record.due, now() + 2 * self._options.min_interval)) if was_held else record
 
     def changes(self) -> list[Change]:
-        """To be written before the pages, since a repeated visit would no longer see the difference."""
+        """Return the changes to write before the pages, since a repeated visit would no longer see a difference."""
         return [*self._changes, *(deletions(self._removed) if self._removed else ())]
 
     def _due_next(self, record: UrlRecord, changed: bool) -> UrlRecord:

@@ -17,7 +17,7 @@ _MEMORY, _CHOICES = 0.95, 48
 
 
 class History(NamedTuple):
-    """Of a page's visits, the older ones counting for less."""
+    """A summary of a page's visits, in which older ones count for less."""
 
     visited: float = 0.0
     quiet: float = 0.0
@@ -28,7 +28,7 @@ class History(NamedTuple):
 
 
 def after_visit(past: tuple[float, ...], changed: bool, at: float, options: Options) -> tuple[History, float]:
-    """The page's history with this visit, and its next interval. `past` is empty for a first visit."""
+    """Return the history with this visit added, and the next interval. `past` is empty for a first visit."""
     if not past:
         return History(at), min(max(options.first_interval, options.min_interval), options.max_interval)
     old = History(*past)
@@ -39,12 +39,12 @@ def after_visit(past: tuple[float, ...], changed: bool, at: float, options: Opti
 
 
 def soon(options: Options) -> float:
-    """When to look again at what is held. A nightly run must find it due, though it starts before this one ended."""
+    """Return when to revisit a held page: early enough for the next nightly run to find it due."""
     return now() + options.min_interval / 2
 
 
 def _best_interval(history: History, changed: bool, options: Options) -> float:
-    """The one with the most expected freshness, less the cost of its requests."""
+    """Return the interval with the most expected freshness, less the cost of its requests."""
     unit = options.first_interval
     quiet, gap = history.quiet / unit, history.changing / history.changes / unit if history.changes else 1.0
     logs = [

@@ -1,1 +1,1 @@
-"""The durable queue of URLs, and the gate that every request to a host passes."""
+"""The durable queue of URLs: which are admitted, and which is fetched next."""

@@ -1,4 +1,4 @@
-"""The entry that each way of coming upon a URL proposes for it. `Claims` weighs it against what is known."""
+"""Build a candidate record for each way of finding a URL. `FrontierUpdate` compares it with the stored one."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as replace_field
@@ -95,7 +95,7 @@ def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Itera
 
 
 def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
-    """The target takes the source's place in every way."""
+    """The candidate for a redirect's target, which inherits the source's depth, listing and category."""
     key = url_key(url)
     record = replace(
         source, key=key, url=url, origin=split(key).origin, via="redirect", found_on=source.key, hops=source.hops + 1

@@ -10,23 +10,23 @@ from pipelines.stores.tables import Outcome, UrlRecord
 
 
 def merged(kept: UrlRecord, other: UrlRecord) -> UrlRecord:
-    """`kept`, which now also knows of the categories that led to `other`."""
-    place, rival = position_of(kept), position_of(other)
-    if not (place.teaser and rival.teaser and kept.directory == other.directory):
+    """Return `kept` with the categories that led to `other` added to it."""
+    position, rival = position_of(kept), position_of(other)
+    if not (position.teaser and rival.teaser and kept.directory == other.directory):
         return kept
     # One that has failed may yet be read in a later run.
-    if kept.outcome == Outcome.READ and not place.listed:
+    if kept.outcome == Outcome.READ and not position.listed:
         return kept
-    paths = dict.fromkeys([place.teaser.section, *place.also_in, rival.teaser.section, *rival.also_in])
-    return with_position(kept, replace(place, also_in=tuple(paths)[1:MOST_CATEGORIES]))
+    paths = dict.fromkeys([position.teaser.section, *position.also_in, rival.teaser.section, *rival.also_in])
+    return with_position(kept, replace(position, also_in=tuple(paths)[1:MOST_CATEGORIES]))
 
 
 def sent_to_site(record: UrlRecord, url: str) -> Reading | None:
-    """An entry's link that redirects out of the directory leads to the listed site, as a details page would."""
-    place = position_of(record)
+    """Treat a directory link that redirects to another domain as a details page that lists that address."""
+    position = position_of(record)
     leaves = registered_domain(split(url).host) != registered_domain(split(record.url).host)
-    is_entry = place.teaser and (place.details_only or place.teaser.description)
-    return details_reading(place, url) if leaves and is_entry else None
+    is_listing = position.teaser and (position.details_only or position.teaser.description)
+    return details_reading(position, url) if leaves and is_listing else None
 
 
 def having_read(record: UrlRecord, reading: Reading) -> UrlRecord:
@@ -36,8 +36,10 @@ def having_read(record: UrlRecord, reading: Reading) -> UrlRecord:
 
 
 def further_listings(record: UrlRecord) -> Reading | None:
-    """For a details page that has been read, its listing in the categories besides the first."""
-    place = position_of(record)
-    if not (place.listed and place.also_in):
+    """Return a details page's listing for each category besides the first, once the page has been read."""
+    position = position_of(record)
+    if not (position.listed and position.also_in):
         return None
-    return Reading(place.start_name, (), listings=tuple(replace(place.listed, section=path) for path in place.also_in))
+    return Reading(
+        position.start_name, (), listings=tuple(replace(position.listed, section=path) for path in position.also_in)
+    )

@@ -22,7 +22,7 @@ class Exclusions:
         self._takes_adult = options.adult
 
     def refuse_path(self, path: CategoryPath) -> str:
-        """`path` is as the store has it."""
+        """Refuse a path under SHIWAKE_EXCLUDE. `path` is the full stored path."""
         return EXCLUDED if any(is_under(tuple(map(loose_name, path)), each) for each in self._branches) else ""
 
     def refuse_adult(self, path: CategoryPath) -> str:
@@ -30,7 +30,7 @@ class Exclusions:
         return ADULT if not self._takes_adult and path and loose_name(path[0]) == "adult" else ""
 
     def taken(self, reading: Reading, place: Place, under: CategoryPath) -> Reading:
-        """A heading, or the breadcrumb at the end of a cross-reference, may put listings in a branch left out."""
+        """Drop the listings that a heading, or a cross-reference's breadcrumb, puts in an excluded branch."""
         places = {each.section: replace(place, path=(*reading.path, *each.section)) for each in reading.listings}
         kept = {section for section, each in places.items() if not self.refuse_category(each, under)}
         return replace(reading, listings=tuple(each for each in reading.listings if each.section in kept))

@@ -1,4 +1,4 @@
-"""What shards tell each other. A letter stays in the store until its effects are there, so it may be read twice."""
+"""Messages between shards. One is deleted only after its effects are stored, so it may be delivered twice."""
 
 import secrets
 import time
@@ -20,41 +20,41 @@ class _Message(msgspec.Struct, frozen=True, tag=True):
 
 
 class Candidates(_Message, frozen=True):
-    """Listings, links and redirects that lead to the reader's hosts."""
+    """Listings, links and redirects that lead to the receiving shard's hosts."""
 
     records: list[UrlRecord]
 
 
 class Verdicts(_Message, frozen=True):
-    """From a listing's shard: which of the reader's waiting entries its budget pays for."""
+    """From a listing's shard: which of the receiver's waiting URLs fit the listing's budget, and which do not."""
 
     records: list[UrlRecord]
 
 
 class BackFromDetour(_Message, frozen=True):
-    """The reader's URLs were redirected in a circle, and are to be asked for once more."""
+    """A chain of redirects led back to these URLs, so the receiver is to fetch them once more."""
 
     records: list[UrlRecord]
 
 
 class Unblocked(_Message, frozen=True):
-    """To a listing's shard: it has waiting entries that can now be judged."""
+    """To a listing's shard: its waiting URLs can now be queued or skipped."""
 
     listings: list[str]
 
 
 class NothingElseDue(_Message, frozen=True):
-    """To all: every shard is idle, so nothing need wait any longer."""
+    """To all shards: every shard is idle, so all waiting URLs may be released."""
 
 
 class DirectoryOrigin(_Message, frozen=True):
-    """To all: a category page has been read here."""
+    """To all shards: this origin serves category pages."""
 
     origin: str
 
 
 class RemoteRequest(_Message, frozen=True):
-    """A request for one of the reader's hosts, which a page of the sender's needs."""
+    """Asks the receiver to fetch a URL on one of its hosts, which a page of the sender's needs."""
 
     id: str
     sender: int
@@ -65,7 +65,7 @@ class RemoteRequest(_Message, frozen=True):
 
 
 class Answer(_Message, frozen=True):
-    """To an errand: a response, or the name and message of a FetchError."""
+    """The reply to a RemoteRequest: a response, or the name and message of a FetchError."""
 
     id: str
     status: int = 0
@@ -81,13 +81,13 @@ _DECODER = msgspec.msgpack.Decoder(Message)
 
 
 def message_to(to: int, message: Message, listing: str = "") -> ShardMessage:
-    # A page is kept waiting for these two, so they go before any backlog.
-    turn = 0 if isinstance(message, RemoteRequest | Answer) else time.time_ns() // 1000
-    return ShardMessage(secrets.token_hex(12), to, turn, listing, msgspec.msgpack.encode(message))
+    # A page's fetch is blocked on these two types, so they are delivered first.
+    sequence = 0 if isinstance(message, RemoteRequest | Answer) else time.time_ns() // 1000
+    return ShardMessage(secrets.token_hex(12), to, sequence, listing, msgspec.msgpack.encode(message))
 
 
 def inbox(store: Store, number: int) -> dict[str, Message]:
-    """The oldest letters to a shard, by key."""
+    """Return the oldest messages to a shard, by key."""
     messages = store.find(ShardMessage, {"to": number}, ("sequence",), _MESSAGES_AT_ONCE)
     return {each.key: _DECODER.decode(each.body) for each in messages}
 
@@ -95,7 +95,7 @@ def inbox(store: Store, number: int) -> dict[str, Message]:
 def messages_of(
     shard: Shard, kind: Callable[[list[UrlRecord]], Message], records: Iterable[tuple[UrlRecord, bool]]
 ) -> Iterator[ShardMessage]:
-    """Each entry comes with whether it carries part of its listing's budget."""
+    """Group records into messages to their shards. Each is paired with whether it counts against a budget."""
     bundles = defaultdict(list)
     for record, carries_budget in records:
         bundles[shard.number_for(record.origin), record.listing if carries_budget else ""].append(record)

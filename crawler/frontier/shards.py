@@ -1,4 +1,4 @@
-"""Which of a crawl's processes answers for a host."""
+"""Which of a crawl's processes owns a host."""
 
 import hashlib
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pipelines.net.urls import split
 
 @dataclass(frozen=True, slots=True)
 class Shard:
-    """Only a host's own shard sends it requests, and only that one writes its URLs' entries."""
+    """One of a crawl's processes. Only a host's own shard sends it requests and writes its URLs' records."""
 
     number: int
     count: int
@@ -21,7 +21,7 @@ class Shard:
         return int.from_bytes(hashlib.blake2b(registered_domain(host).encode(), digest_size=8).digest()) % self.count
 
     def number_for(self, url: str) -> int:
-        """Also of a listing, whose key is its URL. An imported page may have none."""
+        """Return the shard that owns a URL, or a listing by its key. An imported page's listing may be empty."""
         return self.number_for_host(split(url).host) if self.count > 1 and url else 0
 
     def owns_host(self, host: str) -> bool:

@@ -31,7 +31,7 @@ def listings_fingerprint(reading: Reading) -> str:
 
 
 def barren_run(record: UrlRecord, reading: Reading, new_listings: int) -> int:
-    """How many category pages in a row, ending with this one, have shown no listing that the one before did not."""
+    """Count the category pages in a row, ending with this one, that showed no new listing."""
     return 0 if new_listings and listings_fingerprint(reading) != record.listings_above else record.barren + 1
 
 

@@ -1,4 +1,4 @@
-"""One batch of changes to the frontier: which offers win, and what follows from them."""
+"""One batch of changes to the frontier: merge candidate URLs with the stored records, and record outcomes."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -18,7 +18,7 @@ _FOLLOWED = ("anchor", "frame", "refresh")
 
 
 class FrontierUpdate:
-    """Any entry may be read. What would change another shard's becomes a letter to it."""
+    """Reads any record, but writes only this shard's. A change to another shard's is sent to it as a message."""
 
     def __init__(self, store: Store, rules: LinkRules, shard: Shard = UNSHARDED) -> None:
         self._store, self._rules, self._shard = store, rules, shard
@@ -40,7 +40,7 @@ class FrontierUpdate:
         return self._known[key]
 
     def chain(self, key: str, *, forwards: bool = False) -> list[str]:
-        """The key and those that it redirects through, as far as is known."""
+        """Return the key and those that it redirects through, as far as is known."""
         keys = [key]
         while (record := self.get(keys[-1])) and record.target and record.target not in keys:
             if record.outcome != Outcome.REDIRECTED and not forwards:
@@ -49,7 +49,7 @@ class FrontierUpdate:
         return keys
 
     def ends(self, key: str) -> tuple[str, str]:
-        """Where its redirects end, and where they do if a page that only forwards counts as one."""
+        """Return the end of the key's redirects, and the end when pages that only forward are followed too."""
         return self.chain(key)[-1], self.chain(key, forwards=True)[-1]
 
     def put(self, record: UrlRecord) -> None:
@@ -65,14 +65,14 @@ class FrontierUpdate:
         self._set(record)
 
     def add(self, proposed: Iterable[UrlRecord]) -> None:
-        """Take the offers that beat what is known, and pass each gain on to the pages beyond."""
+        """Store the candidates that are new or better. A page whose depth improves has its links added again."""
         while pending := self._own_part(proposed):
             self.load(each.key for each in pending)
             self._budgets.load({each.listing for each in pending if each.via in _FOLLOWED})
-            proposed = self.onward([gained for each in pending if (gained := self._weigh(each))])
+            proposed = self.onward([gained for each in pending if (gained := self._merge(each))])
 
     def onward(self, records: Sequence[UrlRecord]) -> Iterator[UrlRecord]:
-        """The offers that visited pages make at their present depth."""
+        """Yield candidates for the links and redirects of visited pages, at those pages' present depth."""
         stored = [record for record in records if record.outcome == Outcome.STORED]
         for key, row in self._store.get(PageLinks, {record.key for record in stored} - self._links.keys()).items():
             self._links[key] = [link.unpack() for link in row.links]
@@ -83,12 +83,12 @@ class FrontierUpdate:
                 continue
             if target := self.get(record.target):
                 yield candidates.for_redirect(record, target.url, self._rules)
-            elif not self._shard.owns(record.target):  # The first offer of it is still in the post.
+            elif not self._shard.owns(record.target):  # The message with the target has not been delivered yet.
                 yield candidates.for_redirect(record, record.target, self._rules)
 
     def release(self, listings: Collection[str], only_own_pages_of: Collection[str]) -> None:
-        """Give waiting entries what is left of their listings' budgets."""
-        # The budgets first: an entry that is read before them may be paid for in between.
+        """Queue waiting URLs while their listings' budgets last, and skip the others."""
+        # Budgets first: a record that is read before them may be charged in between.
         self._budgets.load(set(listings))
         ours = list(filter(self._budgets.may_spend, listings))
         waiting = self._store.find(UrlRecord, {"listing": ours, "outcome": Outcome.WAITING}) if ours else []
@@ -97,16 +97,16 @@ class FrontierUpdate:
             for record in sorted(waiting, key=lambda record: (not record.own, record.depth, record.sequence))
             if record.own or record.listing not in only_own_pages_of
         ]
-        abroad = []
+        remote = []
         for verdict in verdicts:
             if self._shard.owns(verdict.origin):
                 self.put(verdict)
             else:
-                abroad.append((verdict, True))
-        self._messages += messages_of(self._shard, Verdicts, abroad)
+                remote.append((verdict, True))
+        self._messages += messages_of(self._shard, Verdicts, remote)
 
     def accept(self, verdicts: Sequence[UrlRecord]) -> None:
-        """Another shard's `release`, unless the entry has had a better offer since."""
+        """Apply another shard's `release`, except to records that have changed since."""
         self.load(verdict.key for verdict in verdicts)
         for verdict in verdicts:
             known = self._known[verdict.key]
@@ -121,7 +121,7 @@ class FrontierUpdate:
             self._messages += messages_of(self._shard, BackFromDetour, [(replace(earlier, hops=hops), True)])
 
     def rows(self) -> list[ShardMessage | UrlRecord]:
-        """Effects before their causes and outcomes last, so that a write cut short only repeats work."""
+        """Return the rows to write: effects before causes and outcomes last, so that a kill only repeats work."""
         changed = [
             replace(record, revisit=record.outcome != Outcome.QUEUED) if key in self._ended else record
             for key, record in reversed(self._changed.items())
@@ -132,30 +132,30 @@ class FrontierUpdate:
         return [record for key in self._changed.keys() | self._ended if (record := self._known[key])]
 
     def _own_part(self, proposed: Iterable[UrlRecord]) -> list[UrlRecord]:
-        """Posts the rest."""
-        own, abroad = [], []
+        """Send URLs that belong to other shards to their owners, and return this shard's."""
+        own, remote = [], []
         for candidate in proposed:
             if self._shard.owns(candidate.origin):
                 own.append(candidate)
             else:
-                abroad.append(
+                remote.append(
                     (
                         candidate,
                         not candidate.category_position and (candidate.via == "redirect" or _is_own_link(candidate)),
                     )
                 )
-        self._messages += messages_of(self._shard, Candidates, abroad)
+        self._messages += messages_of(self._shard, Candidates, remote)
         return own
 
     def _set(self, record: UrlRecord) -> None:
         before, self._known[record.key] = self._known.get(record.key), record
         self.newly_queued += record.is_pending - bool(before and before.is_pending)
 
-    def _weigh(self, candidate: UrlRecord) -> UrlRecord | None:
-        """Apply one offer. The result is an entry whose gain must be passed on, if any."""
+    def _merge(self, candidate: UrlRecord) -> UrlRecord | None:
+        """Merge one candidate with the stored record. Returns the record if its links must be added again."""
         known = self._known[candidate.key]
         if candidate.category_position:
-            self._weigh_category(known, candidate)
+            self._merge_category(known, candidate)
         elif known is None:
             self.put(self._admitted(replace(candidate, sequence=next_sequence())))
         elif known.category_position or candidate.outcome == Outcome.SKIPPED:
@@ -178,7 +178,7 @@ class FrontierUpdate:
             return improved
         return None
 
-    def _weigh_category(self, known: UrlRecord | None, candidate: UrlRecord) -> None:
+    def _merge_category(self, known: UrlRecord | None, candidate: UrlRecord) -> None:
         if known is None or (candidate.outcome == Outcome.QUEUED and _yields_to_category(known, candidate)):
             self.put(
                 replace(

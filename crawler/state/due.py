@@ -38,8 +38,8 @@ def next_due(store: Store) -> float | None:
     """When a re-crawl will next have a request to make; None if never."""
     origins = {origin for origin, _ in pending_origins(store)}
     times = [record.due for record in _soonest(store, 1)] + [directory.due for directory in _read_directories(store)]
-    for _, outage, rest in hindrances(store, origins):
-        times.append(max([0.0, *(each.until for each in (outage, rest) if each)]))
+    for _, outage, backoff in hindrances(store, origins):
+        times.append(max([0.0, *(each.until for each in (outage, backoff) if each)]))
     return min(times, default=None)
 
 
@@ -55,7 +55,7 @@ def _queued(store: Store, record: UrlRecord) -> list[Change]:
 
 
 def _way(store: Store, record: UrlRecord) -> list[UrlRecord]:
-    """The entry, and those that are known only through its redirects."""
+    """Return the record, and those that are known only through its redirects."""
     way = [record]
     while (step := store.one(UrlRecord, way[-1].target)) and step.found_on == way[-1].key and step not in way:
         way.append(step)

@@ -1,4 +1,4 @@
-"""Only one crawl at a time fetches for a store; two would each give a host its rest, and together none."""
+"""A lease lets only one crawl at a time fetch for a store. Two would together break each host's delay."""
 
 import secrets
 import threading
@@ -21,7 +21,7 @@ from crawler.state.lease_owners import (
 from pipelines.stores.contract import Store, StoreError
 from pipelines.stores.opening import open_store
 
-# The holder stops fetching well before a rival on another machine would take it for dead.
+# The owner stops fetching well before a process on another machine would take it for dead.
 _BEAT_SECONDS, _GOOD_FOR_SECONDS, DEAD_AFTER_SECONDS = 1.5, 6.0, 10.0
 _LOOK_SECONDS = 0.25
 
@@ -53,7 +53,7 @@ class Lease:
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        """The heartbeat has a thread of its own, so that a busy crawl does not miss one."""
+        """Hold the lease inside the block. The heartbeat has its own thread, so that a busy crawl misses none."""
         done = threading.Event()
         keeper = threading.Thread(target=self._keep, args=(done,), daemon=True)
         try:

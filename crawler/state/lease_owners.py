@@ -24,11 +24,11 @@ class LeaseOwner(msgspec.Struct, frozen=True):
     beat: str = ""
     beat_at: float = 0.0
     token: str = ""
-    """The same for as long as one holding lasts."""
+    """The same from acquiring the lease to releasing it."""
     revoked: bool = False
 
     def is_alive(self) -> bool | None:
-        """None where that cannot be told from here."""
+        """Return whether the process is running; None where this machine cannot tell."""
         if self.revoked:
             return False
         if self.machine != _machine():
@@ -67,7 +67,7 @@ def shard_lease_key(number: int) -> str:
 
 
 def shard_lease_values(store: Store) -> dict[str, str]:
-    """By key, of those that are held."""
+    """Return the values of the shard leases that are held, by key."""
     notes = store.find(Note, {})
     return {note.key: note.value for note in notes if note.key.startswith(f"{STORE_LEASE} ") and note.value}
 
@@ -94,12 +94,12 @@ def current_owner(store: Store) -> LeaseOwner | None:
 
 
 def _start_of(process: psutil.Process) -> float:
-    """Since boot, which a corrected clock does not change."""
+    """Return the process's start time since boot, which a corrected clock does not change."""
     return process.create_time() - psutil.boot_time()
 
 
 def _machine() -> str:
-    """Containers may share a host name without seeing each other's processes."""
+    """Identify the machine. Containers may share a host name without seeing each other's processes."""
     with suppress(OSError):
         return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()} {Path('/proc/self/ns/pid').readlink()}"
     return socket.gethostname()

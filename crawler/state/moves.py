@@ -43,7 +43,7 @@ def clear_moved(store: Store, rules: LinkRules, run: int) -> None:
 
 
 class _Move:
-    """The way from an address along its redirects."""
+    """Decides what becomes of one stored page, from the chain of redirects that starts at its address."""
 
     def __init__(self, store: Store, rules: LinkRules, run: int, departure: Departure) -> None:
         self._store, self._rules, self._run = store, rules, run
@@ -85,7 +85,7 @@ class _Move:
         return [*changes, *deletions([old.key])]
 
     def back_to(self, key: str) -> list[Change]:
-        """The page is at its first address again, so the one that stood in for it hands back its review and goes."""
+        """For a page that is back at its first address: move its review back, and delete the temporary copy."""
         home = self._update.get(key)
         away = next((step for step in reversed(self._way) if step.key != key), None)
         if not home or not away or home.outcome != Outcome.STORED:
@@ -101,7 +101,7 @@ class _Move:
 
     def _ends_in_outage(self) -> bool:
         end = self._way[-1]
-        # One that ends nowhere led through a detour that another page's stay has just forgotten.
+        # A chain that ends nowhere led through a record that `_stay` has just deleted for another page.
         if end.is_pending or end.outcome == Outcome.REDIRECTED:
             return True
         if end.outcome in (Outcome.FAILED, Outcome.ERROR) and end.status not in MISSING:
@@ -116,7 +116,7 @@ class _Move:
         homes = self._update.chain(kept.key, forwards=True)
         self._update.put(kept)
         listings = ListingBatch(self._store).rows(homes, self._update, self._rules.directory_origins)
-        # They are forgotten, so that they are asked for again if, and only if, the page still leads there.
+        # The chain's records are deleted, so that they are fetched again only if the page still leads there.
         keys = {step.key for step in self._way}
         detour = [step.key for step in onward if step.via == "redirect" and step.found_on in keys]
         unwanted = set(detour) - self._store.get(Digest, detour).keys() - set(self._update.chain(kept.key))

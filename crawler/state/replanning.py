@@ -45,7 +45,7 @@ def _tidy(store: Store, retry_at: float) -> None:
         queued = {"outcome": Outcome.QUEUED, "origin": outage.key}
         later = Update(UrlRecord, {**queued, "category_position": ""}, {"due": retry_at})
         store.write([later, Update(UrlRecord, queued, ending), Delete(Outage, {"key": outage.key})])
-    over = [rest.key for rest in store.find(Backoff, {"backoffs": 0}) if rest.until < now()]
+    over = [backoff.key for backoff in store.find(Backoff, {"backoffs": 0}) if backoff.until < now()]
     store.write([Delete(Backoff, {"key": over})])
 
 
@@ -71,12 +71,12 @@ def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRe
 
 
 def _was_capped(record: UrlRecord) -> bool:
-    """Such a page is asked for once more; the pages after it are held to the new limits."""
+    """Whether a setting skipped this category page. It is then tried again, and later pages meet the new limits."""
     return record.outcome == Outcome.SKIPPED and record.code in (Code.EXCLUDED, Code.TRAP_LIMIT)
 
 
 def _skip_excluded_listings(store: Store, rules: LinkRules) -> None:
-    """One that is also listed elsewhere is offered again from there."""
+    """Skip queued listings in excluded categories. One that is also listed elsewhere is queued again from there."""
     for listings in store.batches(Listing, 2000) if rules.options.exclude else ():
         keys = [listing.start for listing in listings if rules.exclusions.refuse_path(listing.path)]
         queued: Where = {"key": keys, "outcome": Outcome.QUEUED, "via": "listing"}

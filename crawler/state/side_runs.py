@@ -12,7 +12,7 @@ from pipelines.stores.contract import Store
 
 @contextmanager
 def side_run(store: Store, command: str) -> Iterator[tuple[int, bool]]:
-    """The number to record changes under, and whether the run is its own and not a crawl's that is under way."""
+    """Yield the run number to record changes under, and False if that is the run of a crawl under way."""
     with ExitStack() as stack:
         try:
             lease = stack.enter_context(leased(store.location))

@@ -1,4 +1,4 @@
-"""What each kind of visit, and each letter about the frontier, changes in the store."""
+"""Turn a batch of visits, and of messages from other shards, into changes to the store."""
 
 from collections.abc import Mapping, Sequence
 
@@ -163,7 +163,7 @@ class VisitBatch:
         self._page_rows += rows
 
     def _refreshes_to(self, record: UrlRecord, content: Content, has_changed: bool) -> str:
-        """Where a page leads whose refresh stands for a redirect: a stored page that has moved, or a redirector."""
+        """Return the target of a meta refresh that acts as a redirect: on a page that has moved, or a redirector."""
         has_moved = (has_changed and not record.target) or record.code == Code.META_REFRESH
         is_redirector = record.depth == 0 and record.origin in self._rules.directory_origins
         for link in content.links:
@@ -174,7 +174,7 @@ class VisitBatch:
         return ""
 
     def _doubt(self, record: UrlRecord, new: Text, junk: str) -> tuple[str, Code] | None:
-        """A reading is compared with the page that the address first asked for used to lead to, wherever that is."""
+        """Compare the new text with the page that the first address of its redirect chain used to lead to."""
         source = first_address(record, self.update.get) if record.outcome == Outcome.QUEUED else record
         departure = None if source is record else self._store.one(Departure, source.key)
         if source is record or (departure and departure.was):
@@ -194,7 +194,7 @@ class VisitBatch:
         return True
 
     def _may_shift(self, record: UrlRecord, reading: Reading) -> bool:
-        """Whether it is one of a category's several pages. The last may be as short as a notice, but not as strange."""
+        """Whether listings may have moved to another of the category's pages, so that a short page is no loss."""
         if reading.next_pages or candidates.position_of(record).page == 1:
             return bool(reading.next_pages)
         listed = {url_key(each.url) for each in reading.listings}

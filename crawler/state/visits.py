@@ -1,4 +1,4 @@
-"""What came of taking a URL from the frontier."""
+"""The possible results of fetching a URL from the frontier."""
 
 from dataclasses import dataclass
 
@@ -44,14 +44,14 @@ class Ended:
     links: tuple[Link, ...] = ()
     """Those of a page that is not kept, which may still be followed."""
     unindexed: Content | None = None
-    """What a page says whose only wish is `noindex`, as notices and challenges also have."""
+    """The content of a page whose only opt-out is `noindex`, which error notices and bot challenges have too."""
     status: int = 0
     code: Code = Code.NONE
 
 
 @dataclass(frozen=True, slots=True)
 class Postponed:
-    """To be tried again, up to `tries` times in all; without that, the URL is not to blame."""
+    """Try the URL again, up to `tries` times in all. With None, this attempt is not counted against it."""
 
     record: UrlRecord
     reason: str

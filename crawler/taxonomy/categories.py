@@ -23,7 +23,7 @@ class CategoryBatch:
         self._pages: Counter[str] = Counter()
 
     def read(self, record: UrlRecord, reading: Reading, filed: Filed, under: CategoryPath) -> list[UrlRecord]:
-        """End the entry's visit, and give its offers."""
+        """Mark the category page as read, and return candidates for its subcategories and next pages."""
         self._update.load(url_key(each.url) for each in (*reading.subcategories, *reading.next_pages))
         barren = traps.barren_run(record, reading, filed.new)
         self._update.end(replace(record, outcome=Outcome.READ, revisit=False, barren=barren, category=filed.category))

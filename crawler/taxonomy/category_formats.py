@@ -19,7 +19,7 @@ _HTML = re.compile(r"\s*(?:<[^`]*)?<(?:!doctype html|html|head|body)[\s>]", re.I
 
 
 def html_of(text: str, url: str, content_type: str) -> str:
-    """Servers seldom know Markdown's type, so the name and the text count too."""
+    """Convert the page to HTML. Servers seldom know Markdown's type, so the name and the text count too."""
     is_named = split(url).path.lower().endswith((".md", ".markdown"))
     is_markdown = is_named or (content_type and not re.search("html|xml", content_type, re.I))
     return as_html(text) if is_markdown and not _HTML.match(text[:2000]) else text

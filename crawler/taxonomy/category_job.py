@@ -26,7 +26,7 @@ class Found(NamedTuple):
     forwards_to: str = ""
     """Where a page that only refreshes leads."""
     fault: str = ""
-    """Why the page seems to stand in for one that could not be served."""
+    """Why the page seems to be an error notice and not the category."""
     may_keep: bool = False
 
 
@@ -47,7 +47,7 @@ def read_response(page: FetchedPage, place: Place, profile: str, site_opts_out: 
         if place.path and not (shown or content.links or reading.outside):
             # Even a category with nothing in it links back to the directory.
             return Found(reading, fault="it has no links at all")
-    # An error page may wear the directory's own template, so each line is judged alone as well.
+    # An error page may use the directory's own template, so each line is judged alone as well.
     texts = [content.text, *content.text.splitlines()[:200]] if not reading.listings else []
     for text in texts:
         junk = junk_reason(content.title, text, page.url)

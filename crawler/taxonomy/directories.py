@@ -54,7 +54,7 @@ def enrol(store: Store, url: str, under: CategoryPath | None, profile: str | Non
 
 
 def amend(store: Store, known: Directory, under: CategoryPath | None, profile: str | None) -> Directory:
-    """A new place or profile has the directory read again. Its old listings stay until that is done."""
+    """Change a directory's parent or profile, and read it again. Its old listings stay until that is done."""
     directory = replace(
         known, under=known.under if under is None else under, profile=known.profile if profile is None else profile
     )
@@ -82,7 +82,7 @@ def origins(store: Store) -> set[str]:
 
 
 def start_reach(url: str, contact: str) -> Reach:
-    """How far a crawl from this URL may go. It is settled once, so that a later DNS answer cannot widen it."""
+    """Return how private an address the crawl may fetch. It is fixed once, so a later DNS answer cannot widen it."""
     host = split(url).host
     try:
         with PrivateLoop() as runner:
@@ -128,7 +128,7 @@ def doubtful(store: Store, directory: Directory) -> list[UrlRecord]:
 
 
 def drop_overview(store: Store, directory: Directory) -> None:
-    """A start page that only repeats what its categories list is an index, and its name is no label."""
+    """Delete the start page's listings if they only repeat its categories': an index's name is no label."""
     starts = store.find(UrlRecord, {"listing": directory.key, "outcome": Outcome.READ, "priority": 0})
     own = store.find(Listing, {"category": (categories := {record.category for record in starts})})
     pages = {record.key for record in starts}
@@ -146,7 +146,7 @@ def drop_overview(store: Store, directory: Directory) -> None:
 
 
 def retry_unreadable(store: Store) -> None:
-    """A whole subtree hangs on each, so every run asks again, unless the page is gone or held."""
+    """Queue unreadable category pages again, unless gone or held, since a whole subtree depends on each."""
     store.write([
         replace(record, outcome=Outcome.QUEUED, attempts=0, hops=0)
         for directory in store.find(Directory, {})
@@ -156,6 +156,6 @@ def retry_unreadable(store: Store) -> None:
 
 
 def forget_if_empty(store: Store, directory: Directory) -> None:
-    """So that a mistyped address or a wrong profile leaves nothing in the way of the next try."""
+    """Delete a directory with no listings, so that a mistyped address or profile does not hinder the next try."""
     if not store.has(Listing, {"directory": directory.key}):
         store.write([Delete(UrlRecord, {"listing": directory.key}), Delete(Directory, {"key": directory.key})])

@@ -1,4 +1,4 @@
-"""A directory is read whole each time, as a new edition. The last one's listings lapse when that is done."""
+"""Each full reading of a directory is a generation. When one ends, the listings of earlier ones are deleted."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ from pipelines.workers.parallel import batched
 
 
 def conclude(store: Store, directory: Directory, options: Options, run: int) -> bool:
-    """For a directory that has been read. Says whether it gave listings; if not, nothing lapses."""
+    """End the generation of a directory that has been read. Returns whether it gave listings; if not, all stay."""
     generations = {generation for (generation,) in store.tally(Listing, {"directory": directory.key}, ("generation",))}
     is_fresh, is_gutted, events = directory.concluded != directory.generation, False, list[Event]()
     if not generations:
@@ -55,18 +55,18 @@ def _release_unreached(store: Store, directory: Directory) -> None:
 def _sort_out(
     store: Store, directory: Directory, old: list[Listing], new: list[Listing]
 ) -> tuple[list[Listing], list[Listing]]:
-    """What a page that failed to load used to list, or lead to, may be there still."""
+    """Split old listings into kept and lapsed. Those on or below a page that failed to load are kept."""
     pages = store.find(UrlRecord, {"listing": directory.key})
     read = {record.key for record in pages if record.outcome == Outcome.READ and not position_of(record).listed}
     # A proper subcategory that now seems no category at all, or sends its readers away for now, is more likely down.
     failed = [record for record in pages if record.outcome == Outcome.DROPPED and not position_of(record).shortcut]
-    places = {record.key: record.category_position for record in pages}
+    positions = {record.key: record.category_position for record in pages}
     failed += [
         record
         for record in pages
         if record.outcome == Outcome.REDIRECTED
         and not record.has_moved_for_good
-        and places.get(record.target) != record.category_position
+        and positions.get(record.target) != record.category_position
         and position_of(record).path
     ]
     failed += directories.unreadable(store, directory) + directories.cut_off(store, directory)
@@ -78,7 +78,7 @@ def _sort_out(
     lost = {record.key for record in failed}
     # A listing was found at the end of its details page's redirects, and this time they may not have got that far.
     titles = {"" if place.is_reserved else place.teaser.title for place in map(position_of, failed) if place.teaser}
-    lost |= {each.found_on for each in old if each.found_on not in places and each.title in titles}
+    lost |= {each.found_on for each in old if each.found_on not in positions and each.title in titles}
     renewed = {(listing.start, listing.path) for listing in new}
     kept, lapsed = list[Listing](), list[Listing]()
     for each in old:
@@ -89,7 +89,7 @@ def _sort_out(
 
 
 def _sent_to_one_place(pages: list[UrlRecord]) -> list[UrlRecord]:
-    """Where most details pages lead to one address, that is a login or a status page and not their sites."""
+    """Return the details pages if most lead to one address, which is then a login or status page."""
     by_address = defaultdict(list)
     for record in pages:
         if listed := position_of(record).listed:
@@ -100,7 +100,7 @@ def _sent_to_one_place(pages: list[UrlRecord]) -> list[UrlRecord]:
 
 
 def _has_part(path: CategoryPath, branch: CategoryPath) -> bool:
-    """Anywhere in it, since the directory may have been hung elsewhere meanwhile."""
+    """Match anywhere in the path, since the directory's parent may have changed meanwhile."""
     return any(path[start : start + len(branch)] == branch for start in range(len(path)))
 
 

@@ -120,7 +120,7 @@ class ListingImport:
             rows.append(self._pointed(replace(listing, position=filed[listing.category,]), update))
             filed[listing.category,] += 1
         update.add(candidates.for_listing(each, self._rules) for each in rows)
-        # The queue first: a listing that is stored is not offered again.
+        # The queue first: a listing that is already stored is not queued again.
         self._store.write([*corpus_changed(), *update.rows(), *rows])
 
     def _pointed(self, listing: Listing, update: FrontierUpdate) -> Listing:

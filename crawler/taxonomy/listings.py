@@ -35,7 +35,7 @@ class ListingBatch:
         """New to a directory whose re-reading was concluded without their page, since it was held or down."""
 
     def add(self, directory: Directory, found_on: str, reading: Reading) -> Filed:
-        """The counts are of the page's own category, and its sections' listings are among the `new`."""
+        """File a page's listings. `total` counts its own category only; `new` includes its sections."""
         sections: dict[CategoryPath, list[Shown]] = {(): []}
         for each in reading.listings:
             sections.setdefault(each.section, []).append(each)

@@ -62,7 +62,7 @@ def block(store: Store, names: Iterable[str], report: Callable[[list[str], str],
     """Says how many pages were deleted. `report` gives the rows that record it, from their keys and the reason."""
     (blocked := BlockList()).reload(store)
     blocked.names |= set(names)
-    # By key and not through the entries, since a killed run leaves rows that no entry vouches for.
+    # By key and not through the URL records, since a killed run leaves rows that no record vouches for.
     found = {table: _keys_on(store, table, blocked) for table in _BY_URL}
     pages, unexplained = found[Page], [host for host in _asked_by_scripts(store) if host in blocked]
     # A running crawl starts deleting as soon as it sees the list.
@@ -75,7 +75,7 @@ def block(store: Store, names: Iterable[str], report: Callable[[list[str], str],
         store.write(_forgetting(store, keys))
     purge(store, blocked)
     origins = [origin for (origin,) in store.tally(RulesFile, {}, ("origin",)) if split(origin).host in blocked]
-    # A category page's place holds the words of the page that led to it, which will offer it again if unblocked.
+    # A category page's position holds the words of the page that led to it, which will queue it again if unblocked.
     places = store.find(UrlRecord, {"via": ("subcategory", "next page")})
     below = [record.key for record in places if record.found_on and split(record.found_on).host in blocked]
     store.write(
@@ -93,7 +93,7 @@ def unblock(store: Store, names: Iterable[str]) -> None:
 
 
 def purge(store: Store, blocked: BlockList) -> None:
-    """Entries are marked last, so that running it again finishes a purge that was cut short."""
+    """URL records are marked last, so that running it again finishes a purge that was cut short."""
     for outcome, origin in store.tally(UrlRecord, {}, ("outcome", "origin")) if blocked.names else ():
         if outcome in (Outcome.BLOCKED, Outcome.SKIPPED) or split(origin).host not in blocked:
             continue

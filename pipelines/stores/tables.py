@@ -28,11 +28,11 @@ class Directory(Row, frozen=True):
     profile: str = ""
     """The profile's TOML, so that a later run does not need the file."""
     generation: int = 0
-    """Goes up when the directory is to be read anew; listings from earlier editions then lapse."""
+    """Goes up when the directory is to be read anew; listings from earlier generations then lapse."""
     reach: int = 0
     """How private the start URL's address was when the user gave it."""
     concluded: int = 0
-    """The last edition that was read to its end."""
+    """The last generation that was read to its end."""
     due: float = 0.0
     history: tuple[float, ...] = ()
 
@@ -57,7 +57,7 @@ class Listing(Row, frozen=True):
     directory: str = ""
     generation: int = 0
     category: str = ""
-    """The directory, edition and path as one value."""
+    """The directory, generation and path as one value."""
     found_on: str = ""
     position: int = 0
     start: str = ""
@@ -234,7 +234,7 @@ class Departure(Row, frozen=True):
 
 
 class CategoryLinks(Row, frozen=True):
-    """Hashes of the addresses that a category page led to in the last edition that read it."""
+    """Hashes of the addresses that a category page led to in the last generation that read it."""
 
     TABLE = "category_links"
 
