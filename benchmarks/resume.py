@@ -17,9 +17,9 @@ from running import NO_DELAY, SHIWAKE, crawl, run, scratch_folder
 from sites import add_directory, add_generated
 
 from crawler.frontier.priorities import next_sequence, page_priority
+from pipelines.db.tables import Directory, UrlRecord
 from pipelines.net.urls import split, url_key
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, UrlRecord
 
 BATCH = 20_000
 

@@ -1,57 +1,140 @@
-"""Running a session in Scrapy's engine. Twisted's reactor runs only once in a process, and so does this."""
+"""Running a spider to its end from ordinary blocking code.
+
+Twisted's reactor starts only once in a process, so it is left running in a thread of its own.
+"""
 
 import asyncio
+import atexit
 import logging
-import resource
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
 
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.settings import Settings
+from scrapy.utils.log import configure_logging
+from scrapy.utils.misc import load_object
+from scrapy.utils.reactor import install_reactor, is_reactor_installed
 
 from classifiers.errors import ShiwakeError
+from crawler.components.context import CrawlContext, attach
+from crawler.components.control import RunControl
 from crawler.reporting import live
-from crawler.session import Session
-from crawler.spiders.directory import DirectorySpider
+from crawler.state.jobs import job_name
 from crawler.state.tally import INTERRUPTED, Tally
 from crawler.stop_signals import on_stop_signal
 from pipelines.workers.memory import collect_garbage_seldom
 
-_SWITCH_SECONDS = 0.0005
-_OPEN_FILES = 10_000
+_ADDON, _REACTOR = "crawler.addon.Addon", "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
+_SWITCH_SECONDS, _LOOK_SECONDS = 0.0005, 0.2
+_starting, _started = threading.Lock(), list[asyncio.AbstractEventLoop]()
 
 
-class _ErrorCount(logging.Handler):
-    """Scrapy logs what components raise and goes on. A run in which that happened has not succeeded."""
+@dataclass(frozen=True)
+class SpiderCall:
+    """A spider's class, and the arguments to make it with."""
 
-    count = 0
+    kind: type[Spider]
+    arguments: Mapping[str, Any] = field(default_factory=dict)
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self.count += record.levelno >= logging.ERROR
+    @property
+    def name(self) -> str:
+        return str(getattr(self.kind, "name", self.kind.__name__))
+
+    @property
+    def job(self) -> str:
+        return job_name(self.name, self.arguments)
 
 
-def run_session(session: Session, progress: Callable[[Tally], str] | None) -> None:
-    """Returns when the session has ended. Any error is in `session.error`."""
-    _allow_open_files()
-    with live(lambda: progress(session.tally)) if progress else nullcontext():
-        process = AsyncCrawlerProcess(session.settings)
+def run_spider(
+    settings: Settings,
+    spider: SpiderCall,
+    context: CrawlContext,
+    progress: Callable[[Tally], str] | None,
+    prepare: Callable[[Crawler], object] = lambda _: None,
+) -> None:
+    """Returns when the spider has closed. Any error is in `context.error`. `prepare` may connect to the crawler."""
+    settings = _with_addon(settings)
+    # A script or a notebook that calls the API keeps its own logging, signals and garbage collection.
+    owns_process = settings.getbool("LOG_INSTALL_ROOT_HANDLER")
+    with live(lambda: progress(context.tally)) if progress else nullcontext():
+        if owns_process:
+            _tune_process(settings)
+        loop, crawler = _reactor_loop(settings["ASYNCIO_EVENT_LOOP"]), Crawler(spider.kind, settings)
+        attach(crawler, context)
+        prepare(crawler)
+
+        async def crawl() -> None:
+            await crawler.crawl_async(**spider.arguments)
+
+        def interrupt() -> None:
+            loop.call_soon_threadsafe(lambda: RunControl.from_crawler(crawler).stop(INTERRUPTED))
+
+        with on_stop_signal(interrupt) if owns_process else nullcontext():
+            crawling = asyncio.run_coroutine_threadsafe(crawl(), loop)
+            try:
+                _wait_for(crawling)
+            except KeyboardInterrupt:
+                interrupt()
+                _wait_for(crawling)
+    if isinstance(error := crawling.exception(), ShiwakeError):
+        context.error = context.error or error
+    elif error:
+        context.error = context.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
+
+
+def _wait_for(crawling: Future[None]) -> None:
+    """In short spells, since Python handles a signal only in this thread, and only between them."""
+    while not wait([crawling], _LOOK_SECONDS).done:
+        pass
+
+
+def _with_addon(settings: Settings) -> Settings:
+    settings = settings.copy()
+    settings.setdefault_in_component_priority_dict("ADDONS", load_object(_ADDON), 500)
+    # It lets other add-ons change the settings that come before a crawler's.
+    return AsyncCrawlerRunner(settings).settings
+
+
+def _tune_process(settings: Settings) -> None:
+    configure_logging(settings)
+    # Scrapy would make a record of every page's debug lines, only for its handler to drop.
+    logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
+    collect_garbage_seldom()
+    # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def _reactor_loop(loop_class: str | None) -> asyncio.AbstractEventLoop:
+    with _starting:
+        if not _started:
+            _started.append(_start_reactor(loop_class))
+    return _started[0]
+
+
+def _start_reactor(loop_class: str | None) -> asyncio.AbstractEventLoop:
+    if is_reactor_installed():
+        raise ShiwakeError("this process has a Twisted reactor of its own; start the spider on it, with the add-on")
+    ready: Future[asyncio.AbstractEventLoop] = Future()
+
+    def run() -> None:
+        try:
+            install_reactor(_REACTOR, loop_class)
+        except Exception as error:
+            ready.set_exception(ShiwakeError(f"cannot start the event loop: {error}"))
+            return
+        reactor: Any = sys.modules["twisted.internet.reactor"]
         loop = asyncio.get_event_loop()
-        with on_stop_signal(lambda: loop.call_soon_threadsafe(session.stop, INTERRUPTED)):
-            logging.getLogger().addHandler(errors := _ErrorCount())
-            crawling = process.crawl(DirectorySpider, session=session)
-            collect_garbage_seldom()
-            # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
-            sys.setswitchinterval(_SWITCH_SECONDS)
-            process.start(install_signal_handlers=False)
-    session.tally.faults, session.tally.unchanged = errors.count, session.batch_writer.unchanged
-    if crawling.done() and (error := crawling.exception()):
-        session.error = session.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
+        loop.call_soon(ready.set_result, loop)
+        # These run in reverse order.
+        atexit.register(thread.join, 1)
+        atexit.register(reactor.callFromThread, reactor.stop)
+        reactor.run(installSignalHandlers=False)
 
-
-def _allow_open_files() -> None:
-    """Hundreds of hosts at once need more sockets than the usual soft limit."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-    if 0 <= soft < wanted:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+    (thread := threading.Thread(target=run, name="reactor", daemon=True)).start()
+    return ready.result()

@@ -92,3 +92,20 @@ class ImportResult:
     problems: tuple[str, ...]
     """The first 100 records or files that could not be read, each with its place and the reason."""
     problem_count: int
+
+
+@dataclass(frozen=True)
+class CrawlResult:
+    """What one run of a spider did."""
+
+    ending: str
+    """`finished`, or what stopped it, such as `SHIWAKE_MAX_PAGES`."""
+    pages: int
+    """Those stored."""
+    unchanged: int
+    """How many of them the store already had with the same text."""
+    new_listings: int
+    queued: int
+    """URLs that are left for the next run."""
+    outcomes: dict[str, int]
+    """How many URLs ended in each way, such as `stored` and `disallowed`."""

@@ -1,6 +1,7 @@
 """Ctrl-C and SIGTERM, for work that winds down by itself."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,7 +17,9 @@ def on_stop_signal(stop: Callable[[], object]) -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
         stop()
 
-    before = {number: signal.signal(number, interrupt) for number in _STOP_SIGNALS}
+    # Only the main thread may handle signals.
+    numbers = _STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, interrupt) for number in numbers}
     try:
         yield
     finally:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from classifiers.documents import Document, Guess, Terms
+from pipelines.db.connecting import connect
+from pipelines.db.models import load_model
 from pipelines.net.opt_outs import Pairs, wishes_of
 from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.stores.connecting import connect
-from pipelines.stores.models import load_model
 from pipelines.text.content import Content, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Duplicate, Page, Review
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labels.page_labels import Labels, labels_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Duplicate, Page, Review
 from pipelines.workers.parallel import batched
 
 MARKED_AS_JUNK = "marked as junk"

@@ -8,11 +8,11 @@ from classifiers.evaluation import Evaluation, Variant, evaluate
 from classifiers.evaluation.variants import SWITCHES
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
+from pipelines.db.contract import Store
+from pipelines.db.tables import Listing
 from pipelines.learning import policy_of
 from pipelines.options import Options
 from pipelines.remembered import check_analysis
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Listing
 
 # A term in a list takes about 100 bytes with its weight, so this is about 300 MB.
 MOST_TERMS_HELD = 3_000_000

@@ -9,15 +9,15 @@ from scrapy.settings import Settings
 
 from pipelines.clock import timestamp
 from pipelines.corpus.imported_labels import LabelBatch, settle_depths
+from pipelines.db.block_list import BlockList
+from pipelines.db.contract import Change, Row, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.page_rows import deletions, in_writing_order, row_of
+from pipelines.db.tables import UNKNOWN_DEPTH, Code, Digest, Outcome, Page, RawResponse, UrlRecord
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.net.urls import split, url_key
 from pipelines.offline_pipelines import Result, rows_through_pipelines
 from pipelines.options import Options
-from pipelines.stores.block_list import BlockList
-from pipelines.stores.contract import Change, Row, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.page_rows import deletions, in_writing_order, row_of
-from pipelines.stores.tables import UNKNOWN_DEPTH, Code, Digest, Outcome, Page, RawResponse, UrlRecord
 from pipelines.workers.parallel import batched
 from pipelines.workers.pool import JobError
 

@@ -13,15 +13,15 @@ from pipelines.analysis import Analyser
 from pipelines.corpus.documents import documents_of
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.policies import policy_of
+from pipelines.db.contract import Store
+from pipelines.db.models import load_model
+from pipelines.db.page_rows import text_digest
+from pipelines.db.tables import Listing, Page, Prediction, Review
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labels.verdict import Verdict as Verdict
 from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
-from pipelines.stores.contract import Store
-from pipelines.stores.models import load_model
-from pipelines.stores.page_rows import text_digest
-from pipelines.stores.tables import Listing, Page, Prediction, Review
 from pipelines.text.spelling import spelled
 from pipelines.workers.parallel import batched
 

@@ -15,16 +15,16 @@ from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
 from pipelines.corpus.documents import examples_of
 from pipelines.corpus.policies import policy_of as policy_of
+from pipelines.db.connecting import IN_MEMORY, connect
+from pipelines.db.contract import Store
+from pipelines.db.models import ModelCard, save_model
+from pipelines.db.page_rows import text_digest
+from pipelines.db.tables import Listing, Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis
-from pipelines.stores.connecting import IN_MEMORY, connect
-from pipelines.stores.contract import Store
-from pipelines.stores.models import ModelCard, save_model
-from pipelines.stores.page_rows import text_digest
-from pipelines.stores.tables import Listing, Prediction
 from pipelines.workers.parallel import Spread, batched, map_batches
 from pipelines.workers.pool import JobError
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
+from pipelines.category_paths import is_under
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Listing, Page
 from pipelines.duplicates import Originals, unusable
 from pipelines.labeller import Labeller
-from pipelines.labels.category_paths import is_under
 from pipelines.labels.page_labels import labels_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Listing, Page
 from pipelines.workers.parallel import batched
 
 

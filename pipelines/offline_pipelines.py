@@ -6,12 +6,13 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 import msgspec
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
+from scrapy.extension import ExtensionManager
 from scrapy.pipelines import ItemPipelineManager
 from scrapy.settings import Settings
 from scrapy.statscollectors import MemoryStatsCollector
@@ -28,13 +29,13 @@ from pipelines.corpus.own_pipelines import (
     keep_pipelines,
 )
 from pipelines.corpus.stored_pages import as_edited
+from pipelines.db.contract import Row, Store
+from pipelines.db.page_rows import page_rows
+from pipelines.db.tables import Page
 from pipelines.formats.incoming import IncomingPage
 from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage, ParsedPage
-from pipelines.stages import Classify, OptedOut, Tokenize
-from pipelines.stores.contract import Row, Store
-from pipelines.stores.page_rows import page_rows
-from pipelines.stores.tables import Page
+from pipelines.stages import Classify, OptedOut, Services, Tokenize, services_of
 from pipelines.text.content import Content
 from pipelines.workers.batching import Batcher
 from pipelines.workers.parallel import map_batches
@@ -77,10 +78,8 @@ def rows_through_pipelines(
             yield list(zip(batch, pipelines.run([Passage(as_fetched(each), each) for each in batch]), strict=True))
 
 
-class OfflinePipelines:
-    """The pipelines before `StorePages`, opened on first need. It is also what the stages know as the session."""
-
-    model_id = ""
+class OfflinePipelines(Services):
+    """The pipelines before `StorePages`, opened on first need."""
 
     def __init__(self, settings: Settings, options: Options) -> None:
         self._settings, self.options = settings, options
@@ -122,7 +121,7 @@ class OfflinePipelines:
         settings.set("ITEM_PIPELINES_BASE", stages, "cmdline")
         crawler = Crawler(Spider, settings)
         crawler.stats, crawler.spider = MemoryStatsCollector(crawler), Spider.from_crawler(crawler, "directory")
-        cast(Any, crawler.spider).session = self
+        crawler.extensions = ExtensionManager(self, crawler=crawler)
         manager = ItemPipelineManager.from_crawler(crawler)
         await manager.open_spider_async()
         return manager
@@ -148,14 +147,14 @@ async def _passed(process: Callable[[FetchedPage], Coroutine[Any, Any, Any]], pa
 class _StripOffline:
     """`StripTags`, for a page of which more is known than its response."""
 
-    def __init__(self, host: OfflinePipelines) -> None:
+    def __init__(self, host: Services) -> None:
         self._batcher = Batcher[tuple[IncomingPage, Page | None], tuple[Content, str]](
             lambda pages: host.workers.run(_contents, host.options, pages)
         )
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(Any, crawler.spider).session)
+        return cls(services_of(crawler))
 
     async def process_item(self, item: FetchedPage) -> FetchedPage:
         if isinstance(item, ParsedPage):

@@ -46,6 +46,7 @@ class Options(msgspec.Struct, frozen=True):
     max_seconds: Seconds = 0
     max_listings: Count = 0
     max_wait: Seconds = 120
+    resume: bool = True
 
     first_interval: Interval = 7 * 86400
     min_interval: Interval = 86400
@@ -58,6 +59,7 @@ class Options(msgspec.Struct, frozen=True):
     badge_hosts: tuple[str, ...] = tuple(BADGE_HOSTS.split())
     stay_in_user_folder: bool = True
     allowed_domains: tuple[str, ...] = ()
+    link_policy: str = ""
     exclude: Paths = ()
     adult: bool = False
     max_links: Annotated[int, Meta(ge=1, le=3000)] = 2000
@@ -98,6 +100,8 @@ def given_options(*sources: Mapping[str, object]) -> dict[str, Any]:
 
 def parse_option(name: str, value: object, called: str | None = None) -> Any:
     kind = _TYPES[name]
+    if name == "link_policy" and isinstance(value, type):
+        value = f"{value.__module__}.{value.__qualname__}"
     try:
         return msgspec.convert(_from_text(value.strip(), kind) if isinstance(value, str) else value, kind, strict=False)
     except msgspec.DecodeError as error:

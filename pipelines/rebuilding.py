@@ -16,16 +16,16 @@ from pipelines.analysis import analyser_for
 from pipelines.corpus.offline_analysis import content_of, rows_for
 from pipelines.corpus.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
 from pipelines.corpus.stored_pages import as_edited, as_incoming
+from pipelines.db.contract import Change, Row, Store, Update
+from pipelines.db.notes import EDITED_BY_PIPELINES, corpus_changed
+from pipelines.db.page_rows import deletions, in_writing_order, row_of
+from pipelines.db.tables import Code, Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
 from pipelines.options import Options
 from pipelines.records import FetchedPage
 from pipelines.remembered import ANALYSIS, UNFINISHED, analysis_fingerprint, options_for, remember
 from pipelines.search.upkeep import forget_removed
-from pipelines.stores.contract import Change, Row, Store, Update
-from pipelines.stores.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.page_rows import deletions, in_writing_order, row_of
-from pipelines.stores.tables import Code, Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.workers.parallel import Spread, batched, map_batches
 from pipelines.workers.pool import JobError
 

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.contract import Store
+from pipelines.db.notes import Fact
+from pipelines.db.tables import PageVector
 from pipelines.options import Options, parse_option, setting_name
-from pipelines.stores.contract import Store
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import PageVector
 from pipelines.text.tokenizer import tokenizer_fingerprint
 from pipelines.text.weights import tag_weights
 

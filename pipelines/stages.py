@@ -1,7 +1,8 @@
-"""The four item pipelines. Put your own between them with ITEM_PIPELINES."""
+"""The four item pipelines. Items that are not pages pass through. Put your own between them with ITEM_PIPELINES."""
 
+import re
 from itertools import takewhile
-from typing import Any, ClassVar, Protocol, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import msgspec
 from scrapy.crawler import Crawler
@@ -9,26 +10,34 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 
+from classifiers.errors import ShiwakeError
 from pipelines.analysis import Findings, Step, Task, analyse
 from pipelines.corpus.export_records import Record
 from pipelines.net.opt_outs import wishes_of
 from pipelines.options import Options
-from pipelines.records import FetchedPage, LabelledPage, ParsedPage, TokenizedPage
+from pipelines.records import MOST_STORED_BYTES, FetchedPage, LabelledPage, ParsedPage, TokenizedPage
 from pipelines.text.content import Content, Link
 from pipelines.workers.batching import Batcher
 from pipelines.workers.pool import WorkerPool
 
+_MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
+_UNKNOWN = ("unknown/unknown", "application/unknown")
 
-class Services(Protocol):
-    """What the running crawl lends the pipelines, as `spider.session`."""
+
+class Services:
+    """The extension that lends the pipelines their workers, the current model and the store."""
 
     options: Options
     workers: WorkerPool
+    model_id = ""
 
-    @property
-    def model_id(self) -> str: ...
+    async def keep(self, page: LabelledPage) -> Record:
+        """Store the page, and give its export record."""
+        raise NotImplementedError
 
-    async def keep(self, page: LabelledPage) -> Record: ...
+
+class Unstorable(DropItem):
+    """The page is too large, or of a type that is not kept."""
 
 
 class OptedOut(DropItem):
@@ -40,8 +49,10 @@ class OptedOut(DropItem):
         self.links, self.unindexed = links, unindexed
 
 
-def _services(crawler: Crawler) -> Services:
-    return cast(Services, cast(Any, crawler.spider).session)
+def services_of(crawler: Crawler) -> Services:
+    if not (services := crawler.get_extension(Services)):
+        raise ShiwakeError('these pipelines need the add-on: ADDONS = {"crawler.addon.Addon": 500}')
+    return services
 
 
 class _Analysis:
@@ -60,14 +71,16 @@ class _Analysis:
         priorities = crawler.settings.get_component_priority_dict_with_base("ITEM_PIPELINES")
         order = [load_object(each) for each in build_component_list(priorities)]
         adjoining = takewhile(lambda each: each in (Tokenize, Classify), order[order.index(cls) + 1 :])
-        return cls(_services(crawler), max([cls.step, *(each.step for each in adjoining)]))
+        return cls(services_of(crawler), max([cls.step, *(each.step for each in adjoining)]))
 
-    async def process_item(self, item: FetchedPage) -> FetchedPage:
-        if isinstance(item, self.makes):
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, FetchedPage) or isinstance(item, self.makes):
             return item
         _expect(item, self.takes, self)
         known = Findings(getattr(item, "content", None), getattr(item, "vector", None))
         body, content_type = item.source
+        if not known.content:
+            self._check_suitable(item)
         task = Task(item.url, content_type, b"" if known.content else body, item.headers, known)
         found = await self._batcher.result_of(task, len(body))
         if found.opt_out:
@@ -83,6 +96,14 @@ class _Analysis:
         return LabelledPage(
             **fields, predicted=found.predicted, model=found.model, junk=found.junk, sketch=found.sketch
         )
+
+    def _check_suitable(self, page: FetchedPage) -> None:
+        """A spider may yield any response."""
+        media_type = page.header("content-type").rpartition(",")[2].partition(";")[0].strip().lower()
+        if _MEDIA_TYPE.fullmatch(media_type) and media_type not in (*self._services.options.content_types, *_UNKNOWN):
+            raise Unstorable(f"its type is {media_type[:60]!a} (SHIWAKE_CONTENT_TYPES)")
+        if max(len(page.body), len(page.rendered)) > MOST_STORED_BYTES:
+            raise Unstorable(f"larger than the {MOST_STORED_BYTES} bytes that a stored page may have")
 
     async def _analyse(self, tasks: list[Task]) -> list[Findings]:
         services, encoded = self._services, msgspec.msgpack.encode(tasks)
@@ -110,11 +131,13 @@ class StorePages:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(_services(crawler))
+        return cls(services_of(crawler))
 
-    async def process_item(self, item: LabelledPage) -> Record:
+    async def process_item(self, item: Any) -> Any:
+        if not isinstance(item, FetchedPage):
+            return item
         _expect(item, LabelledPage, self)
-        return await self._services.keep(item)
+        return await self._services.keep(cast(LabelledPage, item))
 
 
 def _expect(item: object, kind: type, stage: object) -> None:

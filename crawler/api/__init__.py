@@ -11,16 +11,23 @@ Nothing here prints. Progress goes to the `shiwake` logger at INFO.
 
 from classifiers.errors import ShiwakeError
 from crawler.api.corpus import Corpus
-from crawler.results import Classification, ExportResult, ImportResult, PageRecord, TrainResult
+from crawler.api.crawling import crawl
+from crawler.frontier.link_policy import LinkPolicy
+from crawler.results import Classification, CrawlResult, ExportResult, ImportResult, PageRecord, TrainResult
 from pipelines.labels.verdict import Verdict
+from pipelines.text.content import Link
 
 __all__ = [
     "Classification",
     "Corpus",
+    "CrawlResult",
     "ExportResult",
     "ImportResult",
+    "Link",
+    "LinkPolicy",
     "PageRecord",
     "ShiwakeError",
     "TrainResult",
     "Verdict",
+    "crawl",
 ]

@@ -40,6 +40,8 @@ def scrapy_settings(settings: Mapping[str, Any]) -> "Settings":
         return copy
     merged = Settings()
     merged.setmodule("crawler.settings", "project")
+    # The process is the caller's, and so is its logging.
+    merged.set("LOG_INSTALL_ROOT_HANDLER", False, "project")
     merged.setdict(dict(settings), "cmdline")
     return merged
 
@@ -55,7 +57,7 @@ def words(values: Words) -> list[str]:
 
 def category_names(categories: Categories) -> list[str]:
     """Each category as a person would type it."""
-    from pipelines.labels.category_paths import show_path
+    from pipelines.category_paths import show_path
 
     is_one = isinstance(categories, str) or (
         isinstance(categories, tuple) and categories and all(isinstance(name, str) for name in categories)

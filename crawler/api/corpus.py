@@ -27,8 +27,8 @@ from pipelines.options import Options, parse_option
 
 if TYPE_CHECKING:
     from pipelines.corpus.export_records import Selection
+    from pipelines.db.contract import Store
     from pipelines.labeller import Labeller
-    from pipelines.stores.contract import Store
 
 
 class Corpus:
@@ -196,7 +196,7 @@ class Corpus:
         """
         from crawler.components.settings_checks import check_pipelines_load
         from crawler.importing.files import ImportOptions, check_files, import_files
-        from pipelines.labels.category_paths import parse_path
+        from pipelines.category_paths import parse_path
         from pipelines.remembered import check_analysis, remember
 
         names, settings = file_names(files), scrapy_settings(self._settings)
@@ -232,9 +232,9 @@ class Corpus:
         """
         from crawler.cluster.launchers import cluster_for
         from crawler.operations.labelling import check_training, relabel, train
-        from pipelines.labels.category_paths import parse_path
+        from pipelines.category_paths import parse_path
+        from pipelines.db.notes import REVISION
         from pipelines.remembered import TRAINING_OPTIONS, remember
-        from pipelines.stores.notes import REVISION
 
         paths = [parse_path(name) for name in category_names(categories)]
         chosen = {} if classifier is None else {"classifier": classifier}
@@ -316,9 +316,6 @@ class Corpus:
     ) -> Iterator[Classification]:
         """Predict the categories of files and URLs, as `shiwake classify` does. No page is stored.
 
-        A URL that the store lacks is fetched by running Scrapy in this process. That works once, and not inside
-        a running event loop; there, crawl the URL first.
-
         Args:
             names: URLs, files of HTML or text, or files of pages (JSON Lines, WARC, WACZ).
             fetch: Fetch a URL even if the store holds it.
@@ -357,8 +354,8 @@ class Corpus:
         Raises:
             ShiwakeError: There is no model, or it was trained with other settings.
         """
+        from pipelines.db.models import CURRENT_MODEL
         from pipelines.labeller import Labeller
-        from pipelines.stores.models import CURRENT_MODEL
 
         with self._model_lock, self._open() as (store, options):
             kept = self._labeller

@@ -21,8 +21,8 @@ from crawler.errors import RunFailed
 from crawler.reporting import report_to, say
 
 if TYPE_CHECKING:
+    from pipelines.db.contract import Store
     from pipelines.options import Options
-    from pipelines.stores.contract import Store
 
 
 class ShiwakeCommand(ScrapyCommand):

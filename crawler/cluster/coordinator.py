@@ -1,8 +1,6 @@
 """Leads a sharded crawl: has its shards started, trains for all of them, and says when it ends. It fetches nothing."""
 
 import asyncio
-from collections.abc import Coroutine
-from typing import Any
 
 from msgspec.structs import replace
 from scrapy.settings import Settings
@@ -15,6 +13,7 @@ from crawler.cluster.shard_lease import revoke
 from crawler.cluster.shard_process import Assignment
 from crawler.cluster.totals import StoredTotals
 from crawler.components.background_training import BackgroundTrainer
+from crawler.engine import SpiderCall
 from crawler.frontier.messages import NothingElseDue, message_to
 from crawler.frontier.shards import divide
 from crawler.reporting import duration, live, say
@@ -22,23 +21,31 @@ from crawler.reports.summary import progress_line
 from crawler.state.lease import DEAD_AFTER_SECONDS, Lease
 from crawler.state.tally import FAILED, FINISHED, INTERRUPTED, Tally
 from crawler.stop_signals import on_stop_signal
+from crawler.tasks import Tasks
+from pipelines.db.contract import Store
+from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.options import Options
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Outcome, UrlRecord
 
 _ROLL_SECONDS, _EXIT_SECONDS = 0.2, 2.0
 
 
 class Coordinator:
     def __init__(
-        self, settings: Settings, store: Store, options: Options, lease: Lease, launcher: Launcher, plan: Plan
+        self,
+        settings: Settings,
+        spider: SpiderCall,
+        store: Store,
+        options: Options,
+        lease: Lease,
+        launcher: Launcher,
+        plan: Plan,
     ) -> None:
-        self._settings, self._store, self._options = settings, store, options
+        self._settings, self._spider, self._store, self._options = settings, spider, store, options
         self._lease, self._launcher, self._plan = lease, launcher, plan
         self._monitor, self._trainer = ShardMonitor(store, plan.shards), BackgroundTrainer(store, options)
         self._totals = StoredTotals(store)
         self._shards: dict[int, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks(self._fail)
         self.tally = Tally()
         self.error: Exception | None = None
 
@@ -67,19 +74,18 @@ class Coordinator:
                 await self._see_off()
                 self._totals.correct(self.tally)
         finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, self._trainer.close(), return_exceptions=True)
+            await self._tasks.cancel()
+            await self._trainer.close()
 
     def _start(self, number: int) -> None:
-        assignment = Assignment(self._settings, self._store.location, self._plan.lease, number)
-        self._shards[number] = self._spawn(self._launcher.run(assignment))
+        assignment = Assignment(self._settings, self._spider, self._store.location, self._plan.lease, number)
+        self._shards[number] = self._tasks.spawn(self._launcher.run(assignment))
 
     def _count(self) -> None:
         known = self.tally.listed_pages
         self._monitor.add_up(self.tally)
         if self.tally.listed_pages > known and not self.tally.ending:
-            self._spawn(self._trainer.listed_pages_stored(self.tally.listed_pages - known))
+            self._tasks.spawn(self._trainer.listed_pages_stored(self.tally.listed_pages - known))
 
     async def _replace_silent(self) -> None:
         """Ray sees a worker that has died, but not one that is frozen or cut off from the store."""
@@ -143,16 +149,6 @@ class Coordinator:
     def _fail(self, error: Exception) -> None:
         if not self.tally.ending:
             self.error, self.tally.ending = error, FAILED
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._task_done)
-        return task
-
-    def _task_done(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and isinstance(error := task.exception(), Exception):
-            self._fail(error)
 
     def _progress(self) -> str:
         return f"{progress_line(self.tally)} | {len(self._monitor.running)} of {self._plan.shards} shards"

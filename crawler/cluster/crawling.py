@@ -7,43 +7,40 @@ from crawler.cluster.coordinator import Coordinator
 from crawler.cluster.launchers import Launcher
 from crawler.cluster.plan import Plan, shared_settings, software
 from crawler.cluster.reconciling import reconcile
+from crawler.components.context import CrawlContext
+from crawler.engine import SpiderCall
 from crawler.frontier.pending import hindrances, pending_origins
 from crawler.frontier.shards import divide
-from crawler.state.lease import Lease
-from crawler.state.tally import Tally
+from crawler.taxonomy import directories
 from pipelines.clock import now
-from pipelines.options import Options
-from pipelines.stores.contract import Store
+from pipelines.db.contract import Store
 
 
-def fetch_in_shards(
-    settings: Settings,
-    store: Store,
-    options: Options,
-    lease: Lease,
-    launcher: Launcher,
-    *,
-    unconfirmed: str,
-    patient: bool,
-) -> tuple[Tally, Exception | None]:
+def fetch_in_shards(settings: Settings, spider: SpiderCall, launcher: Launcher, context: CrawlContext) -> None:
+    store, options, lease = context.store, context.options, context.lease
+    assert lease
+    settings = settings.copy()
+    # A shard has another environment, and another process's logging.
+    settings.setdict({"SHIWAKE_LINK_POLICY": options.link_policy, "LOG_INSTALL_ROOT_HANDLER": True}, "cmdline")
     plan = Plan(
         lease=lease.token,
         shards=launcher.shards,
         options=replace(options, store="-", ray_address="", shard=None, max_seconds=0),
         software=software(),
-        unconfirmed=unconfirmed,
-        patient=patient,
+        unconfirmed=context.unconfirmed,
+        patient=context.patient,
         after_crash=lease.after_crash,
         settings=shared_settings(settings),
         caps=divide(options.max_pages, launcher.shards) if options.max_pages else [],
     )
-    coordinator = Coordinator(settings, store, options, lease, launcher, plan)
+    coordinator = Coordinator(settings, spider, store, options, lease, launcher, plan)
     coordinator.run()
     if lease.lost:
         raise lease.lost
-    reconcile(store)
+    reconcile(store, options.link_policy)
+    context.rules.directory_origins |= directories.origins(store)
     coordinator.tally.deferred = _deferred(store)
-    return coordinator.tally, coordinator.error
+    context.tally, context.error = coordinator.tally, coordinator.error
 
 
 def _deferred(store: Store) -> dict[str, tuple[float, str]]:

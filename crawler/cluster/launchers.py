@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Protocol
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.connecting import is_mongodb
 from pipelines.options import Options
-from pipelines.stores.connecting import is_mongodb
 from pipelines.workers.parallel import Spread
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from crawler.cluster.plan import Report, report_of
 from crawler.state.lease import DEAD_AFTER_SECONDS
 from crawler.state.lease_owners import Heartbeat, owner_in, shard_lease_key
 from crawler.state.tally import Tally
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Note, ShardMessage
+from pipelines.db.contract import Store
+from pipelines.db.tables import Note, ShardMessage
 
 _OWN_ABSENCE_SECONDS = 3.0
 

@@ -5,9 +5,9 @@ from importlib.metadata import version
 import msgspec
 from scrapy.settings import Settings
 
+from pipelines.db.notes import Fact
+from pipelines.db.tables import Outcome
 from pipelines.options import Options
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Outcome
 
 
 class Plan(msgspec.Struct, frozen=True):

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from crawler.cluster.plan import PLAN, report_of
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.messages import inbox
@@ -10,23 +12,24 @@ from crawler.frontier.update import FrontierUpdate
 from crawler.state.batch_writer import BatchWriter
 from crawler.taxonomy import directories
 from crawler.taxonomy.listings import pointed_at
-from pipelines.stores.contract import Delete, Store, Update
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Listing, Note, ShardMessage
+from pipelines.db.contract import Delete, Store, Update
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Listing, Note, ShardMessage
 
 _ALL_HOSTS = Shard(0, 1)
 
 
-def reconcile(store: Store) -> None:
+def reconcile(store: Store, link_policy: str = "") -> None:
     """For the holder of the store's lease, once no shard is running."""
     if not (plan := PLAN.read(store)):
         return
-    rules = LinkRules(plan.options, directories.origins(store))
+    # No code is loaded on the store's word.
+    rules = LinkRules(replace(plan.options, link_policy=link_policy), directories.origins(store))
     if store.has(ShardMessage, {}):
         store.write([Update(ShardMessage, {}, {"to": _ALL_HOSTS.number})])
         batch_writer = BatchWriter(store, rules, _ALL_HOSTS, most_redirects=0)
         while messages := inbox(store, _ALL_HOSTS.number):
-            batch_writer.settle([], [], messages)
+            batch_writer.write([], [], messages)
     _repoint_listings(store, rules)
     reports = [report_of(number).key for number in range(plan.shards)]
     store.write([Delete(Note, {"key": reports}), Delete(Note, {"key": PLAN.key})])

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from crawler.state.lease import Lease, LeaseLost
 from crawler.state.lease_owners import Heartbeat, LeaseOwner, lease_value, owner_in, shard_lease_key, value_of
-from pipelines.stores.contract import Store
+from pipelines.db.contract import Store
 
 _COORDINATOR_SILENCE_SECONDS, _RENEWAL_SECONDS = 60.0, 20.0
 

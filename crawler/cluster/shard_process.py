@@ -3,8 +3,7 @@
 import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from msgspec.structs import replace
 from scrapy.settings import Settings
@@ -13,18 +12,19 @@ from classifiers.errors import ShiwakeError
 from crawler.cluster.plan import PLAN, Plan, report_of, shared_settings, software
 from crawler.cluster.shard_client import ShardClient
 from crawler.cluster.shard_lease import ShardLease
-from crawler.components.settings_checks import check_scrapy_settings
-from crawler.engine import run_session
+from crawler.components.context import CrawlContext
+from crawler.components.settings_checks import prepare_settings
+from crawler.engine import SpiderCall, run_spider
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.shards import Shard
-from crawler.session import Session
+from crawler.given_settings import options_given_in
 from crawler.state.kept_settings import restore_settings
 from crawler.state.lease import LeaseLost
 from crawler.state.tally import INTERRUPTED, Tally
 from crawler.taxonomy import directories
+from pipelines.db.contract import MissingStore, Store, StoreError
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS, analysis_fingerprint
-from pipelines.stores.contract import MissingStore, Store, StoreError
 from pipelines.stores.opening import open_store
 
 
@@ -35,6 +35,7 @@ class ShardStopped(ShiwakeError):
 @dataclass(frozen=True)
 class Assignment:
     settings: Settings
+    spider: SpiderCall
     location: str
     run: str
     number: int
@@ -43,7 +44,6 @@ class Assignment:
 
 
 def run_shard(assignment: Assignment, progress: Callable[[Tally], str] | None = None) -> Tally:
-    """Runs Scrapy, so once in a process."""
     try:
         with open_store(assignment.location) as store, open_store(assignment.location) as for_heartbeat:
             lease = ShardLease(for_heartbeat, assignment.number, assignment.run)
@@ -64,28 +64,21 @@ def _crawl(assignment: Assignment, store: Store, lease: ShardLease, progress: Ca
     restore_settings(assignment.settings, store)
     _check_machine(assignment, store, plan, options)
     lease.after_crash |= plan.after_crash
-    session = Session(
-        assignment.settings,
-        store,
-        LinkRules(options, directories.origins(store)),
-        lease,
-        unconfirmed=plan.unconfirmed,
-        patient=plan.patient,
-        shard=Shard(assignment.number, plan.shards),
-        company=partial(ShardClient, plan=plan, lease_token=lease.token),
-    )
-    run_session(session, progress)
-    client = cast(ShardClient, session.company)
-    if isinstance(session.error, LeaseLost | StoreError):
-        raise session.error
-    was_interrupted = session.tally.ending == INTERRUPTED and not client.told_to_end
-    ending, error = "" if was_interrupted else session.tally.ending, _in_words(assignment.number, session.error)
+    shard, spider = Shard(assignment.number, plan.shards), assignment.spider
+    rules, job = LinkRules(options, directories.origins(store)), f"{spider.job} shard {shard.number}"
+    context = CrawlContext(store, rules, lease, job, plan.unconfirmed, patient=plan.patient, shard=shard)
+    client = ShardClient(context, plan, lease.token)
+    run_spider(assignment.settings, spider, context, progress, client.connect)
+    if isinstance(context.error, LeaseLost | StoreError):
+        raise context.error
+    was_interrupted = context.tally.ending == INTERRUPTED and not client.told_to_end
+    ending, error = "" if was_interrupted else context.tally.ending, _in_words(assignment.number, context.error)
     store.write([report_of(assignment.number).row(replace(client.report(), ending=ending, error=error))])
-    if session.error:
-        raise ShiwakeError(error) from session.error
+    if context.error:
+        raise ShiwakeError(error) from context.error
     if was_interrupted:
         raise ShardStopped(f"shard {assignment.number} was interrupted")
-    return session.tally
+    return context.tally
 
 
 def _in_words(number: int, error: Exception | None) -> str:
@@ -98,10 +91,13 @@ def _check_machine(assignment: Assignment, store: Store, plan: Plan, options: Op
     try:
         if software() != plan.software:
             raise ShiwakeError(f"it has {software()}, and the crawl was started by {plan.software}")
-        check_scrapy_settings(assignment.settings)
+        prepare_settings(assignment.settings)
         for name, value in shared_settings(assignment.settings).items():
             if value != plan.settings[name]:
                 raise ShiwakeError(f"its {name} is {value}, and shard 0's is {plan.settings[name]}")
+        # The plan is the store's word, on which no code is loaded.
+        if (policy := options_given_in(assignment.settings).get("link_policy", "")) != options.link_policy:
+            raise ShiwakeError(f"its SHIWAKE_LINK_POLICY is {policy!r}, and shard 0's is {options.link_policy!r}")
         if analysis_fingerprint(options) != ANALYSIS.read(store):
             raise ShiwakeError("its dictionaries or stop words differ from those that the crawl was started with")
     except StoreError:

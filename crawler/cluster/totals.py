@@ -1,8 +1,8 @@
 """A sharded run's totals as the store has them. A shard that dies has written more than it has reported."""
 
 from crawler.state.tally import Tally
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Code, Directory, Listing, Outcome, UrlRecord
+from pipelines.db.contract import Store
+from pipelines.db.tables import Code, Directory, Listing, Outcome, UrlRecord
 
 
 class StoredTotals:

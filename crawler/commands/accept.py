@@ -18,13 +18,13 @@ class Command(ShiwakeCommand):
         from crawler.freshness.holding import held_at
         from crawler.operations.recrawl import run_recrawl
         from crawler.state.due import queue_accepted
-        from pipelines.stores.tables import Held
+        from pipelines.db.tables import Held
 
         if bool(opts.urls) == opts.all:
             raise ShiwakeError("name the URLs to accept, or give --all; `shiwake status` shows what is held")
         with self.store() as (store, _):
             if held := store.find(Held, {}) if opts.all else held_at(store, opts.urls):
                 queue = partial(queue_accepted, keys=[each.key for each in held])
-                run_recrawl(self.settings, store, self.given(), queue=queue)
+                run_recrawl(self.settings, store, queue=queue)
             else:
                 say("Nothing is held.")

@@ -18,9 +18,9 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.operations.blocking import block_hosts
+        from pipelines.db.block_list import unblock
+        from pipelines.db.tables import Blocked
         from pipelines.net.host_names import host_names
-        from pipelines.stores.block_list import unblock
-        from pipelines.stores.tables import Blocked
 
         names = host_names(opts.hosts)
         with self.store(create=bool(names) and not opts.remove) as (store, options):

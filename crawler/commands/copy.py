@@ -13,8 +13,8 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.state.lease import leased
+        from pipelines.db.tables import Digest
         from pipelines.stores.copying import copy_store, open_destination
-        from pipelines.stores.tables import Digest
 
         done, doing = 0, "starting"
         with self.store() as (store, options), leased(options.store), open_destination(opts.destination) as copy:

@@ -6,26 +6,13 @@ from crawler.cli.command import RunCommand
 
 
 class Command(RunCommand, BaseRunSpiderCommand):
-    summary = "Crawl a directory and the sites that it lists, or continue the crawl in the store"
+    summary = "Crawl a directory and the sites that it lists, or run a spider of your own"
     arguments = "directory [-a url=URL] [-a depth=2] [-a profile=FILE] [-a under=PATH] [options]"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("spider", choices=["directory"])
+        parser.add_argument("spider", help="`directory`, or the name of a spider in your Scrapy project")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.operations.crawl import Start, run_crawl
-        from crawler.spiders.arguments import check_names, profile_text
-        from crawler.taxonomy.directories import start_url
-        from pipelines.labels.category_paths import parse_path
-        from pipelines.options import parse_option
+        from crawler.api import crawl
 
-        arguments, given = opts.spargs, self.given()
-        check_names(arguments, ("url", "depth", "profile", "under"))
-        if "depth" in arguments:
-            given["depth"] = parse_option("depth", arguments["depth"], "-a depth")
-        start = Start(
-            start_url(arguments["url"]) if "url" in arguments else None,
-            parse_path(arguments["under"]) if "under" in arguments else None,
-            profile_text(arguments),
-        )
-        run_crawl(self.settings, given, start)
+        crawl(opts.spider, self.settings, **opts.spargs)

@@ -15,9 +15,9 @@ class Command(ShiwakeCommand):
         parser.add_argument("--min-score", type=float, default=0.5, metavar="SCORE", help="how sure the model must be")
 
     def execute(self, opts: argparse.Namespace) -> None:
+        from pipelines.category_paths import show_path
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.labeller import Labeller
-        from pipelines.labels.category_paths import show_path
         from pipelines.misfiled import misfiled_pages
 
         if opts.limit < 1 or not 0 <= opts.min_score <= 1:

@@ -28,7 +28,9 @@ class Command(ShiwakeCommand):
         check_names(arguments, ("profile",))
         if opts.pages < 0:
             raise ShiwakeError("--pages cannot be negative")
-        found = preview(self.settings, self.given(), start_url(opts.url), profile_text(arguments) or "", opts.pages)
+        found = preview(
+            self.settings, self.given(), start_url(opts.url), profile_text(arguments.get("profile")) or "", opts.pages
+        )
         if opts.json:
             fields = ("path", "url", "title", "description")
             write_jsonl("-", ({name: getattr(listing, name) for name in fields} for listing in found.listings))

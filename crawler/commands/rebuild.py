@@ -13,9 +13,9 @@ class Command(ShiwakeCommand):
         from crawler.components.settings_checks import check_pipelines_load
         from crawler.operations.labelling import train_and_label
         from crawler.state.lease import leased
+        from pipelines.db.models import CURRENT_MODEL
+        from pipelines.db.tables import Digest
         from pipelines.rebuilding import rebuild
-        from pipelines.stores.models import CURRENT_MODEL
-        from pipelines.stores.tables import Digest
 
         check_pipelines_load(self.settings)
         with self.store() as (store, options), cluster_for(options) as cluster:

@@ -20,4 +20,4 @@ class Command(RunCommand):
             if opts.watch:
                 Watch(store, checked_options(self.settings, store, self.given())).run(everything_first=opts.all)
             else:
-                run_recrawl(self.settings, store, self.given(), everything=opts.all)
+                run_recrawl(self.settings, store, everything=opts.all)

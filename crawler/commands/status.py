@@ -25,7 +25,7 @@ class Command(ShiwakeCommand):
         for url in status.directories:
             show(f"Directory: {url}")
         show(f"Listings: {status.listings:,}")
-        again = status.queued - status.outcomes.get("queued", 0)
+        again = status.queued - status.outcomes.get("queued", 0) - status.requests
         show(f"In the queue: {status.queued:,}" + (f", of which {again:,} for another visit" if again else ""))
         if run := status.last_run:
             said = "; ".join(filter(None, (run.result, run.counts, run.reason)))

@@ -64,7 +64,7 @@ class Command(ShiwakeCommand):
                 show(f"       {', '.join(row.terms)}")
 
     def _given(self, index: "SearchIndex", options: "Options", name: str) -> "GivenPage":
-        from pipelines.stores.tables import Page
+        from pipelines.db.tables import Page
         from pipelines.unusual.given import GivenPage
 
         if stored := index.store.one(Page, name.encode(errors="replace").decode()):

@@ -15,8 +15,8 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.operations.labelling import verdict_line
         from crawler.reports.accounting import story_of
+        from pipelines.category_paths import show_path
         from pipelines.formats.jsonl import write_jsonl
-        from pipelines.labels.category_paths import show_path
 
         with self.store() as (store, _):
             story = story_of(store, opts.url)

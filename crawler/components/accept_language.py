@@ -5,9 +5,11 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawler.fetching.requests import fetch_options
+
 
 class AcceptLanguage:
-    """A downloader middleware, for requests whose meta gives a `language`. A user's own header wins."""
+    """A downloader middleware, for requests whose fetch options give a `language`. A user's own header wins."""
 
     def __init__(self, *, is_given: bool) -> None:
         self._is_given = is_given
@@ -18,7 +20,7 @@ class AcceptLanguage:
         return cls(is_given=any(name.lower() == "accept-language" for name in given))
 
     def process_request(self, request: Request) -> None:
-        if not self._is_given and (language := request.meta.get("language")):
+        if not self._is_given and (language := fetch_options(request).get("language")):
             # Any language is better than a refusal.
             wanted = "en" if language == "en" else f"{language},en;q=0.9"
             request.headers.setdefault("Accept-Language", f"{wanted},*;q=0.5")

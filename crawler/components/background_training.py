@@ -1,16 +1,16 @@
 """Provisional models during a crawl: the first from a few listings, then whenever their number has doubled."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from classifiers.errors import ShiwakeError
 from crawler.frontier.priorities import LISTED
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL, ModelCard
+from pipelines.db.tables import Note, Outcome, UrlRecord
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL, ModelCard
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Note, Outcome, UrlRecord
 from pipelines.workers.pool import JobError, WorkerPool
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class BackgroundTrainer:
         self._pool = WorkerPool(1, niceness=5)
         self._training = False
 
-    async def listed_pages_stored(self, count: int) -> None:
+    async def listed_pages_stored(self, count: int, on_trained: Callable[[], None] = lambda: None) -> None:
         self._listed_pages += count
         if self._training:
             return
@@ -38,6 +38,7 @@ class BackgroundTrainer:
             self._next_at = 2 * self._listed_pages
             try:
                 self.model = await self._pool.run(_train, self._options)
+                on_trained()
             except (JobError, ShiwakeError) as error:
                 # The crawl is worth more than its provisional labels, and the last training reports any lasting fault.
                 logger.warning("Training a provisional model failed: %s", error)

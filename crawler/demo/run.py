@@ -9,14 +9,16 @@ from scrapy.settings import Settings
 from classifiers.errors import ShiwakeError
 from crawler.cli.terminal import show
 from crawler.demo.server import serve_demo
-from crawler.operations.crawl import Start, run_crawl
+from crawler.engine import SpiderCall
+from crawler.operations.crawl import run_crawl
 from crawler.reporting import counted, say
+from crawler.spiders.directory import DirectorySpider
+from pipelines.category_paths import show_path
 from pipelines.corpus.export_records import Selection, export_records
+from pipelines.db.notes import Fact
+from pipelines.db.tables import Directory
 from pipelines.formats.jsonl import write_jsonl
-from pipelines.labels.category_paths import show_path
-from pipelines.stores.notes import Fact
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory
 
 STORE, EXPORT = "demo.db", "demo.jsonl"
 _IS_DEMO = Fact("demo", str)
@@ -35,7 +37,11 @@ def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
         with open_store(STORE, create=True) as store:
             store.write([_IS_DEMO.row(url)])
         say(f"Crawling a made-up directory at {url}")
-        run_crawl(settings, {**given, "store": STORE, "ray_address": "", "shards": 0, "shard": None}, Start(url))
+        run_crawl(
+            settings,
+            {**given, "store": STORE, "ray_address": "", "shards": 0, "shard": None},
+            SpiderCall(DirectorySpider, {"url": url}),
+        )
     with open_store(STORE) as store:
         records = list(export_records(store, Selection()))
     write_jsonl(EXPORT, records)

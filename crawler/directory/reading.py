@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pipelines.labels.category_paths import standard_name, standard_path
+from pipelines.category_paths import standard_name, standard_path
 
 Path = tuple[str, ...]
 

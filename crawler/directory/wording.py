@@ -2,7 +2,7 @@
 
 import re
 
-from pipelines.labels.category_paths import standard_name
+from pipelines.category_paths import standard_name
 
 MAX_NAME = 120
 MAX_TITLE = 300

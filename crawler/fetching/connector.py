@@ -19,8 +19,12 @@ AWAITED: ContextVar[Reply] = ContextVar("awaited")
 
 
 class Connector(aiohttp.TCPConnector):
-    def __init__(self, resolver: AbstractResolver, on_connected: Callable[[], None]) -> None:
-        super().__init__(resolver=resolver, use_dns_cache=False, limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS)
+    def __init__(
+        self, resolver: AbstractResolver, on_connected: Callable[[], None], bind_to: tuple[str, int] | None
+    ) -> None:
+        super().__init__(
+            resolver=resolver, use_dns_cache=False, limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS, local_addr=bind_to
+        )
         self._on_connected = on_connected
 
     async def connect(self, req: aiohttp.ClientRequest, *arguments: Any, **options: Any) -> Connection:

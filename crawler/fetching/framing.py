@@ -20,19 +20,21 @@ def ends_page(body: bytes | bytearray) -> bool:
 class Framing:
     """Add bytes to `unread`, then advance `steps`, which yields for more, stops at the end or raises BrokenReply."""
 
-    def __init__(self, *, may_lack_head: bool = False) -> None:
+    def __init__(self, *, may_lack_head: bool = False, has_no_body: bool = False) -> None:
         self.unread, self.body = bytearray(), bytearray()
         self.head: Head | None = None
         self.ends_at_close = False
-        self.steps = self._reply(may_lack_head)
+        self.steps = self._reply(may_lack_head, has_no_body)
 
-    def _reply(self, may_lack_head: bool) -> Steps:
+    def _reply(self, may_lack_head: bool, has_no_body: bool) -> Steps:
         while len(self.unread) < 8:
             yield
         # HTTP/0.9 has only a body.
         head = self.head = (
             Head(200, []) if may_lack_head and not START.match(self.unread) else (yield from self._head())
         )
+        if has_no_body:
+            return
         if head.chunked:
             yield from self._chunks()
             return

@@ -13,6 +13,7 @@ _FIELD = re.compile(rb"[\r\n]([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\r\n]*)")
 _MEDIA_TYPE = re.compile(rb"(?:^|,)\s*([\w.+-]+/[\w.+-]+)")
 _NO_TYPE = (b"unknown/unknown", b"application/unknown")
 _TRANSFER = (b"content-length", b"transfer-encoding", b"content-encoding")
+Pairs = tuple[tuple[str, str], ...]
 
 
 class Head(NamedTuple):
@@ -80,3 +81,10 @@ def _content_type(given: list[bytes]) -> tuple[bytes, bytes]:
                 kept = value
             media_type = found[-1]
     return media_type, kept
+
+
+def renewed_headers(stored: Pairs, of_304: Pairs) -> Pairs:
+    """A stored response's headers, updated by those of a 304, which says nothing of the body's type."""
+    renewed = [(name, value) for name, value in of_304 if name.lower() != "content-type"]
+    names = {name.lower() for name, _ in renewed}
+    return (*(pair for pair in stored if pair[0].lower() not in names), *renewed)

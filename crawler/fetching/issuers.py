@@ -13,7 +13,7 @@ from scrapy.http import Response
 from crawler.fetching.addresses import Reach
 from crawler.fetching.certificates import Roots, certificates_in, issuer_urls
 from crawler.fetching.failures import FetchError, NotNow
-from crawler.fetching.redirects import REDIRECTS, redirect_target
+from crawler.fetching.redirects import follow_redirects
 from crawler.fetching.requests import exact_request
 from pipelines.clock import now
 
@@ -75,16 +75,15 @@ class Issuers:
 
     async def _fetch(self, url: str, reach: Reach) -> list[Certificate]:
         meta = {"reach": reach, "download_maxsize": _MOST_BYTES, "download_timeout": _FILE_SECONDS}
+
+        async def get(hop: str) -> Response | None:
+            is_allowed = hop.startswith("http://") and await self._robots_allow(hop, reach)
+            return await self._download(exact_request(hop, meta, headers={"Accept": "*/*"})) if is_allowed else None
+
         try:
-            for _ in range(_MOST_REDIRECTS + 1):
-                if not url.startswith("http://") or not await self._robots_allow(url, reach):
-                    break
-                response = await self._download(exact_request(url, meta, headers={"Accept": "*/*"}))
-                if response.status not in REDIRECTS:
-                    return certificates_in(response.body)
-                url = redirect_target(response) or ""
+            response, _ = await follow_redirects(url, get, _MOST_REDIRECTS)
         except NotNow:
             raise
         except (FetchError, IgnoreRequest):
-            pass
-        return []
+            return []
+        return certificates_in(response.body) if response else []

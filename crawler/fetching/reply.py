@@ -18,7 +18,8 @@ class Reply(asyncio.Protocol):
     Reading stops once the body is over `most_bytes`, or if `check` raises FetchError at the head of a 2xx reply.
     """
 
-    def __init__(self, most_bytes: int, check: Callable[[Head], None]) -> None:
+    def __init__(self, most_bytes: int, check: Callable[[Head], None], *, keeps_errors: bool, is_to_head: bool) -> None:
+        self._keeps_errors, self._is_to_head = keeps_errors, is_to_head
         self.framing = Framing()
         self.fault: FetchError | None = None
         """Why the reply was not read to its end."""
@@ -29,7 +30,7 @@ class Reply(asyncio.Protocol):
 
     def read_from(self, transport: asyncio.Transport, owner: asyncio.Protocol, *, may_lack_head: bool) -> None:
         self._transport, self._owner = transport, owner
-        self.framing = Framing(may_lack_head=may_lack_head)
+        self.framing = Framing(may_lack_head=may_lack_head, has_no_body=self._is_to_head)
         transport.set_protocol(self)
 
     def data_received(self, data: bytes) -> None:
@@ -43,16 +44,17 @@ class Reply(asyncio.Protocol):
             is_whole = next(framing.steps, True)
             if (head := framing.head) is None:
                 return
-            if head.holds_page and not had_head:
+            if head.holds_page and not had_head and not self._is_to_head:
                 self._check(head)
         except FetchError as fault:
             self._end(fault)
             return
+        wants_body = head.holds_page or self._keeps_errors
         if is_whole:
             self._end(reuse=head.keep_alive and not framing.unread)
-        elif len(framing.body) > (self._most_bytes if head.holds_page else _UNWANTED_BODY_BYTES):
+        elif len(framing.body) > (self._most_bytes if wants_body else _UNWANTED_BODY_BYTES):
             self._end()
-        elif not head.holds_page:
+        elif not wants_body:
             # A short error page is read only to keep the connection usable.
             if not had_head:
                 self._end_in(_UNWANTED_BODY_SECONDS)

@@ -1,36 +1,46 @@
-"""Scrapy's way to the network. Whoever made a request, it passes the guard and the gate from here."""
+"""Requests that shiwake makes itself, and what it notes in a request's meta."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
-if TYPE_CHECKING:
-    from crawler.session import Session
+FETCH = "shiwake_fetch"
+"""The one key of `Request.meta` that holds fetch options, so that none can clash with a user's own."""
 
+FetchOptions = dict[str, Any]
+"""`reach`, `visit`, `language`, `content_types`, `truncate`, `for_rules`, `is_wanted`, `is_internal` and `refusal`."""
 
-class GatedHandler(BaseDownloadHandler):
-    lazy = True
-
-    async def download_request(self, request: Request) -> Response:
-        session: Session = cast(Any, self.crawler.spider).session
-        return await session.company.send(request)
-
-
-def exact_request(url: str, meta: dict[str, Any], **arguments: Any) -> Request:
-    """A request for exactly this URL."""
-    return Request(url, meta={"verbatim_url": True, **meta}, dont_filter=True, **arguments)
+_SCRAPYS_OWN = ("download_timeout", "download_maxsize", "proxy", "depth")
+# The caller follows redirects and tries again, and no middleware is to do it twice.
+_AS_ANSWERED = {"verbatim_url": True, "dont_redirect": True, "dont_retry": True, "handle_httpstatus_all": True}
 
 
-def header_pairs(response: Response) -> tuple[tuple[str, str], ...]:
-    """Without cookies, which stay in their jar."""
-    return tuple(
-        (name.decode("latin-1"), value.decode("latin-1"))
-        for name, values in response.headers.items()
-        for value in values
-        if name.lower() != b"set-cookie"
-    )
+def exact_request(url: str, options: FetchOptions, **arguments: Any) -> Request:
+    """A request for exactly this URL, which the caller has checked against its site's rules."""
+    meta = {**_AS_ANSWERED, **{name: options[name] for name in _SCRAPYS_OWN if name in options}}
+    if options.get("for_rules"):
+        meta["dont_cache"] = True
+    request = Request(url, meta=meta, dont_filter=True, **arguments)
+    set_fetch_options(request, {**options, "is_internal": True})
+    return request
+
+
+def set_fetch_options(request: Request, options: FetchOptions) -> None:
+    """Also marks the request's URL as checked."""
+    request.meta[FETCH] = {**options, "url": request.url}
+
+
+def fetch_options(request: Request) -> FetchOptions:
+    """Empty for a request that has not been checked, such as a copy for another URL."""
+    options: FetchOptions = request.meta.get(FETCH) or {}
+    return options if options.get("url") == request.url else {}
+
+
+def typed_response(url: str, status: int, headers: Headers, body: bytes) -> Response:
+    """Of the class that Scrapy would choose, such as HtmlResponse."""
+    return responsetypes.from_args(headers, url, body=body)(url, status, headers, body)
 
 
 def header(response: Response, name: str) -> str:

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from aiohttp.abc import AbstractResolver, ResolveResult
 from cachetools import TTLCache
 
-from crawler.fetching.failures import NoAnswer
+from crawler.fetching.failures import UnknownHost
 from pipelines.clock import now
 from pipelines.net.sites import is_ip_address, is_within
 
@@ -63,7 +63,7 @@ async def look_up(host: str) -> list[str]:
     try:
         return await asyncio.wait_for(asyncio.wrap_future(answer), _LOOKUP_SECONDS)
     except (OSError, UnicodeError) as error:
-        raise NoAnswer(f"cannot find the address of {host}") from error
+        raise UnknownHost(f"cannot find the address of {host}") from error
 
 
 def _ask_system(host: str, answer: Future[list[str]]) -> None:

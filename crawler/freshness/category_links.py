@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from crawler.directory.reading import Reading
+from pipelines.db.contract import Store
+from pipelines.db.tables import CategoryLinks, Directory, Listing, Outcome, UrlRecord
 from pipelines.net.urls import url_key
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import CategoryLinks, Directory, Listing, Outcome, UrlRecord
 
 
 def links_so_far(store: Store, directory: Directory) -> Iterator[CategoryLinks]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from classifiers.errors import ShiwakeError
 from pipelines.clock import parse_timestamp, timestamp
-from pipelines.stores.contract import Above, Store
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Event, EventKind, Run
+from pipelines.db.contract import Above, Store
+from pipelines.db.notes import Fact
+from pipelines.db.tables import Event, EventKind, Run
 
 _LAST_RUN = Fact("last_run", int)
 _NUMBER = re.compile(r"\d{1,7}", re.ASCII)

@@ -8,9 +8,9 @@ from classifiers.errors import ShiwakeError
 from crawler.freshness.comparing import sample_of, share
 from crawler.freshness.history import event
 from pipelines.clock import timestamp
+from pipelines.db.contract import Change, Delete, Store
+from pipelines.db.tables import Held, UrlRecord
 from pipelines.net.urls import resolve, url_key
-from pipelines.stores.contract import Change, Delete, Store
-from pipelines.stores.tables import Held, UrlRecord
 
 HELD = "held: "
 # A page that is drastically new at every visit would otherwise be held for ever.

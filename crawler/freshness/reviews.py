@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from crawler.freshness.comparing import runs_of, sample_of, share
-from pipelines.stores.contract import Change, Delete, Store
-from pipelines.stores.tables import Page, Review, SuspendedReview
+from pipelines.db.contract import Change, Delete, Store
+from pipelines.db.tables import Page, Review, SuspendedReview
 
 
 def suspended(store: Store, key: str) -> Iterator[Change]:

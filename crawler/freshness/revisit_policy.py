@@ -13,11 +13,11 @@ from crawler.freshness.history import event
 from crawler.freshness.holding import HELD, Holds
 from crawler.freshness.schedule import after_visit, soon
 from pipelines.clock import now
+from pipelines.db.contract import Change, Row, Store
+from pipelines.db.page_rows import deletions, row_of
+from pipelines.db.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
 from pipelines.options import Options
 from pipelines.records import LabelledPage
-from pipelines.stores.contract import Change, Row, Store
-from pipelines.stores.page_rows import deletions, row_of
-from pipelines.stores.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
 from pipelines.text.content import Vector
 
 _DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.DROPPED)

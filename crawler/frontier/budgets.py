@@ -3,8 +3,8 @@
 from collections import Counter
 
 from crawler.frontier.shards import Shard
-from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Outcome, ShardMessage, UrlRecord
+from pipelines.db.contract import Store, Where
+from pipelines.db.tables import Outcome, ShardMessage, UrlRecord
 
 UNADMITTED = (Outcome.SKIPPED, Outcome.WAITING)
 # The outcomes that use no budget. A redirect's target is charged in its stead.

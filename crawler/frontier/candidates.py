@@ -12,9 +12,9 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.priorities import LISTED, category_priority, page_priority
 from crawler.frontier.refusals import code_of
 from crawler.frontier.traps import refuse_shape
+from pipelines.db.tables import Listing, Outcome, UrlRecord, Via
 from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
-from pipelines.stores.tables import Listing, Outcome, UrlRecord, Via
 from pipelines.text.content import Link
 
 _UNVISITED = {
@@ -79,6 +79,7 @@ def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Itera
             continue
         # A listed address often only forwards to the site's real home.
         own = page.own and (site_of(link.url) == site or (link.key == page.target and depth == 0))
+        boost = float(rules.policy.priority(link, depth))
         record = UrlRecord(
             link.key,
             link.url,
@@ -89,7 +90,8 @@ def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Itera
             depth=depth,
             listing=page.listing,
             own=own,
-            priority=page_priority(depth, own),
+            priority=page_priority(depth, own, boost),
+            boost=boost,
         )
         yield judged(record, rules.refuse_link(page.url, link))
 
@@ -103,7 +105,9 @@ def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
     record = replace(record, **_UNVISITED)
     if not source.category_position:
         own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
-        return judged(replace(record, own=own, priority=page_priority(record.depth, own)), rules.refuse_address(url))
+        return judged(
+            replace(record, own=own, priority=page_priority(record.depth, own, record.boost)), rules.refuse_address(url)
+        )
     place = position_of(source)
     if is_start_page(source):
         return with_position(record, replace_field(place, start_url=url))

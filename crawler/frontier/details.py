@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from crawler.directory.reading import MOST_CATEGORIES, Reading, details_reading
 from crawler.frontier.candidates import position_of, with_position
+from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.net.sites import registered_domain
 from pipelines.net.urls import split
-from pipelines.stores.tables import Outcome, UrlRecord
 
 
 def merged(kept: UrlRecord, other: UrlRecord) -> UrlRecord:

@@ -1,11 +1,13 @@
-"""Gives each origin a turn when its host is ready, so that a slow host holds nobody up."""
+"""Serves each origin when its host is ready, so that a slow host holds nobody up."""
 
 import asyncio
+import math
 from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from crawler.frontier.origin_queues import OriginQueues
+from crawler.frontier.pending import Queued
 from crawler.frontier.priorities import LISTED
 from crawler.frontier.ready_heap import ReadyHeap
 from crawler.frontier.slot_pool import SlotPool
@@ -13,7 +15,6 @@ from crawler.politeness.circuit_breaker import CircuitBreaker
 from crawler.politeness.throttle import HostThrottle
 from pipelines.clock import now
 from pipelines.net.urls import split
-from pipelines.stores.tables import UrlRecord
 
 _LONG_REST, _SEARCH_SECONDS = 30.0, 1.0
 
@@ -24,15 +25,15 @@ class Limits:
     """How many URLs may be between the queue and the store."""
     per_address: int
     max_wait: float
-    worst_priority: float = 10**6
+    worst_priority: float = math.inf
 
 
 class Crawl(Protocol):
     @property
     def pages_done(self) -> int: ...
 
-    async def visit(self, record: UrlRecord) -> None:
-        """Must lead to `turn_over` and `settled`, or to `put_back`."""
+    async def visit(self, record: Queued) -> None:
+        """Must lead to `release` and `settled`, or to `put_back`."""
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None: ...
 
@@ -69,7 +70,7 @@ class Dispatcher:
         self.reschedule()
 
     def reschedule(self) -> None:
-        """Origins may be due sooner than they were booked for."""
+        """Origins may be due sooner than they were scheduled for."""
         self._schedule(self._queues.origins())
 
     def stop(self) -> None:
@@ -88,18 +89,18 @@ class Dispatcher:
         del self._serving[origin]
         self._schedule([origin, *self._hosts.leave(origin), *self._addresses.leave(origin)])
 
-    def take_slot(self, record: UrlRecord, address: str) -> bool:
-        """Whether the IP address has room for this turn. If not, the entry must be put back."""
+    def take_slot(self, record: Queued, address: str) -> bool:
+        """Whether the IP address has room for this request. If not, the record must be put back."""
         self._throttle.locate(host_of(record.origin), address)
         if self.due(record.origin) > now():
             return False
         return self._addresses.take(address, record.origin, record.priority, self._heap.seniority(record.origin))
 
-    def put_back(self, record: UrlRecord) -> None:
+    def put_back(self, record: Queued) -> None:
         self.settled([record], [record])
         self.release(record.origin)
 
-    def settled(self, visited: Iterable[UrlRecord], changed: list[UrlRecord]) -> None:
+    def settled(self, visited: Iterable[Queued], changed: list[Queued]) -> None:
         for record in visited:
             self._queues.give_back(record)
         for record in changed:
@@ -108,6 +109,7 @@ class Dispatcher:
 
     def _schedule(self, origins: Iterable[str]) -> None:
         for origin in origins:
+            self.is_idle = False
             priority = self._queues.best_priority(origin)
             is_idle = origin not in self._serving and origin not in self._addresses.waiting
             if priority is not None and priority <= self._limits.worst_priority and is_idle:

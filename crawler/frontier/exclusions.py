@@ -5,9 +5,9 @@ from dataclasses import replace
 from classifiers.documents import CategoryPath
 from crawler.directory.reading import Place, Reading
 from crawler.frontier.refusals import Refusal
-from pipelines.labels.category_paths import is_under, loose_name, parse_path
+from pipelines.category_paths import is_under, loose_name, parse_path
+from pipelines.db.tables import Code
 from pipelines.options import Options
-from pipelines.stores.tables import Code
 
 EXCLUDED = Refusal("in a category that is left out (SHIWAKE_EXCLUDE)", Code.EXCLUDED)
 ADULT = Refusal("in the directory's Adult branch (SHIWAKE_ADULT)", Code.EXCLUDED)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 import ada_url
 
 from crawler.frontier.exclusions import Exclusions
+from crawler.frontier.link_policy import load_link_policy
 from crawler.frontier.traps import refuse_shape
 from pipelines.net.sites import is_within, registered_domain, site_of, user_folder
 from pipelines.net.urls import split
@@ -23,6 +24,7 @@ class LinkRules:
     def __init__(self, options: Options, directory_origins: Collection[str]) -> None:
         self.options = options
         self.directory_origins = set(directory_origins)
+        self.policy = load_link_policy(options.link_policy)
         self.exclusions = Exclusions(options)
         self._extensions = {extension.lower().lstrip("*.") for extension in options.binary_extensions}
         self._badge_hosts = _domains(options.badge_hosts)
@@ -45,7 +47,12 @@ class LinkRules:
         is_picture = link.image_only or link.kind == "frame"
         if is_picture and _among(split(link.url).host, self._badge_hosts) and not _same_domain(page_url, link.url):
             return "a badge, plug-in or share link (SHIWAKE_BADGE_HOSTS)"
-        return self._refuse_step(page_url, link.url) or self.refuse_address(link.url)
+        return (
+            self._refuse_step(page_url, link.url)
+            or self.refuse_address(link.url)
+            or self.policy.refuse(page_url, link)
+            or ""
+        )
 
     def refuse_redirect(self, source: str, target: str) -> str:
         """Providers send a closed account's visitors to their own front page; a move keeps the user's name."""

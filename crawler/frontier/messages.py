@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 import msgspec
 
 from crawler.frontier.shards import Shard
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import ShardMessage, UrlRecord
+from pipelines.db.contract import Store
+from pipelines.db.tables import ShardMessage, UrlRecord
 from pipelines.workers.parallel import batched
 
 _RECORDS_IN_A_MESSAGE, _MESSAGES_AT_ONCE = 200, 50

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
-from pipelines.stores.tables import UrlRecord
+from crawler.frontier.pending import Queued
 
 _QUEUE_LENGTH, _WINDOW = 32, 20_000
 
-Loader = Callable[[str, int], Awaitable[list[UrlRecord]]]
+Loader = Callable[[str, int], Awaitable[list[Queued]]]
 """Gives an origin's first so many queued entries."""
 
 
 @dataclass(slots=True)
 class _Queue:
-    records: dict[str, UrlRecord] = field(default_factory=dict)
+    records: dict[str, Queued] = field(default_factory=dict)
     beyond: float | None = None
     """No entry that is only in the store has a better rank; None where there is no such entry."""
 
@@ -26,7 +26,7 @@ class OriginQueues:
         self._queues = {origin: _Queue(beyond=priority) for origin, priority in best_priorities.items()}
         self._load = load
         self._held = 0
-        self.taken: dict[str, UrlRecord] = {}
+        self.taken: dict[str, Queued] = {}
         self._taken_from: Counter[str] = Counter()
 
     def origins(self) -> list[str]:
@@ -39,7 +39,7 @@ class OriginQueues:
         priorities = [record.priority for record in queue.records.values()]
         return min(priorities if queue.beyond is None else [*priorities, queue.beyond])
 
-    def note(self, record: UrlRecord) -> None:
+    def note(self, record: Queued) -> None:
         """Take account of an entry as it now is in the store."""
         if record.key in self.taken:
             return
@@ -56,7 +56,7 @@ class OriginQueues:
                 queue.beyond = _least(queue.beyond, record.priority)
         self._drop_if_empty(record.origin)
 
-    async def take(self, origin: str) -> UrlRecord | None:
+    async def take(self, origin: str) -> Queued | None:
         queue = self._queues.get(origin)
         if (
             queue
@@ -74,7 +74,7 @@ class OriginQueues:
         self._drop_if_empty(origin)
         return record
 
-    def give_back(self, record: UrlRecord) -> None:
+    def give_back(self, record: Queued) -> None:
         """The entry is no longer being visited. `note` it again if it is still queued."""
         del self.taken[record.key]
         self._taken_from[record.origin] -= 1
@@ -97,7 +97,7 @@ class OriginQueues:
                 self._hold(queue, record)
         self._drop_if_empty(origin)
 
-    def _hold(self, queue: _Queue, record: UrlRecord) -> None:
+    def _hold(self, queue: _Queue, record: Queued) -> None:
         queue.records[record.key] = record
         self._held += 1
 

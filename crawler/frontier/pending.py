@@ -1,33 +1,40 @@
-"""The queue: URLs that have not had a visit, and those that are due another."""
+"""The queue: URLs that have not had a visit, those that are due another, and spiders' own requests."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from pipelines.db.contract import Store, Where
+from pipelines.db.tables import Backoff, Outage, Outcome, StoredRequest, UrlRecord
 from pipelines.net.urls import split
-from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Backoff, Outage, Outcome, UrlRecord
 
-_KINDS: tuple[Where, ...] = ({"outcome": Outcome.QUEUED}, {"revisit": True})
+Queued = UrlRecord | StoredRequest
+Source = tuple[type[UrlRecord] | type[StoredRequest], Where]
+"""A table, and which of its rows are in the queue."""
+
+URL_RECORDS: tuple[Source, ...] = ((UrlRecord, {"outcome": Outcome.QUEUED}), (UrlRecord, {"revisit": True}))
+ALL_REQUESTS: Source = (StoredRequest, {"is_pending": True})
 
 
-def pending_origins(store: Store) -> Counter[tuple[str, float]]:
-    """How many URLs of each origin and rank."""
+def requests_of(job: str) -> Source:
+    return StoredRequest, {"job": job, "is_pending": True}
+
+
+def pending_origins(store: Store, sources: Collection[Source] = URL_RECORDS) -> Counter[tuple[str, float]]:
+    """How many are queued for each origin and priority."""
     counts: Counter[tuple[str, float]] = Counter()
-    for kind in _KINDS:
-        counts.update(store.tally(UrlRecord, kind, ("origin", "priority")))
+    for table, where in sources:
+        counts.update(store.tally(table, where, ("origin", "priority")))
     return counts
 
 
-def first_pending(store: Store, origin: str, limit: int) -> list[UrlRecord]:
-    found = [
-        record
-        for kind in _KINDS
-        for record in store.find(UrlRecord, {**kind, "origin": origin}, ("priority", "sequence"), limit)
-    ]
-    return sorted(found, key=lambda record: (record.priority, record.sequence))[:limit]
+def first_pending(store: Store, origin: str, limit: int, sources: Collection[Source] = URL_RECORDS) -> list[Queued]:
+    found: list[Queued] = []
+    for table, where in sources:
+        found += store.find(table, {**where, "origin": origin}, ("priority", "sequence"), limit)
+    return sorted(found, key=lambda queued: (queued.priority, queued.sequence))[:limit]
 
 
 def hindrances(store: Store, origins: Collection[str]) -> Iterator[tuple[str, Outage | None, Backoff | None]]:
-    """Each origin with its outage and its host's rest, which may be over."""
-    outages, rests = store.get(Outage, origins), store.get(Backoff, (split(origin).host for origin in origins))
-    return ((origin, outages.get(origin), rests.get(split(origin).host)) for origin in origins)
+    """Each origin with its outage and its host's back-off, which may be over."""
+    outages, backoffs = store.get(Outage, origins), store.get(Backoff, (split(origin).host for origin in origins))
+    return ((origin, outages.get(origin), backoffs.get(split(origin).host)) for origin in origins)

@@ -15,8 +15,11 @@ def category_priority(place: Place) -> int:
     return min(len(place.path), 99) + (100 if place.shortcut or place.details_only else 0)
 
 
-def page_priority(depth: int, own: bool) -> int:
-    return LISTED + 2 * depth + (not own)
+def page_priority(depth: int, own: bool, boost: float = 0) -> float:
+    """A link that its policy boosts comes after the listed pages and before all others; a negative boost comes last."""
+    if not boost or not depth:
+        return LISTED + 2 * depth + (not own)
+    return LISTED + 1 / (1 + boost) if boost > 0 else 2 * LISTED - boost
 
 
 def next_sequence() -> int:

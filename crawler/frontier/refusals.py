@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pipelines.stores.tables import Code
+from pipelines.db.tables import Code
 
 
 class Refusal(str):

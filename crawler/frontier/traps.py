@@ -5,9 +5,9 @@ from collections import Counter
 
 from crawler.directory.reading import Onward, Reading
 from crawler.frontier.refusals import Refusal
+from pipelines.db.tables import Code, UrlRecord
 from pipelines.net.urls import split, url_key
 from pipelines.options import Options
-from pipelines.stores.tables import Code, UrlRecord
 
 MOST_URL_LENGTH = 2000
 FAR_FROM_LISTINGS, _BARREN_LEVELS, _BARREN_PAGES = 4, 8, 3

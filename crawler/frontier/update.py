@@ -10,8 +10,8 @@ from crawler.frontier.link_rules import OVER_BUDGET, LinkRules
 from crawler.frontier.messages import BackFromDetour, Candidates, Verdicts, messages_of
 from crawler.frontier.priorities import next_sequence, page_priority
 from crawler.frontier.shards import UNSHARDED, Shard
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Outcome, PageLinks, ShardMessage, UrlRecord
+from pipelines.db.contract import Store
+from pipelines.db.tables import Outcome, PageLinks, ShardMessage, UrlRecord
 from pipelines.text.content import Link
 
 _FOLLOWED = ("anchor", "frame", "refresh")
@@ -156,7 +156,7 @@ class FrontierUpdate:
         known = self._known[candidate.key]
         if candidate.category_position:
             self._merge_category(known, candidate)
-        elif known is None:
+        elif known is None or (known.via == "request" and known.outcome != Outcome.STORED):
             self.put(self._admitted(replace(candidate, sequence=next_sequence())))
         elif known.category_position or candidate.outcome == Outcome.SKIPPED:
             pass
@@ -166,16 +166,23 @@ class FrontierUpdate:
         elif known.outcome in UNADMITTED or _may_reach_further(known, candidate):
             depth = min(known.depth, candidate.depth)
             record = self._admitted(
-                replace(candidate, depth=depth, priority=page_priority(depth, candidate.own), sequence=next_sequence())
+                replace(
+                    candidate,
+                    depth=depth,
+                    priority=page_priority(depth, candidate.own, candidate.boost),
+                    sequence=next_sequence(),
+                )
             )
             is_nearer_the_queue = known.outcome == Outcome.SKIPPED or record.own
             if record.outcome == Outcome.QUEUED or (record.outcome == Outcome.WAITING and is_nearer_the_queue):
                 self.put(record)
             elif depth < known.depth:
-                self.put(replace(known, depth=depth, priority=page_priority(depth, known.own)))
+                self.put(replace(known, depth=depth, priority=page_priority(depth, known.own, known.boost)))
         elif candidate.depth < known.depth or (candidate.own and not known.own):
             self.put(improved := _improved(known, candidate))
             return improved
+        elif known.outcome == Outcome.QUEUED and candidate.boost > known.boost:
+            self.put(_improved(known, replace(candidate, own=False)))
         return None
 
     def _merge_category(self, known: UrlRecord | None, candidate: UrlRecord) -> None:
@@ -230,4 +237,5 @@ def _improved(known: UrlRecord, candidate: UrlRecord) -> UrlRecord:
         known = replace(known, depth=candidate.depth, via=candidate.via, found_on=candidate.found_on)
     if candidate.own:
         known = replace(known, own=True, listing=candidate.listing, directory=candidate.directory)
-    return replace(known, priority=page_priority(known.depth, known.own))
+    boost = max(known.boost, candidate.boost)
+    return replace(known, boost=boost, priority=page_priority(known.depth, known.own, boost))

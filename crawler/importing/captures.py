@@ -16,13 +16,13 @@ from crawler.fetching.compression import inflate
 from crawler.fetching.failures import BrokenReply
 from crawler.politeness.robots import MOST_BYTES
 from crawler.politeness.site_rules import rules_text
+from pipelines.db.contract import Store
+from pipelines.db.tables import Page, RawResponse
 from pipelines.formats.incoming import IncomingPage, Problem, Skipped, is_truncated
 from pipelines.formats.page_lines import MOST_PAGE_BYTES
 from pipelines.formats.readers.warc import Capture, Revisit, is_rules_file, is_wanted
 from pipelines.net.rsl import Licence
 from pipelines.net.urls import url_key
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page, RawResponse
 
 _SCHEMA = """
     create table captures (key, date, whole, id, digest, page);

@@ -24,18 +24,18 @@ from crawler.state.lease import leased
 from crawler.state.new_rules import apply_new_rules
 from crawler.state.side_runs import side_run
 from crawler.taxonomy.imported_listings import ListingImport
+from pipelines.category_paths import show_path
+from pipelines.db.contract import Store, StoreError
+from pipelines.db.tables import Listing
 from pipelines.formats.incoming import IncomingListing, IncomingPage, IncomingRedirect, Problem, Skipped, open_input
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.listed import Listed
 from pipelines.formats.readers.subtree import Placement
 from pipelines.formats.readers.warc import Capture, Revisit
 from pipelines.importing import PageImport
-from pipelines.labels.category_paths import show_path
 from pipelines.net.urls import url_key
 from pipelines.options import Options
 from pipelines.search.upkeep import forget_removed
-from pipelines.stores.contract import Store, StoreError
-from pipelines.stores.tables import Listing
 
 _PROBLEMS_SHOWN = 100
 

@@ -7,12 +7,12 @@ from typing import IO, NamedTuple
 from classifiers.documents import CategoryPath
 from crawler.directory.markdown import as_html
 from crawler.directory.reader import read_listings
+from pipelines.category_paths import show_path
+from pipelines.db.tables import ListingSource
 from pipelines.formats.incoming import IncomingPage, whole_text
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.formats.readers import bookmarks, curlie, dmoz, opml, sheets, wacz, warc
 from pipelines.formats.readers.listed import Listed, listed
-from pipelines.labels.category_paths import show_path
-from pipelines.stores.tables import ListingSource
 
 
 class ListingFormat(NamedTuple):

@@ -11,9 +11,9 @@ import msgspec
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.directory.vocabulary import INDEX_LETTER
+from pipelines.category_paths import loose_name
 from pipelines.formats.incoming import IncomingListing
 from pipelines.formats.readers.listed import Listed
-from pipelines.labels.category_paths import loose_name
 
 _FEWEST, _SHARE, _MOST_OF_AN_ALPHABET = 3, 0.7, 18
 _encode = msgspec.msgpack.encode

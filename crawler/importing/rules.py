@@ -12,15 +12,15 @@ from crawler.politeness.robots import DISALLOWED, MOST_BYTES, Rules, robots_text
 from crawler.politeness.site_rules import rules_text
 from pipelines.clock import now
 from pipelines.corpus.offline_analysis import as_fetched
+from pipelines.db.block_list import BlockList
+from pipelines.db.contract import Store
+from pipelines.db.tables import Outcome, RawResponse, RulesFile, UrlRecord
 from pipelines.formats.incoming import IncomingPage, IncomingRedirect
 from pipelines.formats.readers.warc import is_rules_file
 from pipelines.net.opt_outs import UNLICENSED
 from pipelines.net.rsl import Licence
 from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split, url_key
-from pipelines.stores.block_list import BlockList
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Outcome, RawResponse, RulesFile, UrlRecord
 
 _MOST_HOPS = 5
 # A crawl must not take an archive's word for what a site allows today.

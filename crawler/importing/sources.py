@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from classifiers.errors import ShiwakeError
-from pipelines.labels.category_paths import standard_name
-from pipelines.stores.contract import Store
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import ListingSource
+from pipelines.category_paths import standard_name
+from pipelines.db.contract import Store
+from pipelines.db.notes import Fact
+from pipelines.db.tables import ListingSource
 
 
 class _File(msgspec.Struct, frozen=True):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from crawler.reporting import counted
+from pipelines.db.contract import Store
+from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.importing import OUTDATED
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Outcome, UrlRecord
 
 _PAGES, _LISTINGS = ("new", "changed", "unchanged"), ("new", "already known")
 _LEFT_OUT = ("opted out", "disallowed", "blocked", "dropped", OUTDATED)

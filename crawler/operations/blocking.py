@@ -6,11 +6,11 @@ from crawler.freshness.history import event
 from crawler.operations.labelling import train_and_label
 from crawler.reporting import counted, say
 from crawler.state.side_runs import side_run
+from pipelines.db.block_list import block, erase_blocked
+from pipelines.db.contract import Row, Store
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.tables import Digest, UrlRecord
 from pipelines.options import Options
-from pipelines.stores.block_list import block, erase_blocked
-from pipelines.stores.contract import Row, Store
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.tables import Digest, UrlRecord
 
 # Rewriting a larger file could keep a crawl from renewing its lease.
 _QUICKLY_ERASED = 5000

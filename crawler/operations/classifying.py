@@ -14,15 +14,14 @@ from crawler.importing.formats import PAGE_READERS
 from crawler.operations.single_pages import fetched
 from crawler.taxonomy.directories import start_reach, start_url
 from pipelines.corpus.lookup import page_at
+from pipelines.db.contract import Store
+from pipelines.db.tables import Page
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, read_page_lines
 from pipelines.formats.readers.detection import format_of, open_detected
 from pipelines.formats.readers.warc import Capture, Revisit, is_rules_file
 from pipelines.labeller import NOWHERE
 from pipelines.options import Options
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page
-from pipelines.workers.private_loop import loop_is_running
 
 Found = tuple[Store, Page] | IncomingPage | ShiwakeError
 
@@ -53,8 +52,6 @@ def pages_named(
                 to_fetch[start_url(name)] = start_reach(start_url(name), options.contact)
         except ShiwakeError as error:
             found[name] = error
-    if to_fetch and loop_is_running():
-        raise ShiwakeError(f"cannot fetch {next(iter(to_fetch))} inside a running event loop; crawl it first")
     with ExitStack() as stack:
         scratch = stack.enter_context(fetched(settings, store, options, to_fetch, depth)) if to_fetch else store
         for name in names:

@@ -7,11 +7,11 @@ from crawler.reporting import live
 from crawler.results import ExportResult
 from pipelines.corpus.export_records import Selection, find_categories
 from pipelines.corpus.splits import SPLITS, SplitRatio
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest
 
 _SOURCES = ("reviewed", "listed", "inherited", "none")
 _FORMATS = ("jsonl", "fasttext", "warc")

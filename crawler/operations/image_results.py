@@ -13,12 +13,12 @@ from crawler.reporting import say
 from crawler.taxonomy.directories import start_reach, start_url
 from pipelines.corpus.lookup import page_at
 from pipelines.corpus.offline_analysis import content_of
+from pipelines.db.tables import Page, PageTerms
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.images.ranking import terms_of_page
 from pipelines.images.results_file import Result, read_results
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
-from pipelines.stores.tables import Page, PageTerms
 from pipelines.text.content import Image
 
 
@@ -28,7 +28,7 @@ class Given(NamedTuple):
 
 
 def gather(settings: Settings, index: SearchIndex, options: Options, names: Sequence[str], file: str | None) -> Given:
-    """All in one fetch, since Scrapy runs once in a process. A bad example is an error; a bad row is only reported."""
+    """All in one crawl. A bad example is an error; a bad row is only reported."""
     rows = _rows(file) if file else []
     typed = {name: start_url(name) for name in names if "://" in name}
     examples = {}

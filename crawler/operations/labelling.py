@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.reporting import counted, live, say
+from pipelines.category_paths import show_path
 from pipelines.corpus.documents import example_keys
-from pipelines.labels.category_paths import show_path
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_model
+from pipelines.db.notes import LABELS_STALE, REVISION
+from pipelines.db.tables import Listing, Prediction
 from pipelines.labels.verdict import Verdict
 from pipelines.options import Options
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL, ModelCard, delete_model
-from pipelines.stores.notes import LABELS_STALE, REVISION
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Listing, Prediction
 from pipelines.workers.parallel import Spread, map_batches
 from pipelines.workers.pool import JobError
 

@@ -7,18 +7,16 @@ from typing import Any
 from scrapy.settings import Settings
 
 from classifiers.documents import CategoryPath
-from crawler.components.settings_checks import check_scrapy_settings
+from crawler.engine import SpiderCall
 from crawler.frontier.candidates import position_of
-from crawler.operations.crawl import read_and_fetch
+from crawler.operations.crawl import fetcher
+from crawler.operations.fetching import fetch_listed_sites
+from crawler.operations.scratch import scratch_context
 from crawler.reporting import counted
+from crawler.spiders.directory import DirectorySpider
 from crawler.state.tally import Tally
 from crawler.taxonomy import directories
-from pipelines.options import Options
-from pipelines.remembered import options_for
-from pipelines.stores.connecting import IN_MEMORY
-from pipelines.stores.contract import MissingStore
-from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Blocked, Listing, Outcome, UrlRecord
+from pipelines.db.tables import Listing, Outcome, UrlRecord
 
 
 @dataclass(frozen=True)
@@ -30,26 +28,16 @@ class Preview:
 
 
 def preview(settings: Settings, given: Mapping[str, Any], url: str, profile: str, pages: int) -> Preview:
-    check_scrapy_settings(settings)
-    contact, blocked = _manners_of_store(given)
-    options = Options(**{**given, "store": IN_MEMORY, "max_pages": pages, "contact": contact})
-    with open_store(IN_MEMORY, create=True) as store:
-        store.write(blocked)
+    spider = SpiderCall(DirectorySpider)
+    with scratch_context(settings, {**given, "max_pages": pages}, spider.kind) as context:
+        store, options, context.categories_only = context.store, context.options, True
         directory = directories.enrol(store, url, None, profile, options.contact)
-        tally = read_and_fetch(settings, store, options, directory, None, categories_only=True)
+        context.rules.directory_origins |= directories.origins(store)
+        fetch_listed_sites(context, fetcher(settings, spider, None), directory)
         listings = [each for each in store.find(Listing, {}) if not 0 < options.max_listings <= each.position]
         unread = directories.unreadable(store, directory) + directories.cut_off(store, directory)
         unread += store.find(UrlRecord, {"listing": directory.key, "outcome": (Outcome.QUEUED, Outcome.ERROR)})
-    return Preview(sorted(listings, key=lambda listing: (listing.path, listing.position)), unread, tally)
-
-
-def _manners_of_store(given: Mapping[str, Any]) -> tuple[str, list[Blocked]]:
-    """The contact and block list hold for a preview too, where there is a store to take them from."""
-    try:
-        with open_store(Options(**given).store) as store:
-            return options_for(store, given).contact, store.find(Blocked, {})
-    except MissingStore:
-        return Options(**given).contact, []
+    return Preview(sorted(listings, key=lambda listing: (listing.path, listing.position)), unread, context.tally)
 
 
 def tree_lines(found: Preview) -> Iterator[str]:

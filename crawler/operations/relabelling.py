@@ -1,12 +1,12 @@
 """After a re-crawl: train again only if the examples have changed enough to matter."""
 
 from crawler.operations.labelling import label, train_and_label
+from pipelines.db.contract import Above, Store
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.notes import LABELS_STALE
+from pipelines.db.tables import Event
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
-from pipelines.stores.contract import Above, Store
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.tables import Event
 from pipelines.workers.parallel import Spread
 
 _SHARE_TO_RETRAIN = 0.02

@@ -1,4 +1,4 @@
-"""Fetching a few given URLs with all of a crawl's manners, into a throw-away store."""
+"""Fetching a few given URLs with all of a crawl's politeness, into a throw-away store."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 from scrapy.settings import Settings
 
-from crawler.components.settings_checks import check_scrapy_settings
+from crawler.components.settings_checks import prepare_settings
 from crawler.fetching.addresses import Reach
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.priorities import LISTED
@@ -14,23 +14,24 @@ from crawler.reports.summary import progress_line
 from crawler.state.lease import leased
 from crawler.state.tally import INTERRUPTED
 from crawler.taxonomy.tree_language import guess_language
+from pipelines.db.connecting import IN_MEMORY
+from pipelines.db.contract import Store
+from pipelines.db.tables import Backoff, Blocked, Directory, RulesFile, UrlRecord
 from pipelines.net.urls import split, url_key
 from pipelines.options import Options
-from pipelines.stores.connecting import IN_MEMORY
-from pipelines.stores.contract import Store
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Backoff, Blocked, Directory, RulesFile, UrlRecord
 
 
 @contextmanager
 def fetched(
     settings: Settings, store: Store, options: Options, urls: Mapping[str, Reach], depth: int
 ) -> Iterator[Store]:
-    """Takes the real store's lease, and shares what it knows of hosts. Runs Scrapy, so once in a process."""
-    from crawler.engine import run_session
-    from crawler.session import Session
+    """Takes the real store's lease, and shares what it knows of hosts."""
+    from crawler.components.context import CrawlContext
+    from crawler.engine import SpiderCall, run_spider
+    from crawler.spiders.directory import DirectorySpider
 
-    check_scrapy_settings(settings)
+    prepare_settings(settings)
     with open_store(IN_MEMORY, create=True) as scratch:
         with leased(options.store) as lease:
             origins = {split(url_key(url)).origin for url in urls}
@@ -44,11 +45,11 @@ def fetched(
             passing = replace(
                 options, store=IN_MEMORY, depth=depth, allowed_domains=(), max_wait=min(options.max_wait, 20)
             )
-            session = Session(settings, scratch, LinkRules(passing, ()), lease, language=guess_language(store).language)
-            run_session(session, progress_line)
+            context = CrawlContext(scratch, LinkRules(passing, ()), lease, language=guess_language(store).language)
+            run_spider(settings, SpiderCall(DirectorySpider), context, progress_line)
             store.write([*scratch.find(Backoff, {}), *scratch.find(RulesFile, {})])
-        if session.error:
-            raise session.error
-        if session.tally.ending == INTERRUPTED:
+        if context.error:
+            raise context.error
+        if context.tally.ending == INTERRUPTED:
             raise KeyboardInterrupt
         yield scratch

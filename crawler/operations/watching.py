@@ -1,4 +1,4 @@
-"""`recrawl --watch`. Scrapy runs once in a process, so each round is this same command in a new one."""
+"""`recrawl --watch`. Each round is this same command in a new process, which gives its memory back."""
 
 import signal
 import subprocess
@@ -12,8 +12,8 @@ from crawler.operations.recrawl import when_due
 from crawler.reporting import say
 from crawler.state.lease_owners import current_owner
 from pipelines.clock import timestamp
+from pipelines.db.contract import Store, StoreError
 from pipelines.options import Options
-from pipelines.stores.contract import Store, StoreError
 
 _LOOK_SECONDS, _TICK_SECONDS = 60, 1
 _FIRST_RETRY, _LAST_RETRY = 60.0, 3600.0

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum
 
 from pipelines.clock import now
-from pipelines.stores.contract import Change, Delete
-from pipelines.stores.tables import Outage
+from pipelines.db.contract import Change, Delete
+from pipelines.db.tables import Outage
 
 _STRIKES_TO_CLOSE = 6
 _RETRY_SECONDS = 2.0

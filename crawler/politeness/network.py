@@ -1,4 +1,4 @@
-"""The only way out: the address guard, then the gate, then HTTP."""
+"""The only way out: the address guard, then the host's throttle, then HTTP."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable
@@ -11,22 +11,23 @@ from scrapy.settings import Settings
 
 from crawler.fetching.addresses import Reach, reach_of
 from crawler.fetching.client import Client
-from crawler.fetching.failures import BadChain, NoAnswer, NotNow, OutOfBounds, StaleConnection
+from crawler.fetching.failures import BadChain, HostBlocked, NoAnswer, NotNow, OutOfBounds, StaleConnection
 from crawler.fetching.issuers import Issuers
+from crawler.fetching.requests import fetch_options
 from crawler.fetching.resolver import VETTED, Resolver
 from crawler.politeness.throttle import HostThrottle
+from pipelines.db.block_list import BLOCKED, BlockList
 from pipelines.net.identity import contact_needed, user_agent
 from pipelines.net.urls import split
-from pipelines.stores.block_list import BLOCKED, BlockList
 
 PER_ADDRESS = 4
 _GRACE_SECONDS, _LOOK_SECONDS = 2.0, 0.1
 
 
 class Network:
-    """A request's meta gives its `reach`; without one, it may go to public addresses only.
+    """A request's fetch options give its `reach`; without one, it may go to public addresses only.
 
-    Scrapy cannot cancel a download, so the meta may also give `is_wanted`, which is asked at the last moment.
+    Scrapy cannot cancel a download, so they may also give `is_wanted`, which is asked at the last moment.
     """
 
     def __init__(
@@ -53,7 +54,7 @@ class Network:
         """The addresses of the URL's host, if all may be reached. A proxy could pick any of them."""
         host = split(url).host
         if host in self._blocked:
-            raise OutOfBounds(BLOCKED)
+            raise HostBlocked(BLOCKED)
         addresses = await self._resolver.addresses(host)
         for address in addresses:
             if (found := reach_of(address)) == Reach.NEVER:
@@ -70,12 +71,12 @@ class Network:
         try:
             return await self._send(request)
         except StaleConnection:
-            # Once more, through the gate and on a new connection.
+            # Once more, through the throttle and on a new connection.
             return await self._send(request)
         except BadChain as error:
             # Outside the host's turn: the issuer's certificate may be on the same host.
             async with self.until_stopped():
-                found = await self._issuers.missing_from(error.chain, request.meta.get("reach", Reach.PUBLIC))
+                found = await self._issuers.missing_from(error.chain, fetch_options(request).get("reach", Reach.PUBLIC))
             if not found:
                 raise NoAnswer(str(error)) from error
         self._client.tls.complete(split(request.url).host, found)
@@ -86,7 +87,7 @@ class Network:
 
     async def _send(self, request: Request) -> Response:
         async with self.until_stopped() as deadline:
-            addresses = await self.vet(request.url, request.meta.get("reach", Reach.PUBLIC))
+            addresses = await self.vet(request.url, fetch_options(request).get("reach", Reach.PUBLIC))
             VETTED.set((split(request.url).host, addresses))
             self._throttle.locate(split(request.url).host, addresses[0])
             crowd = self._addresses.setdefault(addresses[0], asyncio.Semaphore(self._per_address))
@@ -94,10 +95,10 @@ class Network:
                 # After a long freeze another crawl may have taken over.
                 while not self._stopping and not self._holds_lease():
                     await asyncio.sleep(_LOOK_SECONDS)
-                if self._stopping or not request.meta.get("is_wanted", lambda: True)():
+                if self._stopping or not fetch_options(request).get("is_wanted", lambda: True)():
                     raise _stopped()
                 if split(request.url).host in self._blocked:
-                    raise OutOfBounds(BLOCKED)
+                    raise HostBlocked(BLOCKED)
                 self._under_way.add(deadline)
                 return await turn.take(self._client.fetch)
 

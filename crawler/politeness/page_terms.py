@@ -3,15 +3,17 @@
 import zlib
 from dataclasses import replace
 
+from crawler.fetching.head import renewed_headers
+from pipelines.db.contract import Store
+from pipelines.db.tables import RawResponse
 from pipelines.net.opt_outs import Wishes, wishes_of
 from pipelines.options import Options
 from pipelines.records import FetchedPage
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import RawResponse
 from pipelines.text.content import Link
 from pipelines.text.extract import extract
 
 _LICENCE_MARKS = (b"rsl+xml", b"RSL+XML", b"rsl&#")
+_MINING_MARKS = (b"noai", b"tdm-reservation", b"content-signal", b"content-usage")
 # Release 0.1.0 kept pages that have these.
 _OPT_OUT_MARKS = (b"noarchive", b"nocache")
 
@@ -23,13 +25,18 @@ def may_have_licence(page: FetchedPage) -> bool:
     return is_wide or any(mark in body for mark in _LICENCE_MARKS) or bool(wishes_of(page.headers, ()).licences)
 
 
+def may_refuse_mining(page: FetchedPage) -> bool:
+    """As cheap, and also for the page's own tags."""
+    body = page.source[0].lower()
+    has_tag = any(mark in body for mark in _MINING_MARKS)
+    return has_tag or may_have_licence(page) or bool(wishes_of(page.headers, ()).no_mining)
+
+
 def stored_with_terms(store: Store, unchanged: FetchedPage) -> FetchedPage | None:
     """The page that a 304 stands for, if it may have terms: a licence can change while its page does not."""
     page = unchanged
     if raw := store.one(RawResponse, page.key):
-        renewed = {name.lower() for name, _ in page.headers} - {"content-type"}
-        headers = (*page.headers, *(pair for pair in raw.headers if pair[0].lower() not in renewed))
-        page = replace(page, headers=headers, body=zlib.decompress(raw.body))
+        page = replace(page, headers=renewed_headers(raw.headers, page.headers), body=zlib.decompress(raw.body))
     lowered = page.body.lower()
     has_terms = any(mark in lowered for mark in _OPT_OUT_MARKS) or wishes_of(page.headers, ()).opt_out
     return page if has_terms or may_have_licence(page) else None

@@ -3,23 +3,24 @@
 from collections.abc import Iterable
 
 from crawler.fetching.addresses import Reach
+from crawler.fetching.failures import Disallowed, MiningRefused
 from crawler.politeness.mining_rules import licence_urls
+from crawler.politeness.robots import DISALLOWED
 from crawler.politeness.rules_files import Download, Meta
 from crawler.politeness.site_rules import LicenceFiles, ReservationFiles, RobotsFiles
 from crawler.politeness.throttle import LONGEST_QUEUEING, HostThrottle
-from crawler.state.write_queue import WriteQueue
 from pipelines.clock import now
+from pipelines.db.contract import QueuedWrites, Store
 from pipelines.net.opt_outs import UNLICENSED
 from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split, url_key
-from pipelines.stores.contract import Store
 
 
 class Permission:
     """Each question may fetch a file of rules first, and so raise FetchError. `meta` is added to that request's."""
 
     def __init__(
-        self, store: Store, writes: WriteQueue, throttle: HostThrottle, download: Download, *, alone: bool
+        self, store: Store, writes: QueuedWrites, throttle: HostThrottle, download: Download, *, alone: bool
     ) -> None:
         self._throttle = throttle
         self._robots = RobotsFiles(store, writes, download, alone=alone)
@@ -30,6 +31,15 @@ class Permission:
 
     async def robots_allow(self, url: str, reach: Reach, meta: Meta | None = None) -> bool:
         return await self._robots_allow(url, {**(meta or {}), "reach": reach})
+
+    async def check(self, url: str, reach: Reach, meta: Meta | None = None) -> None:
+        """Raises Disallowed or MiningRefused unless a spider may have the URL. The rules themselves are open to all."""
+        if split(url).path == ROBOTS:
+            return
+        if not await self.robots_allow(url, reach, meta):
+            raise Disallowed(DISALLOWED)
+        if rule := await self.opt_out(url, reach, meta):
+            raise MiningRefused(rule)
 
     async def opt_out(self, url: str, reach: Reach, meta: Meta | None = None) -> str:
         """The rule by which the site keeps the URL out of mining, if any does."""
@@ -44,7 +54,7 @@ class Permission:
     async def licence_opt_out(self, url: str, licences: Iterable[str], meta: Meta) -> str:
         """The same for the RSL licences at these addresses. `meta` gives the reach and, after a page, its visit."""
         for licence in licence_urls(licences, url):
-            asking = {"reach": meta["reach"], "site": url}
+            asking = {name: meta[name] for name in ("reach", "proxy") if name in meta} | {"site": url}
             # A page cannot wait out a long rest in memory, and would only name the licence again next time.
             if "visit" in meta and self._throttle.ready_at(split(licence).host) - now() > LONGEST_QUEUEING:
                 asking["visit"] = meta["visit"]

@@ -2,22 +2,21 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import Response
 
 from crawler.fetching.failures import BrokenReply, NoAnswer, NotNow
 from crawler.fetching.requests import exact_request
 from crawler.politeness.robots import MOST_BYTES
-from crawler.state.write_queue import WriteQueue
 from pipelines.clock import now
+from pipelines.db.contract import QueuedWrites, Store
+from pipelines.db.tables import RulesFile
 from pipelines.net.pace import SLOW_DOWN
 from pipelines.net.urls import split
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import RulesFile
 
 T = TypeVar("T")
 Download = Callable[[Request], Awaitable[Response]]
@@ -48,10 +47,9 @@ class RulesFiles(ABC, Generic[T]):
     is_guessed: ClassVar[bool] = False
     """The site never said that it has this file, and some servers fail on every address that they lack."""
 
-    def __init__(self, store: Store, writes: WriteQueue, download: Download, *, alone: bool) -> None:
+    def __init__(self, store: Store, writes: QueuedWrites, download: Download, *, alone: bool) -> None:
         self._store, self._writes, self._download = store, writes, download
-        self._parsed: OrderedDict[str, tuple[T, float, int]] = OrderedDict()
-        self._bytes = 0
+        self._parsed: LRUCache[str, tuple[T, float, int]] = LRUCache(_BYTES_IN_MEMORY, lambda kept: kept[2])
         # Until something is forgotten, a store that had no rules and has no other writer has none that are not here.
         self._knows_all = alone and not store.has(RulesFile, {})
         self._getting: dict[str, asyncio.Task[T]] = {}
@@ -68,7 +66,6 @@ class RulesFiles(ABC, Generic[T]):
     async def of(self, url: str, meta: Meta) -> T:
         """Raises FetchError where the rules cannot be had; nothing that they cover may then be fetched or kept."""
         if url in self._parsed and _is_fresh(self._parsed[url][1]):
-            self._parsed.move_to_end(url)
             return self._parsed[url][0]
         # All who ask meanwhile wait for the same fetch.
         if url not in self._getting:
@@ -148,14 +145,9 @@ class RulesFiles(ABC, Generic[T]):
         return self._keep(url, text, now())
 
     def _keep(self, url: str, text: str, fetched_at: float) -> T:
-        if replaced := self._parsed.pop(url, None):
-            self._bytes -= replaced[2]
         rules, size = self.parse(text), len(text) + _BYTES_EACH
+        self._knows_all &= self._parsed.currsize + size <= _BYTES_IN_MEMORY
         self._parsed[url] = rules, fetched_at, size
-        self._bytes += size
-        while self._bytes > _BYTES_IN_MEMORY:
-            self._knows_all = False
-            self._bytes -= self._parsed.popitem(last=False)[1][2]
         return rules
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from scrapy.http import Response
 
 from crawler.fetching.failures import NoAnswer, OutOfBounds
-from crawler.fetching.redirects import REDIRECTS, redirect_target
+from crawler.fetching.redirects import REDIRECTS, follow_redirects, redirect_target
 from crawler.politeness.mining_rules import Reservations, RobotsSignals
 from crawler.politeness.robots import Rules, robots_text
 from crawler.politeness.robots_groups import records
@@ -36,18 +36,14 @@ class RobotsFiles(RulesFiles[Robots]):
         self.on_renewed(split(url).host)
 
     async def fetch(self, url: str, meta: Meta) -> Answer:
-        here, urls = url, []
-        for _ in range(_MOST_REDIRECTS + 1):
-            urls += _as_own_file(here, ROBOTS)
-            try:
-                response = await self.ask(here, url, meta)
-            except OutOfBounds as error:
-                raise NoAnswer(f"its robots.txt: {error}") from error
-            if not (target := _onward(response)):
-                text = robots_text(response.body)
-                return Answer(text if any(records(text)) else _lack(response), urls)
-            here = target
-        return Answer("", [url])
+        try:
+            response, way = await follow_redirects(url, lambda hop: self.ask(hop, url, meta), _MOST_REDIRECTS)
+        except OutOfBounds as error:
+            raise NoAnswer(f"its robots.txt: {error}") from error
+        if response is None or _leads_on(response):
+            return Answer("", [url])
+        urls, text = [own for each in way for own in _as_own_file(each, ROBOTS)], robots_text(response.body)
+        return Answer(text if any(records(text)) else _lack(response), urls)
 
 
 class _MiningFiles(RulesFiles[T]):
@@ -57,19 +53,15 @@ class _MiningFiles(RulesFiles[T]):
 
     async def follow(self, url: str, meta: Meta, is_worth: Callable[[str], bool]) -> tuple[Response | None, list[str]]:
         """The last reply, None where a request is not allowed, and the addresses on the way."""
-        way = [url]
-        while True:
+
+        async def get(hop: str) -> Response | None:
             try:
-                if not await self.robots_allow(way[-1], meta):
-                    return None, [url]
-                response = await self.ask(way[-1], url, meta)
+                return await self.ask(hop, url, meta) if await self.robots_allow(hop, meta) else None
             except OutOfBounds:
-                return None, [url]
-            if not (target := _onward(response)):
-                return response, way
-            if len(way) > _MOST_REDIRECTS or not is_worth(target):
-                return response, [url]
-            way.append(target)
+                return None
+
+        response, way = await follow_redirects(url, get, _MOST_REDIRECTS, is_worth)
+        return response, [url] if response is None or _leads_on(response) else way
 
 
 class ReservationFiles(_MiningFiles[Reservations]):
@@ -104,8 +96,8 @@ class LicenceFiles(_MiningFiles[Licence]):
         return Answer(text, [url])
 
 
-def _onward(response: Response) -> str | None:
-    return redirect_target(response) if response.status in REDIRECTS else None
+def _leads_on(response: Response) -> bool:
+    return response.status in REDIRECTS and bool(redirect_target(response))
 
 
 def _lack(response: Response) -> str | None:

@@ -1,4 +1,4 @@
-"""The gate that every request passes: one at a time for each host, with a rest after each reply."""
+"""The throttle that every request passes: one at a time for each host, with a delay after each reply."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -9,12 +9,13 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawler.fetching.failures import NotNow
-from crawler.fetching.requests import header
+from crawler.fetching.requests import fetch_options, header
 from crawler.politeness.address_pace import AddressPace
+from crawler.politeness.delays import Delays
 from pipelines.clock import now
-from pipelines.net.pace import SLOW_DOWN, pause_for, rest_after
+from pipelines.db.tables import Backoff
+from pipelines.net.pace import SLOW_DOWN, pause_for
 from pipelines.net.urls import split
-from pipelines.stores.tables import Backoff
 
 # Shorter rests are over before another process could have started.
 _WORTH_SAVING = 1.0
@@ -51,6 +52,7 @@ class _Host:
 class Turn:
     _host: _Host
     _request: Request
+    _delays: Delays
     _heard: Callable[[_Host, Request, Response], None]
 
     async def take(self, fetch: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -58,9 +60,9 @@ class Turn:
         try:
             response = await fetch(self._request)
         finally:
-            host.replied_at, host.visit = now(), self._request.meta.get("visit")
-            host.strain = rest_after(host.replied_at - started)
-            host.is_owed_a_page &= "for_rules" in self._request.meta
+            host.replied_at, host.visit = now(), fetch_options(self._request).get("visit")
+            host.strain = self._delays.after(host.name, host.replied_at - started, host.delay, host.strain)
+            host.is_owed_a_page &= "for_rules" in fetch_options(self._request)
         if response.status in SLOW_DOWN:
             pause = pause_for(header(response, "Retry-After"), header(response, "Date"), host.backoffs, now())
             host.paused_until, host.reason = now() + pause, f"it answered {response.status}"
@@ -74,14 +76,15 @@ class Turn:
 class HostThrottle:
     def __init__(
         self,
-        delay: float,
+        delays: Delays,
         max_wait: float,
         rests: Iterable[Backoff],
         save: Callable[[Backoff], None],
         *,
         after_crash: bool,
     ) -> None:
-        self._delay, self._max_wait, self._save = delay, max(max_wait, delay), save
+        self._delays, self._save = delays, save
+        self._max_wait = max(max_wait, delays.longest)
         self.on_reopened: Callable[[], None] = lambda: None
         """Called when an address's pause is cut short."""
         # A crawl that was killed may have just had a reply from any host.
@@ -92,10 +95,12 @@ class HostThrottle:
             if rest.key.startswith(ADDRESS):
                 self._addresses[rest.key] = AddressPace(rest.key, rest.until)
             else:
-                self._hosts[rest.key] = _Host(rest.key, delay, self._last_reply, rest.until, rest.backoffs, rest.reason)
+                self._hosts[rest.key] = _Host(
+                    rest.key, delays.of(rest.key), self._last_reply, rest.until, rest.backoffs, rest.reason
+                )
 
     def ready_at(self, name: str) -> float:
-        return self._ready_at(self._hosts[name]) if name in self._hosts else self._last_reply + self._delay
+        return self._ready_at(self._hosts[name]) if name in self._hosts else self._last_reply + self._delays.of(name)
 
     def reason(self, name: str) -> str:
         """Why the host is resting."""
@@ -132,13 +137,13 @@ class HostThrottle:
     async def turn(self, request: Request) -> AsyncIterator[Turn]:
         host = self._host(split(request.url).host)
         async with host.lock:
-            while (wait := self._ready_at(host, request.meta.get("visit")) - now()) > 0:
-                if wait > LONGEST_QUEUEING + self._delay:
+            while (wait := self._ready_at(host, fetch_options(request).get("visit")) - now()) > 0:
+                if wait > LONGEST_QUEUEING + self._delays.of(host.name):
                     raise NotNow(f"{host.name} is resting: {self.reason(host.name)}", self._ready_at(host))
                 await asyncio.sleep(wait)
             backoffs = host.backoffs
             try:
-                yield Turn(host, request, self._heard)
+                yield Turn(host, request, self._delays, self._heard)
             finally:
                 self._remember(host, backoffs)
 
@@ -147,7 +152,7 @@ class HostThrottle:
         if visit and visit == host.visit:
             return host.ready_after(0)
         if host.is_owed_a_page and host.rest > self._max_wait:
-            return host.ready_after(max(self._delay, min(self._max_wait, _SHORT_REST)))
+            return host.ready_after(max(self._delays.of(host.name), min(self._max_wait, _SHORT_REST)))
         return host.ready_after(host.rest)
 
     def _heard(self, host: _Host, request: Request, response: Response) -> None:
@@ -157,7 +162,7 @@ class HostThrottle:
         if response.status in SLOW_DOWN:
             address.refused(host.name, host.paused_until)
         else:
-            address.answered(host.name, is_page="for_rules" not in request.meta)
+            address.answered(host.name, is_page="for_rules" not in fetch_options(request))
         if address.paused_until != before:
             self._save(Backoff(address.name, address.paused_until, reason=address.reason))
         if address.paused_until < before:
@@ -170,5 +175,5 @@ class HostThrottle:
 
     def _host(self, name: str) -> _Host:
         if name not in self._hosts:
-            self._hosts[name] = _Host(name, self._delay, self._last_reply)
+            self._hosts[name] = _Host(name, self._delays.of(name), self._last_reply)
         return self._hosts[name]

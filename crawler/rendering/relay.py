@@ -9,10 +9,9 @@ from playwright.async_api import Error as BrowserError
 from playwright.async_api import Page, Route
 from scrapy.http import Response
 
-from crawler.fetching.requests import header_pairs
 from pipelines.clock import now
 from pipelines.net.urls import resolve, split
-from pipelines.records import RENDERED_TYPE
+from pipelines.records import RENDERED_TYPE, header_pairs
 
 Fetch = Callable[[str, dict[str, str], bool], Awaitable[Response]]
 """Given the URL, the headers and whether it is a script."""

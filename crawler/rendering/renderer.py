@@ -2,25 +2,28 @@
 
 import asyncio
 import html
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from scrapy.crawler import Crawler
 
 from crawler.fetching.failures import NotNow
-from crawler.rendering.requests import ScriptRequests
+from crawler.fetching.requests import FetchOptions
+from crawler.rendering.requests import Access, ScriptRequests
 from crawler.rendering.shells import is_blank, might_be_shell, wants_rendering
 from crawler.reporting import say
 from pipelines.clock import now
+from pipelines.db.render_sources import sources_note
 from pipelines.net.identity import user_agent
+from pipelines.options import Options
 from pipelines.records import FetchedPage
-from pipelines.stores.render_sources import sources_note
 from pipelines.text.decoding import decode
+from pipelines.workers.pool import WorkerPool
 
 if TYPE_CHECKING:
     from crawler.rendering.browser import Browser
-    from crawler.session import Session
 
-_AT_ONCE, _MORE_VISITS = 2, 2
+_AT_ONCE, MORE_VISITS = 2, 2
 
 
 class ScriptsNotNow(NotNow):
@@ -28,45 +31,45 @@ class ScriptsNotNow(NotNow):
 
 
 class Renderer:
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, crawler: Crawler, options: Options, workers: WorkerPool, access: Access) -> None:
+        self._crawler, self._options, self._workers, self._access = crawler, options, workers, access
         self._browser: Browser | None = None
         self._missing = ""
         self._room = asyncio.Semaphore(_AT_ONCE)
 
-    async def improve(self, page: FetchedPage, meta: Mapping[str, Any], profile_says: bool | None) -> FetchedPage:
-        """`meta` is that of the page's request."""
-        setting = self._session.options.render
+    async def improve(
+        self, page: FetchedPage, fetch: FetchOptions, profile_says: bool | None, *, is_category: bool, attempts: int
+    ) -> FetchedPage:
+        """`fetch` are the options of the page's request, and `attempts` how often it has been put off."""
+        setting = self._options.render
         wanted = profile_says if setting == "auto" else setting == "always"
         if "plain" in page.header("content-type").lower() or not (wanted or might_be_shell(page.body)):
             return page
-        if not await self._session.workers.run(
-            wants_rendering, page, bool(wanted), bool(meta["record"].category_position)
-        ):
+        if not await self._workers.run(wants_rendering, page, bool(wanted), is_category):
             return page
         if wanted is False:
             cause = "the profile says render = false" if setting == "auto" else "SHIWAKE_RENDER is never"
             return replace(page, rendering=f"not rendered: {cause}")
-        async with self._session.network.until_stopped(), self._room:
-            return await self._render(page, meta)
+        async with self._access.network.until_stopped(), self._room:
+            return await self._render(page, fetch, attempts)
 
     async def close(self) -> None:
         if self._browser:
             await self._browser.close()
 
-    async def _render(self, page: FetchedPage, meta: Mapping[str, Any]) -> FetchedPage:
+    async def _render(self, page: FetchedPage, fetch: FetchOptions, attempts: int) -> FetchedPage:
         from crawler.rendering.browser import Browser, NoBrowser, RenderFailed
         from crawler.rendering.relay import Relay, ScriptCache
 
         if self._missing:
             return replace(page, rendering=self._missing)
-        options = self._session.options
+        options = self._options
         if not self._browser:
-            self._browser = Browser(self._session.crawler, options.browser, user_agent(options.contact))
+            self._browser = Browser(self._crawler, options.browser, user_agent(options.contact))
             self._scripts = ScriptCache()
         document = decode(page.body, page.header("content-type"))
-        requests = ScriptRequests(self._session, meta, lambda: not relay.closed)
-        relay: Relay = Relay(document, requests.fetch, self._scripts, meta["reach"])
+        requests = ScriptRequests(self._access, fetch, lambda: not relay.closed)
+        relay: Relay = Relay(document, requests.fetch, self._scripts, fetch["reach"])
         try:
             await self._browser.ready()
             result = await self._browser.render(page.url, relay, options.render_seconds)
@@ -77,15 +80,15 @@ class Renderer:
         if result is None:
             result = f'{document}<meta http-equiv="refresh" content="0; url={html.escape(relay.forwarded.result())}">'
         rendered = (result + sources_note(relay.hosts)).encode(errors="replace")
-        if len(rendered) > self._session.settings.getint("DOWNLOAD_MAXSIZE"):
+        if len(rendered) > self._crawler.settings.getint("DOWNLOAD_MAXSIZE"):
             return replace(page, rendering="not rendered: the result was larger than DOWNLOAD_MAXSIZE")
         page = replace(page, rendered=rendered, rendering="rendered in a browser")
-        return await self._without(page, requests.missed, meta["record"].attempts) if requests.missed else page
+        return await self._without(page, requests.missed, attempts) if requests.missed else page
 
     async def _without(self, page: FetchedPage, missed: NotNow, attempts: int) -> FetchedPage:
         """A page that stayed blank because a host could not be asked just now gets another visit."""
-        is_soon = missed.until < now() + self._session.options.max_wait
-        if attempts < _MORE_VISITS and is_soon and await self._session.workers.run(is_blank, page):
+        is_soon = missed.until < now() + self._options.max_wait
+        if attempts < MORE_VISITS and is_soon and await self._workers.run(is_blank, page):
             raise ScriptsNotNow(str(missed), missed.until)
         return replace(page, rendering=f"{page.rendering}, but {missed}")
 

@@ -7,19 +7,16 @@ from typing import TYPE_CHECKING, Any
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import last_run
-from crawler.frontier.pending import hindrances, pending_origins
+from crawler.frontier.pending import ALL_REQUESTS, URL_RECORDS, hindrances, pending_origins
 from crawler.politeness.robots import deciding_line
 from crawler.state.kept_settings import kept_settings
 from crawler.state.lease_owners import current_owner
 from crawler.state.runs import RunReport, run_reports
 from pipelines.clock import now, timestamp
 from pipelines.corpus.documents import documents_of
-from pipelines.duplicates import Originals
-from pipelines.net.rules_paths import ROBOTS
-from pipelines.net.urls import resolve, url_key
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL, ModelCard
-from pipelines.stores.tables import (
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL, ModelCard
+from pipelines.db.tables import (
     UNKNOWN_DEPTH,
     Directory,
     Held,
@@ -28,8 +25,12 @@ from pipelines.stores.tables import (
     Page,
     Prediction,
     RulesFile,
+    StoredRequest,
     UrlRecord,
 )
+from pipelines.duplicates import Originals
+from pipelines.net.rules_paths import ROBOTS
+from pipelines.net.urls import resolve, url_key
 
 if TYPE_CHECKING:
     from pipelines.labeller import Verdict
@@ -46,7 +47,9 @@ class Status:
     urls: int
     outcomes: dict[str, int]
     queued: int
-    """Both the URLs whose outcome is `queued` and those that keep another while they wait for a re-crawl."""
+    """URLs whose outcome is `queued`, those that keep another while they wait for a re-crawl, and spiders' requests."""
+    requests: int
+    """How many of those are spiders' own requests."""
     deferred: dict[str, str]
     """The origins that have URLs in the queue and cannot be asked now, and why."""
     held: dict[str, str]
@@ -86,7 +89,7 @@ class Story:
 
 def status_of(store: Store) -> Status:
     counts = store.tally(UrlRecord, {}, ("outcome",))
-    pending = pending_origins(store)
+    pending = pending_origins(store, [*URL_RECORDS, ALL_REQUESTS])
     owner = current_owner(store)
     return Status(
         store=store.name,
@@ -96,6 +99,7 @@ def status_of(store: Store) -> Status:
         urls=sum(counts.values()),
         outcomes={outcome.value: counts[outcome,] for outcome in Outcome if (outcome,) in counts},
         queued=pending.total(),
+        requests=store.count(*ALL_REQUESTS),
         deferred=_why_deferred(store, list({origin for origin, _ in pending})),
         held={row.url: row.reason for row in store.find(Held, {}, ("key",))},
         model=CURRENT_MODEL.read(store),
@@ -151,6 +155,10 @@ def find_record(store: Store, typed: str) -> UrlRecord:
     for url in filter(None, urls):
         if record := store.one(UrlRecord, url_key(url)):
             return record
+    for url in filter(None, urls):
+        if waiting := store.find(StoredRequest, {"url": url, "is_pending": True}, limit=1):
+            (request,) = waiting
+            return UrlRecord(url_key(url), url, request.origin, "request", "", request.found_on, depth=request.depth)
     if not urls[0]:
         raise ShiwakeError("that is not a web address")
     raise ShiwakeError(f"{urls[0]} has not been seen: no page within the crawl's depth links to it")

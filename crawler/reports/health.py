@@ -8,8 +8,8 @@ from crawler.frontier.pending import hindrances
 from crawler.reporting import counted
 from crawler.state.tally import Tally
 from crawler.taxonomy import directories
-from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import MISSING, Code, Directory, Held, Listing, Outcome, UrlRecord
+from pipelines.db.contract import Store, Where
+from pipelines.db.tables import MISSING, Code, Directory, Held, Listing, Outcome, UrlRecord
 
 _ENOUGH, _NEARLY_ALL = 5, 0.9
 

@@ -6,10 +6,10 @@ from typing import get_args
 
 from crawler.reports.accounting import status_of
 from crawler.state.runs import COUNTS, run_reports
+from pipelines.db.contract import StoreError
+from pipelines.db.tables import Outcome, RunResult
 from pipelines.formats.output import open_output
-from pipelines.stores.contract import StoreError
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Outcome, RunResult
 
 
 def write_metrics(name: str, location: str | None, exit_code: int | None = None) -> None:

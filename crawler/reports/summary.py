@@ -7,8 +7,8 @@ from crawler.reports.accounting import listing_count
 from crawler.state.tally import FINISHED, INTERRUPTED, Tally
 from crawler.taxonomy.directories import DOUBT
 from pipelines.clock import now
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Outcome, UrlRecord
+from pipelines.db.contract import Store
+from pipelines.db.tables import Outcome, UrlRecord
 
 _SHOWN = 5
 

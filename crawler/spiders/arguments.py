@@ -13,9 +13,8 @@ def check_names(arguments: Mapping[str, str], known: Sequence[str]) -> None:
             raise ShiwakeError(f"there is no argument -a {name.partition('://')[0]}; there is {', '.join(known)}")
 
 
-def profile_text(arguments: Mapping[str, str]) -> str | None:
+def profile_text(name: str | None) -> str | None:
     """None where no profile is mentioned; empty for `-a profile=`, which goes back to guessing."""
-    name = arguments.get("profile")
     if not name:
         return name
     text = profile_source(name)

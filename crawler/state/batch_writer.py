@@ -1,23 +1,24 @@
 """Writes a batch of visits to the store: each page, then its links, then "done"."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-
-from msgspec.structs import replace
 
 from crawler.freshness.history import last_run
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.messages import Candidates, Message, NothingElseDue, Unblocked, Verdicts, message_to
+from crawler.frontier.pending import Queued
 from crawler.frontier.shards import Shard
 from crawler.frontier.update import FrontierUpdate
+from crawler.state.spider_batch import PageYielded, SpiderBatch, SpiderEvent, SpiderResult
 from crawler.state.visit_batch import VisitBatch
-from crawler.state.visits import Ended, Postponed, Unchanged, Visit
+from crawler.state.visits import Analysed, Ended, Postponed, Unchanged, Visit
 from pipelines.corpus.export_records import Record
+from pipelines.db.block_list import BLOCKED, BlockList, purge
+from pipelines.db.contract import Change, Delete, Store
+from pipelines.db.tables import Directory, Event, Held, Outcome, ShardMessage, UrlRecord
 from pipelines.net.urls import split
-from pipelines.stores.block_list import BLOCKED, BlockList, purge
-from pipelines.stores.contract import Change, Delete, Store
-from pipelines.stores.tables import Directory, Event, Held, Outcome, ShardMessage, UrlRecord
+from pipelines.records import LabelledPage
 from pipelines.workers.parallel import batched
 
 _LISTINGS_AT_ONCE = 500
@@ -25,13 +26,21 @@ _LISTINGS_AT_ONCE = 500
 
 @dataclass
 class BatchResult:
+    finished: list[Queued] = field(default_factory=list)
+    """What had been taken from the queue, and is now accounted for."""
     records: list[UrlRecord] = field(default_factory=list)
-    """Every entry that changed, and every one that was visited."""
-    newly_queued: int = 0
-    visited: list[UrlRecord] = field(default_factory=list)
-    """Each with what its visit came to, which for a page that is kept is not its outcome. Without those held."""
+    """Every record of the frontier's that changed or was visited."""
+    requests: SpiderResult = field(default_factory=SpiderResult)
+    pages: list[LabelledPage] = field(default_factory=list)
+    """Those that were submitted. Each has an export record unless it was not stored."""
     exports: dict[str, Record] = field(default_factory=dict)
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    """What the visits came to, which for a page that is kept is not its outcome. Without those that are held."""
+    newly_queued: int = 0
+    unchanged: int = 0
     listings: int = 0
+    listed_pages: int = 0
+    """Stored for the first time, and so new examples."""
 
 
 class BatchWriter:
@@ -39,19 +48,38 @@ class BatchWriter:
         self._store, self._rules, self._shard, self._most_redirects = store, rules, shard, most_redirects
         self.blocked, self._run = BlockList(), last_run(store)
         self._directories = {directory.key: directory for directory in store.find(Directory, {})}
-        self.unchanged = 0
-        """How many pages have been fetched and found to be as stored."""
 
-    def settle(
-        self, visits: Sequence[Visit], other_changes: Sequence[Change], messages: Mapping[str, Message]
+    def write(
+        self,
+        visits: Sequence[Visit],
+        other_changes: Sequence[Change],
+        messages: Mapping[str, Message],
+        events: Sequence[SpiderEvent] = (),
     ) -> BatchResult:
         self.heed_block_list()
+        if not events:
+            return self._write_visits(visits, other_changes, messages)
+        # First, since a visit's callback may have made some of these requests.
+        requests = SpiderBatch(self._store, self._rules.options, self._run, self.blocked, events).write()
+        result = self._write_visits(visits, other_changes, messages)
+        result.requests, result.exports = requests, requests.exports | result.exports
+        result.finished += requests.ended
+        result.pages += [each.page for each in events if isinstance(each, PageYielded) and not each.only_labels]
+        result.outcomes += requests.outcomes
+        result.newly_queued += len(requests.queued) - len(requests.ended)
+        result.unchanged += requests.unchanged
+        result.listed_pages += requests.listed_pages
+        return result
+
+    def _write_visits(
+        self, visits: Sequence[Visit], other_changes: Sequence[Change], messages: Mapping[str, Message]
+    ) -> BatchResult:
         batch = VisitBatch(
             self._store, self._rules, self._shard, self._most_redirects, self._run, visits, self._directories
         )
         update = batch.update
         for visit in visits:
-            # The entry may have gained a smaller depth, or become a category, while it was being fetched.
+            # The record may have gained a smaller depth, or become a category, while it was being fetched.
             record = update.get(visit.record.key)
             if record and record.is_pending and bool(record.category_position) == bool(visit.record.category_position):
                 blocked = split(record.origin).host in self.blocked
@@ -68,10 +96,19 @@ class BatchWriter:
             released = self.release_all()
         else:
             released = self._release_unblocked(_listings_of(visited, received))
-        records = [*visited, *update.touched(), *released.records]
         exports = batch.exports()
-        counted = self._count(visits, visited, exports, changes)
-        return BatchResult(records, update.newly_queued + released.newly_queued, counted, exports, batch.listings.added)
+        first_visits = [exports.get(visit.record.key) for visit in visits if not visit.record.revisit]
+        result = BatchResult(
+            finished=[visit.record for visit in visits],
+            records=[*visited, *update.touched(), *released.records],
+            pages=[visit.page for visit in visits if isinstance(visit, Analysed)],
+            exports=exports,
+            newly_queued=update.newly_queued + released.newly_queued,
+            listings=batch.listings.added,
+            listed_pages=sum(export["label_source"] == "listed" for export in first_visits if export),
+        )
+        self._count(result, visits, visited, changes)
+        return result
 
     def heed_block_list(self) -> None:
         """`shiwake block` may run at any time, and may have missed a batch that was being written."""
@@ -84,18 +121,16 @@ class BatchWriter:
         return self._release({listing for (listing,) in waiting if self._shard.owns(listing)}, set())
 
     def _count(
-        self, visits: Sequence[Visit], visited: list[UrlRecord], stored: Collection[str], changes: Sequence[Change]
-    ) -> list[UrlRecord]:
+        self, result: BatchResult, visits: Sequence[Visit], visited: list[UrlRecord], changes: Sequence[Change]
+    ) -> None:
         by_key = {visit.record.key: visit for visit in visits}
         held = {change.key for change in changes if isinstance(change, Held) and change.run == self._run}
         new = {change.url for change in changes if isinstance(change, Event) and change.kind in ("added", "edited")}
-        counted = []
         for record in visited:
-            if record.key not in held:
-                outcome = _came_to(by_key[record.key], record, was_stored=record.key in stored)
-                counted.append(record if outcome == record.outcome else replace(record, outcome=outcome))
-                self.unchanged += outcome == Outcome.STORED and not record.is_pending and record.url not in new
-        return counted
+            if record.key not in held and not record.is_pending:
+                outcome = _came_to(by_key[record.key], record, was_stored=record.key in result.exports)
+                result.outcomes[outcome] += 1
+                result.unchanged += outcome == Outcome.STORED and record.url not in new
 
     def _release_unblocked(self, listings: Collection[str]) -> BatchResult:
         """A link to another site waits for its listing's own pages, which wait only for the listing's shard."""
@@ -127,7 +162,7 @@ class BatchWriter:
 
 def _came_to(visit: Visit, record: UrlRecord, *, was_stored: bool) -> Outcome:
     """A page or a redirect that is kept through a failure keeps its outcome too."""
-    if record.is_pending or record.outcome not in (Outcome.STORED, Outcome.REDIRECTED):
+    if record.outcome not in (Outcome.STORED, Outcome.REDIRECTED):
         return record.outcome
     if isinstance(visit, Ended):
         return visit.outcome

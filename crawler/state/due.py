@@ -10,8 +10,8 @@ from crawler.frontier.pending import hindrances, pending_origins
 from crawler.frontier.priorities import next_sequence
 from crawler.taxonomy import directories
 from pipelines.clock import now
-from pipelines.stores.contract import Above, Change, Delete, Store, Update
-from pipelines.stores.tables import Directory, Held, Outage, Outcome, RulesFile, UrlRecord
+from pipelines.db.contract import Above, Change, Delete, Store, Update
+from pipelines.db.tables import Directory, Held, Outage, Outcome, RulesFile, UrlRecord
 
 _NEVER = float("inf")
 

@@ -18,7 +18,7 @@ from crawler.state.lease_owners import (
     this_process,
     value_of,
 )
-from pipelines.stores.contract import Store, StoreError
+from pipelines.db.contract import Store, StoreError
 from pipelines.stores.opening import open_store
 
 # The owner stops fetching well before a process on another machine would take it for dead.

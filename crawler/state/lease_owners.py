@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Note
+from pipelines.db.contract import Store
+from pipelines.db.tables import Note
 
 STORE_LEASE = "lease"
 

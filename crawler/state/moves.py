@@ -13,13 +13,10 @@ from crawler.freshness.schedule import soon
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy.listings import ListingBatch
-from pipelines.labels.page_labels import is_front_page
-from pipelines.net.sites import user_folder
-from pipelines.net.urls import split
-from pipelines.stores.contract import Change, Delete, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.page_rows import deletions
-from pipelines.stores.tables import (
+from pipelines.db.contract import Change, Delete, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.page_rows import deletions
+from pipelines.db.tables import (
     MISSING,
     Code,
     Departure,
@@ -31,6 +28,9 @@ from pipelines.stores.tables import (
     PageVector,
     UrlRecord,
 )
+from pipelines.labels.page_labels import is_front_page
+from pipelines.net.sites import user_folder
+from pipelines.net.urls import split
 
 _OPT_OUTS = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED)
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from crawler.freshness.revisit_policy import RevisitPolicy
 from crawler.politeness.mining_rules import Reservations, RobotsSignals, licence_urls
 from crawler.politeness.robots import DISALLOWED, Rules
+from pipelines.db.contract import Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Outcome, RulesFile, UrlRecord
 from pipelines.net.opt_outs import UNLICENSED
 from pipelines.net.rsl import Licence
 from pipelines.net.rules_paths import ROBOTS, TDMREP
 from pipelines.net.urls import split
 from pipelines.options import Options
-from pipelines.stores.contract import Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Outcome, RulesFile, UrlRecord
 
 
 def apply_new_rules(store: Store, options: Options, run: int, unlicensed: Collection[str] = ()) -> None:

@@ -10,14 +10,15 @@ from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.politeness.circuit_breaker import is_hopeless
 from pipelines.clock import now
+from pipelines.db.block_list import erase_blocked
+from pipelines.db.contract import Delete, Scalar, Store, Update, Where
+from pipelines.db.notes import Fact
+from pipelines.db.tables import Backoff, Code, Directory, Listing, Outage, Outcome, UrlRecord
 from pipelines.remembered import LINK_OPTIONS
-from pipelines.stores.block_list import erase_blocked
-from pipelines.stores.contract import Delete, Scalar, Store, Update, Where
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Backoff, Code, Directory, Listing, Outage, Outcome, UrlRecord
+from pipelines.text.content import Link
 
 _PLAN = Fact("plan", str)
-_PLANNED = (*LINK_OPTIONS, "exclude", "adult", "max_listings")
+_PLANNED = ("link_policy", *LINK_OPTIONS, "exclude", "adult", "max_listings")
 
 
 def replan(store: Store, rules: LinkRules) -> None:
@@ -65,9 +66,11 @@ def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRe
         )
     if record.outcome not in (Outcome.QUEUED, Outcome.WAITING):
         return record
-    return candidates.judged(
-        record, TOO_DEEP if record.depth > rules.options.depth else rules.refuse_address(record.url)
-    )
+    refusal = TOO_DEEP if record.depth > rules.options.depth else rules.refuse_address(record.url)
+    if not refusal and record.via in ("anchor", "frame", "refresh"):
+        # Any other page's link to it that the policy allows brings it back.
+        refusal = rules.policy.refuse(record.found_on, Link(record.url, record.key, record.via, False, False))
+    return candidates.judged(record, refusal)
 
 
 def _was_capped(record: UrlRecord) -> bool:

@@ -12,8 +12,8 @@ from crawler.freshness.history import begin_run
 from crawler.state.lease_owners import current_owner
 from crawler.state.tally import FINISHED, INTERRUPTED, Tally
 from pipelines.clock import now
-from pipelines.stores.contract import Store, StoreError
-from pipelines.stores.tables import Run, RunResult
+from pipelines.db.contract import Store, StoreError
+from pipelines.db.tables import Run, RunResult
 
 COUNTS = ("fetched", "unchanged", "failed", "deferred", "held")
 

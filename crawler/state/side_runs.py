@@ -7,7 +7,7 @@ from classifiers.errors import ShiwakeError
 from crawler.freshness.history import last_run
 from crawler.state.lease import leased
 from crawler.state.runs import RunRecord
-from pipelines.stores.contract import Store
+from pipelines.db.contract import Store
 
 
 @contextmanager

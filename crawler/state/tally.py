@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pipelines.clock import now
-from pipelines.stores.tables import Held, Outcome, UrlRecord
+from pipelines.db.tables import Held, Outcome, UrlRecord
 
 
 @dataclass

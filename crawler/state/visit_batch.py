@@ -20,15 +20,12 @@ from crawler.state.visits import Analysed, CategoryRead, Ended, Postponed, Redir
 from crawler.taxonomy.categories import CategoryBatch
 from crawler.taxonomy.directories import DOUBT
 from crawler.taxonomy.listings import ListingBatch
+from pipelines.category_paths import show_path
 from pipelines.corpus.export_records import Record, export_record
-from pipelines.labels.category_paths import show_path
-from pipelines.labels.page_labels import labels_of
-from pipelines.net.urls import split, url_key
-from pipelines.records import LabelledPage
-from pipelines.stores.contract import Change, Row, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.page_rows import in_writing_order, page_rows, row_of
-from pipelines.stores.tables import (
+from pipelines.db.contract import Change, Row, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.page_rows import in_writing_order, page_rows, row_of
+from pipelines.db.tables import (
     CategoryLinks,
     Code,
     Departure,
@@ -41,6 +38,9 @@ from pipelines.stores.tables import (
     ShardMessage,
     UrlRecord,
 )
+from pipelines.labels.page_labels import labels_of
+from pipelines.net.urls import split, url_key
+from pipelines.records import LabelledPage
 from pipelines.text.content import Content
 
 _LONGEST_FORWARDING = 400

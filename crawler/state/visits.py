@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from crawler.directory.reading import Reading
+from pipelines.db.tables import Code, Outcome, UrlRecord
 from pipelines.records import LabelledPage
-from pipelines.stores.tables import Code, Outcome, UrlRecord
 from pipelines.text.content import Content, Link
 
 

@@ -1,15 +1,16 @@
 """The event loop's way to the store: one thread, and visits gathered into batches."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
 from crawler.frontier.messages import Message
 from crawler.state.batch_writer import BatchResult, BatchWriter
+from crawler.state.spider_batch import SpiderEvent
 from crawler.state.visits import Visit
-from pipelines.stores.contract import Change, StoreError
+from pipelines.db.contract import Change, StoreError
 
 T = TypeVar("T")
 _GATHER_SECONDS, _IDLE_SECONDS = 0.025, 0.5
@@ -17,10 +18,11 @@ _MOST_GATHERINGS, _FULL_BATCH = 5, 64
 
 
 class WriteQueue:
-    def __init__(self, batch_writer: BatchWriter, on_settled: Callable[[Sequence[Visit], BatchResult], None]) -> None:
-        self._batch_writer, self._on_settled = batch_writer, on_settled
+    def __init__(self, batch_writer: BatchWriter, on_written: Callable[[BatchResult], None]) -> None:
+        self._batch_writer, self._on_written = batch_writer, on_written
         self._thread = ThreadPoolExecutor(1, "store")
         self._visits: list[Visit] = []
+        self._events: list[SpiderEvent] = []
         self._changes: list[Change] = []
         self._messages: dict[str, Message] = {}
         self._work = asyncio.Event()
@@ -46,6 +48,10 @@ class WriteQueue:
         self._visits.append(visit)
         self._work.set()
 
+    def submit_event(self, event: SpiderEvent) -> None:
+        self._events.append(event)
+        self._work.set()
+
     def save(self, change: Change) -> None:
         self._changes.append(change)
         self._work.set()
@@ -65,25 +71,25 @@ class WriteQueue:
         self._work.set()
 
     async def run(self) -> None:
-        while not self._closing or self._visits or self._changes or self._messages:
+        while not self._closing or self._visits or self._events or self._changes or self._messages:
             if not self._closing:
-                # Even an empty batch has the ledger look at the block list.
+                # Even an empty batch has the writer look at the block list.
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._work.wait(), _IDLE_SECONDS)
                 await self._gather()
             self._work.clear()
             visits, changes, self._visits, self._changes = self._visits, self._changes, [], []
-            messages, self._messages = self._messages, {}
+            messages, events, self._messages, self._events = self._messages, self._events, {}, []
             this_batch, self._next_batch = self._next_batch, asyncio.Event()
-            self._on_settled(visits, await self.call(self._batch_writer.settle, visits, changes, messages))
+            self._on_written(await self.call(self._batch_writer.write, visits, changes, messages, events))
             this_batch.set()
 
     async def _gather(self) -> None:
         """Large batches are cheaper, but a lone visit may be all that the crawl is waiting for."""
         for _ in range(_MOST_GATHERINGS):
-            before = len(self._visits) + len(self._changes)
+            before = len(self._visits) + len(self._events) + len(self._changes)
             await asyncio.sleep(_GATHER_SECONDS)
-            if not before < len(self._visits) + len(self._changes) < _FULL_BATCH:
+            if not before < len(self._visits) + len(self._events) + len(self._changes) < _FULL_BATCH:
                 return
 
     def close(self) -> None:

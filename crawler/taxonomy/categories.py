@@ -11,9 +11,9 @@ from crawler.frontier.exclusions import LISTING_CAP
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy.listings import Filed
+from pipelines.db.contract import Store, Where
+from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.net.urls import url_key
-from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Outcome, UrlRecord
 
 
 class CategoryBatch:

@@ -12,12 +12,12 @@ from crawler.fetching.failures import NoAnswer
 from crawler.fetching.resolver import look_up
 from crawler.freshness.category_links import links_so_far
 from crawler.frontier import candidates
-from pipelines.labels.category_paths import show_path
+from pipelines.category_paths import show_path
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import MISSING, CategoryLinks, Code, Directory, Listing, Outcome, UrlRecord
 from pipelines.net.identity import contact_needed
 from pipelines.net.urls import resolve, split, url_key
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import MISSING, CategoryLinks, Code, Directory, Listing, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
 from pipelines.workers.private_loop import PrivateLoop
 

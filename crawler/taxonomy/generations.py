@@ -10,12 +10,12 @@ from crawler.freshness.history import event
 from crawler.freshness.schedule import after_visit, soon
 from crawler.frontier.candidates import position_of
 from crawler.taxonomy import directories
+from pipelines.category_paths import show_path
 from pipelines.clock import now
-from pipelines.labels.category_paths import show_path
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Directory, Event, Held, Listing, Outcome, UrlRecord
 from pipelines.options import Options
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Directory, Event, Held, Listing, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
 
 

@@ -12,13 +12,13 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy import directories
 from crawler.taxonomy.listings import pointed_at
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import UNKNOWN_DEPTH, Code, Listing, ListingSource, Outcome, UrlRecord
 from pipelines.formats.incoming import IncomingListing, IncomingRedirect
 from pipelines.labels.page_labels import listing_key
 from pipelines.net.urls import split, url_key
 from pipelines.options import Options
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import UNKNOWN_DEPTH, Code, Listing, ListingSource, Outcome, UrlRecord
 from pipelines.workers.parallel import batched
 
 _BATCH = 2000

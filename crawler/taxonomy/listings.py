@@ -10,11 +10,11 @@ from classifiers.documents import CategoryPath
 from crawler.directory.reading import Listing as Shown
 from crawler.directory.reading import Reading
 from crawler.frontier.update import FrontierUpdate
+from pipelines.db.contract import Store
+from pipelines.db.tables import Directory, Listing
 from pipelines.labels.page_labels import listing_key, scope_of
 from pipelines.net.sites import site_of
 from pipelines.net.urls import split, url_key
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Directory, Listing
 
 
 class Filed(NamedTuple):

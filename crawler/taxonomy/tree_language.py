@@ -5,10 +5,9 @@ import math
 from typing import NamedTuple
 
 from crawler.frontier.candidates import position_of
-from crawler.state.write_queue import WriteQueue
 from pipelines.clock import now
-from pipelines.stores.contract import Store, Where
-from pipelines.stores.tables import Directory, Listing, UrlRecord
+from pipelines.db.contract import QueuedWrites, Store, Where
+from pipelines.db.tables import Directory, Listing, UrlRecord
 from pipelines.text.language import UNDETERMINED, language_of
 
 _SAMPLE_ROWS, _ENOUGH_CHARACTERS = 200, 200
@@ -44,7 +43,7 @@ def _is_latin(words: str) -> bool:
 
 
 class TreeLanguages:
-    def __init__(self, store: Store, writes: WriteQueue, given: str = "") -> None:
+    def __init__(self, store: Store, writes: QueuedWrites, given: str = "") -> None:
         self._store, self._writes, self._given = store, writes, given
         self._guesses: dict[str, tuple[Guess, float]] = {}
         self._guessing = asyncio.Lock()

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from classifiers.errors import ShiwakeError
 from crawler.web import api, browse, context, guard, insights, overview, page, review
 from crawler.web.shared import AppState, NotReady
-from pipelines.labels.category_paths import show_path
+from pipelines.category_paths import show_path
 from pipelines.options import Options
 
 

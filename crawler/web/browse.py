@@ -10,9 +10,9 @@ from classifiers.documents import CategoryPath
 from crawler.web.catalogue import SOURCES, Catalogue
 from crawler.web.context import store
 from crawler.web.shared import NotReady, result_of, shared, store_version
-from pipelines.labels.category_paths import parse_path
+from pipelines.category_paths import parse_path
+from pipelines.db.tables import Page, PageVector, Prediction
 from pipelines.reviewing.case import standing_of
-from pipelines.stores.tables import Page, PageVector, Prediction
 from pipelines.text.spelling import spelled
 
 blueprint = Blueprint("browse", __name__)

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.documents import CategoryPath
+from pipelines.db.contract import Store
+from pipelines.db.tables import Event, Page, PageVector, Prediction
 from pipelines.duplicates import Originals
 from pipelines.labels.page_labels import Labels
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Event, Page, PageVector, Prediction
 
 SOURCES = ("reviewed", "listed", "inherited", "predicted", "none")
 Numbers = NDArray[np.intp]

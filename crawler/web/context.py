@@ -4,8 +4,8 @@ from typing import cast
 
 from flask import current_app, g
 
+from pipelines.db.contract import Store
 from pipelines.options import Options
-from pipelines.stores.contract import Store
 from pipelines.stores.opening import open_store
 
 

@@ -7,10 +7,10 @@ from crawler.web.context import options
 from crawler.web.guard import is_cross_site
 from crawler.web.jobs import Job
 from crawler.web.shared import result_of, shared
+from pipelines.db.contract import Store
 from pipelines.evaluating import evaluate_store
 from pipelines.formats.report import tables
 from pipelines.images.ranking import rank_images
-from pipelines.stores.contract import Store
 from pipelines.unusual.query import Query
 from pipelines.unusual.ranking import find_unusual
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from classifiers.errors import ShiwakeError
-from pipelines.stores.contract import Store
+from pipelines.db.contract import Store
 from pipelines.stores.opening import open_store
 
 T = TypeVar("T")

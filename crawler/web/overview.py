@@ -8,7 +8,7 @@ from crawler.state.runs import run_reports
 from crawler.web.context import store
 from crawler.web.shared import shared
 from crawler.web.treemap import tiles_of
-from pipelines.stores.tables import Event, Outage, Run
+from pipelines.db.tables import Event, Outage, Run
 
 blueprint = Blueprint("overview", __name__)
 _RUNS, _HOSTS, _CHANGES = 10, 20, 100

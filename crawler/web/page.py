@@ -9,10 +9,10 @@ from classifiers.errors import ShiwakeError
 from crawler.reports.accounting import find_record, reason_for, way_to
 from crawler.web.context import store
 from crawler.web.shared import result_of, shared
+from pipelines.db.tables import Digest, Listing, Page
 from pipelines.duplicates import unusable
 from pipelines.labeller import Verdict
 from pipelines.reviewing.case import standing_of
-from pipelines.stores.tables import Digest, Listing, Page
 from pipelines.text.spelling import written_forms
 
 blueprint = Blueprint("page", __name__)

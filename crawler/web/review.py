@@ -10,16 +10,16 @@ from classifiers.errors import ShiwakeError
 from crawler.web import context
 from crawler.web.jobs import Job
 from crawler.web.shared import shared
+from pipelines.category_paths import parse_path, show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.corpus.lookup import page_at
-from pipelines.labels.category_paths import parse_path, show_path
+from pipelines.db.contract import Store
+from pipelines.db.notes import LABELS_STALE
+from pipelines.db.tables import Page, Review
 from pipelines.net.urls import resolve
 from pipelines.reviewing.case import case_of
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.queue_cache import QueueCache
-from pipelines.stores.contract import Store
-from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.tables import Page, Review
 from pipelines.text.spans import one_line
 
 blueprint = Blueprint("review", __name__)

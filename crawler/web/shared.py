@@ -14,13 +14,13 @@ from crawler.web.catalogue import Catalogue, build_catalogue
 from crawler.web.context import store
 from crawler.web.jobs import Job, JobRunner
 from pipelines.analysis import Analyser
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.notes import LABELS_STALE, REVISION
+from pipelines.db.tables import Review
 from pipelines.labeller import Labeller
 from pipelines.options import Options, setting_name
 from pipelines.search.index import SearchIndex
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.notes import LABELS_STALE, REVISION
-from pipelines.stores.tables import Review
 from pipelines.text.tokenizer import Tokenizer
 
 T = TypeVar("T")

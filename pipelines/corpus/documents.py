@@ -6,11 +6,11 @@ from itertools import chain, islice
 
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Duplicate, Listing, Outcome, Page, PageLinks, PageVector, Review, UrlRecord
 from pipelines.duplicates import Originals, unusable
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.net.sites import site_groups, site_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Duplicate, Listing, Outcome, Page, PageLinks, PageVector, Review, UrlRecord
 from pipelines.text.content import Span
 from pipelines.workers.parallel import batched
 

@@ -7,12 +7,10 @@ from typing import Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
+from pipelines.category_paths import is_under, parse_path, show_path
 from pipelines.corpus.splits import DEFAULT_RATIO, SplitRatio, page_id
-from pipelines.duplicates import Originals
-from pipelines.labels.category_paths import is_under, parse_path, show_path
-from pipelines.labels.page_labels import Labels, labels_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import (
+from pipelines.db.contract import Store
+from pipelines.db.tables import (
     UNKNOWN_DEPTH,
     Inheritance,
     Listing,
@@ -23,6 +21,8 @@ from pipelines.stores.tables import (
     Review,
     UrlRecord,
 )
+from pipelines.duplicates import Originals
+from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.text.content import FIELDS
 
 Record = dict[str, Any]

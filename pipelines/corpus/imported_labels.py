@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from pipelines.db.contract import Change, Delete, Row, Store
+from pipelines.db.tables import UNKNOWN_DEPTH, Inheritance, Listing, PageLinks, Review, UrlRecord
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labels.page_labels import listing_key, scope_of
-from pipelines.stores.contract import Change, Delete, Row, Store
-from pipelines.stores.tables import UNKNOWN_DEPTH, Inheritance, Listing, PageLinks, Review, UrlRecord
 from pipelines.workers.parallel import batched
 
 _DEEPEST = 10

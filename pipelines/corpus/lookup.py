@@ -1,8 +1,8 @@
 """Finding the stored page that a URL leads to."""
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import Backoff, Outage, Outcome, Page, UrlRecord
 from pipelines.net.urls import split, url_key
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Backoff, Outage, Outcome, Page, UrlRecord
 
 _MOST_HOPS = 40
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import msgspec
 
 from pipelines.analysis import Analyser, analyser_for, screen
+from pipelines.db.contract import Row
+from pipelines.db.page_rows import page_rows
 from pipelines.formats.incoming import IncomingPage
 from pipelines.net.urls import url_key
 from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage
-from pipelines.stores.contract import Row
-from pipelines.stores.page_rows import page_rows
 from pipelines.text.content import Content
 from pipelines.text.extract import extract_text, with_fields
 

@@ -10,23 +10,19 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.python import global_object_name
 
 from classifiers.errors import ShiwakeError
-from pipelines.stores.contract import Store
-from pipelines.stores.notes import EDITED_BY_PIPELINES, Fact
-from pipelines.stores.tables import UrlRecord
+from pipelines.db.contract import Store
+from pipelines.db.notes import EDITED_BY_PIPELINES, Fact
+from pipelines.db.tables import UrlRecord
 
 _NEEDED = Fact("item_pipelines", dict[str, float])
 """Missing in a store of format 1, which says only that there were some."""
 STRIPPING, TOKENIZING, CLASSIFYING, STORING = 100, 200, 300, 400
-"""The places of the four stages in crawler/settings.py."""
+"""The places of the four stages."""
 
 
 def editing_pipelines(settings: Settings) -> dict[str, float]:
     """Those that see a page before it is stored, by name, with their places."""
-    return {
-        name: place
-        for name, place in _given(settings).items()
-        if place is not None and place < STORING and not name.startswith("pipelines.stages.")
-    }
+    return {name: place for name, place in _given(settings).items() if place is not None and place < STORING}
 
 
 def check_pipelines(settings: Settings, store: Store) -> None:
@@ -60,7 +56,7 @@ def pipelines_argument(store: Store) -> str:
 
 
 def _given(settings: Settings) -> dict[str, float | None]:
-    return {
-        each if isinstance(each, str) else global_object_name(each): place
-        for each, place in settings.getdict("ITEM_PIPELINES").items()
-    }
+    """Without the four stages, which the add-on puts in the same setting."""
+    pipelines = settings.getdict("ITEM_PIPELINES").items()
+    named = {each if isinstance(each, str) else global_object_name(each): place for each, place in pipelines}
+    return {name: place for name, place in named.items() if not name.startswith("pipelines.stages.")}

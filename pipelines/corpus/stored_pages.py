@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
+from pipelines.db.tables import Page, RawResponse
 from pipelines.formats.incoming import IncomingPage
 from pipelines.records import RENDERED_TYPE
-from pipelines.stores.tables import Page, RawResponse
 from pipelines.text.content import FIELDS, Content, Span
 from pipelines.text.extract import with_fields
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pipelines.corpus.export_records import Record, Selection, keyed_records
+from pipelines.db.contract import Store
+from pipelines.db.tables import RawResponse
 from pipelines.options import Options
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import RawResponse
 from pipelines.workers.parallel import batched
 
 FILTERED = "filtered"

@@ -7,14 +7,14 @@ import msgspec
 
 from classifiers.errors import ShiwakeError
 from pipelines.analysis import analyser_for
+from pipelines.db.notes import EDITED_BY_PIPELINES
+from pipelines.db.tables import RawResponse
 from pipelines.exporting.export import Export
 from pipelines.formats.fasttext import fasttext_line
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.formats.output import open_output
 from pipelines.net.opt_outs import wishes_of
 from pipelines.options import Options
-from pipelines.stores.notes import EDITED_BY_PIPELINES
-from pipelines.stores.tables import RawResponse
 from pipelines.workers.parallel import batched, map_batches
 
 Example = tuple[list[list[str]], str]

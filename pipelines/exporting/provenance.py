@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 import msgspec
 
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.notes import EDITED_BY_PIPELINES, LABELS_STALE, REVISION
+from pipelines.db.tables import Directory, ListingSource, UrlRecord
 from pipelines.exporting.export import Export
 from pipelines.options import Options, setting_name
 from pipelines.remembered import REMEMBERED
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.notes import EDITED_BY_PIPELINES, LABELS_STALE, REVISION
-from pipelines.stores.tables import Directory, ListingSource, UrlRecord
 
 _FILES = ("user_dictionary", "stop_words", "url_rules")
 _SECRET = re.compile(r"(?:token|key|auth)(?![a-z])|secret|passw|credential|authorization", re.I)

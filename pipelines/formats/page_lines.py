@@ -7,9 +7,9 @@ from typing import IO, Any
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
+from pipelines.category_paths import parse_path, standard_path
 from pipelines.clock import parse_timestamp, timestamp
 from pipelines.formats.incoming import IncomingPage, Problem
-from pipelines.labels.category_paths import parse_path, standard_path
 from pipelines.labels.page_labels import SOURCES
 from pipelines.net.urls import resolve
 from pipelines.text.content import FIELDS, MAX_FIELD_LENGTH, Field

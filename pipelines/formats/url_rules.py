@@ -5,8 +5,8 @@ import re
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from classifiers.policy import UrlRule
+from pipelines.category_paths import parse_path
 from pipelines.formats.incoming import text_lines
-from pipelines.labels.category_paths import parse_path
 from pipelines.net.urls import resolve, split
 
 _RULE = re.compile(r'"?\*?\.?([^\s,;"/]+?)(/\*|/)?"?(?:\s*(?:->|→|[,;=])\s*|\s+)(.+)')

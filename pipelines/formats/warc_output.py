@@ -12,9 +12,9 @@ from typing import Any
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from pipelines.db.tables import RawResponse
 from pipelines.formats.output import open_output
 from pipelines.records import RENDERED_TYPE
-from pipelines.stores.tables import RawResponse
 
 # The stored body is decoded, so headers about its transfer, and digests of that, would be false.
 _NOT_KEPT = frozenset(

@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from time import time
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import RemoteCount
 from pipelines.hit_counts.source import HitCounts
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import RemoteCount
 
 LIFETIME = 7 * 86400.0
 

@@ -6,9 +6,9 @@ from numbers import Integral
 from pkgutil import resolve_name
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.contract import Store
 from pipelines.hit_counts.source import HitCounts
 from pipelines.options import Options
-from pipelines.stores.contract import Store
 
 
 @contextmanager

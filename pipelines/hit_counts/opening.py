@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.contract import Store
 from pipelines.hit_counts.address import Address
 from pipelines.hit_counts.cache import Cached
 from pipelines.hit_counts.custom import open_custom
 from pipelines.hit_counts.source import HitCounts
 from pipelines.options import Options
-from pipelines.stores.contract import Store
 
 MEDIAWIKI_INTERVAL = 1.0
 OPENSEARCH_INTERVAL = 0.1

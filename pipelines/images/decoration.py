@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page
+from pipelines.db.contract import Store
+from pipelines.db.tables import Page
 from pipelines.text.content import Image
 
 _SHORTEST_SIDE, _MOST_STRETCH = 50, 6

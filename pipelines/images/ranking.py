@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import Page, PageTerms
 from pipelines.images.decoration import is_furniture, site_wide
 from pipelines.images.scoring import ALT_WEIGHT, Scorer
 from pipelines.images.training import FEWEST_HITS, train
 from pipelines.search.index import SearchIndex
 from pipelines.search.prominence import prominence
-from pipelines.stores.tables import Page, PageTerms
 from pipelines.text.content import Content, Image, Span
 
 MAX_PAGES = 600

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import log
 
+from pipelines.db.tables import Page, PageTerms
 from pipelines.images.bayes import Bayes, share, weighted
 from pipelines.images.people import crowd_factor, people_in
 from pipelines.images.surroundings import Surroundings, caption_of
@@ -10,7 +11,6 @@ from pipelines.images.training import bag_of
 from pipelines.search.index import SearchIndex
 from pipelines.search.prominence import prominence
 from pipelines.search.upkeep import index_form
-from pipelines.stores.tables import Page, PageTerms
 from pipelines.text.content import Image
 
 ALT_WEIGHT = 0.5

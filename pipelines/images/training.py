@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import PageTerms
 from pipelines.images.bayes import Bag, Bayes
 from pipelines.search.index import SearchIndex
 from pipelines.search.prominence import prominence
-from pipelines.stores.tables import PageTerms
 
 FEWEST_HITS = 3
 _BEST, _PER_SITE, _OTHERS, _RIVAL_HITS = 40, 10, 300, 200

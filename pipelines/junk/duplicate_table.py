@@ -2,9 +2,9 @@
 
 import secrets
 
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import REVISION
-from pipelines.stores.tables import Digest, Duplicate, Listing, Note, Review
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import REVISION
+from pipelines.db.tables import Digest, Duplicate, Listing, Note, Review
 from pipelines.workers.parallel import batched
 
 _COMPUTED_FOR = "duplicates_of"

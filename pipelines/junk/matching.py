@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import NDArray
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Duplicate, Page, Review, UrlRecord
 from pipelines.junk.similarity import nearly_same
 from pipelines.junk.sketches import SKETCH_SIZE
 from pipelines.labels.page_labels import SOURCES, labels_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Duplicate, Page, Review, UrlRecord
 
 Places = NDArray[np.intp]
 Column = NDArray[np.uint64]

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from pipelines.db.tables import Page
 from pipelines.junk.sketches import shingles, squeezed
-from pipelines.stores.tables import Page
 from pipelines.text.fields.dates import date_in
 
 _SAME_SITE_BYTES = 60

@@ -11,10 +11,10 @@ import msgspec
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
+from pipelines.db.contract import Store
+from pipelines.db.tables import Inheritance, Listing, Review
 from pipelines.net.sites import registered_domain, user_folder
 from pipelines.net.urls import split
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Inheritance, Listing, Review
 
 Source = Literal["reviewed", "listed", "inherited"]
 SOURCES: tuple[Source, ...] = ("reviewed", "listed", "inherited")

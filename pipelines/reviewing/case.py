@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath, Guess
+from pipelines.db.contract import Store
+from pipelines.db.tables import Page, Prediction
 from pipelines.duplicates import Originals
 from pipelines.labels.page_labels import Labels
 from pipelines.reviewing.order import Reason, assess
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page, Prediction
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Review
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Review
 
 _MOST_STEPS = 1000
 

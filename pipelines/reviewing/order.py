@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from classifiers.documents import CategoryPath, Guess
-from pipelines.labels.category_paths import is_under
+from pipelines.category_paths import is_under
 from pipelines.labels.page_labels import Labels
 
 _MISFILED_FROM, _SURE_FROM = 0.5, 0.8

@@ -4,13 +4,13 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
+from pipelines.db.contract import Store
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.tables import Digest, Inheritance, Listing, Page, Prediction, Review
 from pipelines.duplicates import unusable
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labels.page_labels import labels_of
 from pipelines.reviewing.order import Candidate, assess, in_order
-from pipelines.stores.contract import Store
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.tables import Digest, Inheritance, Listing, Page, Prediction, Review
 from pipelines.workers.parallel import batched
 
 

@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest
 from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.queue import Queue, build_queue, model_id
-from pipelines.stores.contract import Store
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Digest
 
 logger = logging.getLogger(__name__)
 _PATIENCE, _REST = 0.15, 30.0

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 from classifiers.errors import ShiwakeError
 from pipelines.analysis import Analyser
+from pipelines.db.contract import AllOf, Store
+from pipelines.db.tables import Indexed, PageTerms, TermCount
 from pipelines.options import Options
 from pipelines.remembered import check_analysis
 from pipelines.search.upkeep import index_form, lot_of, page_terms, refresh_index
-from pipelines.stores.contract import AllOf, Store
-from pipelines.stores.tables import Indexed, PageTerms, TermCount
 from pipelines.text.compounds import compounds
 from pipelines.text.content import Content
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipelines.stores.tables import PageTerms
+from pipelines.db.tables import PageTerms
 
 _K1, _B = 1.2, 0.75
 

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import msgspec
 
 from pipelines.analysis import analyser_for
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import REVISION, Fact
+from pipelines.db.tables import Digest, Indexed, Page, PageTerms, PageVector, TermCount
 from pipelines.duplicates import Originals, unusable
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import REVISION, Fact
-from pipelines.stores.tables import Digest, Indexed, Page, PageTerms, PageVector, TermCount
 from pipelines.text.compounds import compounds
 from pipelines.workers.parallel import batched, map_batches
 

@@ -1,1 +1,1 @@
-"""The store: one narrow contract, kept by SQLite and by MongoDB."""
+"""Opening and copying whole stores. Opening may upgrade one, so this lies above analysis and training."""

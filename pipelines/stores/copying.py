@@ -3,10 +3,10 @@
 import secrets
 from collections.abc import Iterator
 
-from pipelines.stores.contract import Delete, Row, Store, StoreError
-from pipelines.stores.notes import FORMAT, REVISION
+from pipelines.db.contract import Delete, Row, Store, StoreError
+from pipelines.db.notes import FORMAT, REVISION
+from pipelines.db.tables import PAGE_TABLES, TABLES, Chunk, Note, PageTerms, RulesFile
 from pipelines.stores.opening import UNFINISHED_COPY, open_store
-from pipelines.stores.tables import PAGE_TABLES, TABLES, Chunk, Note, PageTerms, RulesFile
 
 _NOT_COPIED = ("lease", UNFINISHED_COPY.key)
 _BATCH: dict[type[Row], int] = {Chunk: 4, PageTerms: 100, RulesFile: 100, **dict.fromkeys(PAGE_TABLES, 100)}

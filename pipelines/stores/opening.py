@@ -1,9 +1,9 @@
 """From the SHIWAKE_STORE setting to an open store in this release's format."""
 
-from pipelines.stores.connecting import connect
-from pipelines.stores.contract import Store, StoreError
-from pipelines.stores.notes import FORMAT, UPGRADE, Fact
-from pipelines.stores.tables import FORMAT_VERSION, Note
+from pipelines.db.connecting import connect
+from pipelines.db.contract import Store, StoreError
+from pipelines.db.notes import FORMAT, UPGRADE, Fact
+from pipelines.db.tables import FORMAT_VERSION, Note
 
 UNFINISHED_COPY = Fact("unfinished_copy", str)
 """Present from before a copy's first row until after its last. The value tells one run from another."""

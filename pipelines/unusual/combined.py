@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from pipelines.db.tables import PageTerms
 from pipelines.search.prominence import prominence as prominence_of
-from pipelines.stores.tables import PageTerms
 from pipelines.unusual.table import Floats, TermTable
 
 _NEIGHBOURS, _BLOCK = 10, 500

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from pipelines.db.contract import Store
+from pipelines.db.tables import Page, PageTerms, PageVector
 from pipelines.formats.incoming import IncomingPage
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import page_terms
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Page, PageTerms, PageVector
 from pipelines.text.compounds import compounds
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import Page
 from pipelines.hit_counts.source import HitCounts
 from pipelines.search.index import SearchIndex
-from pipelines.stores.tables import Page
 from pipelines.text.spelling import spelled
 from pipelines.unusual.given import GivenPage
 from pipelines.unusual.paper import weigh

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import Page
 from pipelines.hit_counts.source import HitCounts
-from pipelines.stores.tables import Page
 from pipelines.text.spelling import spelled
 from pipelines.unusual import paper
 from pipelines.unusual.scoring import Scorer

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from pipelines.db.tables import PageTerms
 from pipelines.search.index import SearchIndex
-from pipelines.stores.tables import PageTerms
 from pipelines.unusual import paper
 from pipelines.unusual.query import Method
 from pipelines.unusual.table import Floats, TermTable

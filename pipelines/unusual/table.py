@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from pipelines.stores.tables import PageTerms
+from pipelines.db.tables import PageTerms
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]

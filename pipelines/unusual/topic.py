@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.labels.category_paths import is_under, parse_path
+from pipelines.category_paths import is_under, parse_path
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Indexed, Inheritance, Listing, PageTerms, Review
 from pipelines.labels.page_labels import labels_of
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import lot_of
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Digest, Indexed, Inheritance, Listing, PageTerms, Review
 from pipelines.unusual.query import FEWEST_PAGES, Query
 from pipelines.workers.parallel import batched
 

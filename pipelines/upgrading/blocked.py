@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.block_list import block, erase_blocked
+from pipelines.db.contract import Delete, Store
+from pipelines.db.tables import Blocked
 from pipelines.net.host_names import host_names
-from pipelines.stores.block_list import block, erase_blocked
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.tables import Blocked
 
 
 def part_hosts(store: Store) -> None:

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 
+from pipelines.db.tables import Page
 from pipelines.formats.incoming import IncomingPage
-from pipelines.stores.tables import Page
 from pipelines.text.content import FIELDS, Content, Field, Span
 from pipelines.text.decoding import decode
 from pipelines.text.extract import with_fields

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from pipelines.stores.contract import Change, Row, Store, Update
-from pipelines.stores.tables import Backoff, Code, Directory, Listing, Outcome, ShardMessage, UrlRecord
+from pipelines.db.contract import Change, Row, Store, Update
+from pipelines.db.tables import Backoff, Code, Directory, Listing, Outcome, ShardMessage, UrlRecord
 
 Batches = Iterator[tuple[str, Sequence[Change]]]
 """Each batch's changes, after the value from which to go on once they are written."""

@@ -7,14 +7,14 @@ import msgspec
 
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
+from pipelines.db.contract import Store, Update
+from pipelines.db.models import load_model, save_model
+from pipelines.db.notes import LABELS_STALE
+from pipelines.db.page_rows import text_digest
+from pipelines.db.tables import Digest, Page, Prediction
 from pipelines.labeller import HeldOut
 from pipelines.learning import label_pages, train_model
 from pipelines.remembered import options_for
-from pipelines.stores.contract import Store, Update
-from pipelines.stores.models import load_model, save_model
-from pipelines.stores.notes import LABELS_STALE
-from pipelines.stores.page_rows import text_digest
-from pipelines.stores.tables import Digest, Page, Prediction
 from pipelines.upgrading.names import is_standard
 from pipelines.workers.parallel import batched
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
-from pipelines.labels.category_paths import standard_path
+from pipelines.category_paths import standard_path
+from pipelines.db.contract import Change, Delete, Store, Update
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Directory, Inheritance, Listing, Review, UrlRecord
 from pipelines.labels.page_labels import listing_key
-from pipelines.stores.contract import Change, Delete, Store, Update
-from pipelines.stores.notes import corpus_changed
-from pipelines.stores.tables import Directory, Inheritance, Listing, Review, UrlRecord
 
 
 def standardise_names(store: Store) -> None:

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from pipelines.analysis import Analyser, analyser_for, screen
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.stored_pages import as_incoming
+from pipelines.db.contract import Row, Store
+from pipelines.db.notes import EDITED_BY_PIPELINES
+from pipelines.db.page_rows import in_writing_order, text_digest, text_rows
+from pipelines.db.tables import Digest, Page, RawResponse
 from pipelines.options import Options
-from pipelines.stores.contract import Row, Store
-from pipelines.stores.notes import EDITED_BY_PIPELINES
-from pipelines.stores.page_rows import in_writing_order, text_digest, text_rows
-from pipelines.stores.tables import Digest, Page, RawResponse
 from pipelines.upgrading.edited import as_scrubbed
 from pipelines.workers.parallel import map_batches
 from pipelines.workers.pool import JobError

@@ -7,9 +7,9 @@ import time
 import msgspec
 from msgspec.structs import replace
 
-from pipelines.stores.contract import Store, StoreError
-from pipelines.stores.notes import FORMAT, REVISION, UPGRADE
-from pipelines.stores.tables import FORMAT_VERSION, Digest, Note
+from pipelines.db.contract import Store, StoreError
+from pipelines.db.notes import FORMAT, REVISION, UPGRADE
+from pipelines.db.tables import FORMAT_VERSION, Digest, Note
 from pipelines.upgrading.blocked import part_hosts
 from pipelines.upgrading.frontier import coded_urls, reshaped_tables, translated_messages
 from pipelines.upgrading.model import ModelBefore, carry_over, model_before, train_again

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from crawler.cluster.plan import Report, report_of
-from pipelines.stores.models import CURRENT_MODEL
+from pipelines.db.models import CURRENT_MODEL
 from tests.support.cable import Cable
 from tests.support.sample import sample_directory
 from tests.support.shards import corpus, shortest_rest, site_on, woven_web

@@ -6,8 +6,8 @@ import signal
 import psutil
 import pytest
 
-from pipelines.stores.models import CURRENT_MODEL
-from pipelines.stores.tables import PageVector, Prediction, ShardMessage
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.tables import PageVector, Prediction, ShardMessage
 from tests.support.shards import corpus, shard_holder, shortest_rest, woven_web
 from tests.support.shiwake import are_gone, finish, wait_until
 from tests.support.web import page
@@ -16,7 +16,7 @@ LOCAL = {"SHIWAKE_RAY_ADDRESS": "local", "SHIWAKE_SHARDS": 2}
 DIE_AFTER_WRITING = """
 import os, warnings
 with warnings.catch_warnings(action="ignore"):
-    from pipelines.stores.mongo import MongoStore
+    from pipelines.db.mongo import MongoStore
 
 def write(self, changes, write=MongoStore.write):
     write(self, changes := list(changes))

@@ -19,10 +19,10 @@ from crawler.frontier.shards import UNSHARDED, Shard
 from crawler.state.batch_writer import BatchWriter
 from crawler.state.visits import Analysed, CategoryRead, Redirected
 from crawler.taxonomy import directories
+from pipelines.db.sqlite import SqliteStore
+from pipelines.db.tables import Directory, Listing, Outcome, ShardMessage, UrlRecord
 from pipelines.options import Options
 from pipelines.records import LabelledPage
-from pipelines.stores.sqlite import SqliteStore
-from pipelines.stores.tables import Directory, Listing, Outcome, ShardMessage, UrlRecord
 from pipelines.text.content import Content, Link, Span, Vector
 
 START = "http://directory.test/"
@@ -117,7 +117,7 @@ class Crawl:
         store.mortality, store.own_entries = mortality, shard
         store.meanwhile = lambda: others and self._chance.random() < 0.08 and self._step(others, mortality)
         with suppress(Killed):
-            BatchWriter(self.store, LinkRules(self._options, {START[:-1]}), shard, 50).settle(visits, [], messages)
+            BatchWriter(self.store, LinkRules(self._options, {START[:-1]}), shard, 50).write(visits, [], messages)
             self.paid_for.update(each.record.listing for each in visits if isinstance(each, Analysed))
         store.mortality, store.own_entries, store.meanwhile = before
 

@@ -4,9 +4,9 @@ from crawler.cluster.monitor import ShardMonitor
 from crawler.cluster.plan import Report, report_of
 from crawler.frontier.messages import NothingElseDue, message_to
 from crawler.state.lease_owners import shard_lease_key, this_process, value_of
-from pipelines.stores.contract import Delete
-from pipelines.stores.sqlite import SqliteStore
-from pipelines.stores.tables import Note, ShardMessage
+from pipelines.db.contract import Delete
+from pipelines.db.sqlite import SqliteStore
+from pipelines.db.tables import Note, ShardMessage
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from pipelines.stores.tables import PageVector
+from pipelines.db.tables import PageVector
 from tests.support.ray_nodes import RayNodes, kill
 from tests.support.shards import corpus, shard_holder, shortest_rest, woven_web
 from tests.support.shiwake import are_gone, finish, wait_until

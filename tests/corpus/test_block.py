@@ -7,17 +7,17 @@ from msgspec.structs import replace
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import events_since
 from crawler.operations.blocking import block_hosts
+from pipelines.db.contract import Delete
+from pipelines.db.models import load_model
+from pipelines.db.render_sources import sources_note
+from pipelines.db.tables import TABLES, Held, Page, RawResponse, RulesFile, UrlRecord
 from pipelines.formats.incoming import IncomingPage
 from pipelines.importing import PageImport
 from pipelines.learning import train_model
 from pipelines.net.host_names import host_names
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
-from pipelines.stores.contract import Delete
-from pipelines.stores.models import load_model
 from pipelines.stores.opening import open_store
-from pipelines.stores.render_sources import sources_note
-from pipelines.stores.tables import TABLES, Held, Page, RawResponse, RulesFile, UrlRecord
 
 BOTH = ["one.example", "two.example"]
 

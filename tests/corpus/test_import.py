@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipelines.db.tables import TABLES
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.formats.page_lines import read_page_lines
-from pipelines.stores.tables import TABLES
 from tests.support.sample import write_rows
 from tests.support.web import page
 

@@ -7,10 +7,10 @@ import pytest
 
 from classifiers.errors import ShiwakeError
 from classifiers.policy import UrlRule
+from pipelines.db.contract import Update
+from pipelines.db.notes import EDITED_BY_PIPELINES
+from pipelines.db.tables import Page
 from pipelines.formats.url_rules import read_url_rules
-from pipelines.stores.contract import Update
-from pipelines.stores.notes import EDITED_BY_PIPELINES
-from pipelines.stores.tables import Page
 from tests.support.sample import WORDS, sample_rows, write_rows
 from tests.support.shiwake import ROOT, Shiwake
 from tests.support.web import page, redirect

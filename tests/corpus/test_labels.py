@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.taxonomy.listings import pointed_at
-from pipelines.labels.category_paths import parse_path, show_path
+from pipelines.category_paths import parse_path, show_path
+from pipelines.db.connecting import IN_MEMORY
+from pipelines.db.tables import Listing
 from pipelines.labels.page_labels import labels_of
 from pipelines.net.sites import site_of
-from pipelines.stores.connecting import IN_MEMORY
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Listing
 
 LISTED = [
     ("http://www.uni.ac.jp/", "University"),

@@ -11,13 +11,13 @@ from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.own_pipelines import check_pipelines, keep_pipelines
+from pipelines.db.notes import EDITED_BY_PIPELINES
+from pipelines.db.tables import Page, PageVector, UrlRecord
 from pipelines.formats.incoming import IncomingPage
 from pipelines.importing import PageImport
 from pipelines.options import Options
 from pipelines.rebuilding import rebuild
-from pipelines.stores.notes import EDITED_BY_PIPELINES
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Page, PageVector, UrlRecord
 from tests.support.sample import WORDS, sample_directory
 from tests.support.shiwake import ROOT, finish, wait_until
 from tests.support.web import Reply, page

@@ -1,11 +1,11 @@
 import pytest
 
 from crawler.state.lease import leased
-from pipelines.stores.contract import Delete, StoreError
+from pipelines.db.contract import Delete, StoreError
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import TABLES, Blocked, Chunk, Note
 from pipelines.stores.copying import copy_store, open_destination
-from pipelines.stores.notes import corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import TABLES, Blocked, Chunk, Note
 
 
 def rows(store):

@@ -8,11 +8,11 @@ from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Selection, export_records
 from pipelines.corpus.splits import SplitRatio
+from pipelines.db.tables import Directory, ListingSource, Page, Prediction
 from pipelines.exporting.dataset import write_dataset
 from pipelines.exporting.export import Export
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.options import Options
-from pipelines.stores.tables import Directory, ListingSource, Page, Prediction
 
 EVERYTHING = Selection(everything=True, ratio=SplitRatio(1, 1, 1))
 

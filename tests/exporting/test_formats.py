@@ -8,13 +8,13 @@ from warcio.archiveiterator import ArchiveIterator
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Selection, export_records
+from pipelines.db.notes import EDITED_BY_PIPELINES
+from pipelines.db.tables import RawResponse
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
 from pipelines.formats.fasttext import fasttext_line
 from pipelines.formats.warc_output import write_warc
 from pipelines.options import Options
-from pipelines.stores.notes import EDITED_BY_PIPELINES
-from pipelines.stores.tables import RawResponse
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" /%_\n\0\u3000"), min_size=1)
 JAPANESE = [f"第{n}章では、茶の湯の歴史と道具の扱い方について、古い記録をもとに詳しく説明します。" for n in range(8)]

@@ -5,9 +5,9 @@ import pytest
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import Selection, export_records
 from pipelines.corpus.splits import SplitRatio, page_id
+from pipelines.db.contract import Update
+from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.formats.jsonl import write_jsonl
-from pipelines.stores.contract import Update
-from pipelines.stores.tables import Outcome, UrlRecord
 
 
 def test_the_hashes_never_change():

@@ -3,9 +3,9 @@
 import pytest
 
 from crawler.taxonomy.tree_language import guess_language
-from pipelines.stores.connecting import IN_MEMORY
+from pipelines.db.connecting import IN_MEMORY
+from pipelines.db.tables import Listing
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Listing
 from tests.support.web import page
 
 ENGLISH, JAPANESE = "This is the page for those who read English.", "これは日本語で読む人のためのページです。"

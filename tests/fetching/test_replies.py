@@ -9,7 +9,6 @@ import zlib
 import brotli
 import pytest
 import uvloop
-from scrapy import Request
 from scrapy.settings import Settings
 
 from crawler.fetching.client import Client
@@ -17,6 +16,7 @@ from crawler.fetching.compression import inflate
 from crawler.fetching.failures import BrokenReply, Unsuitable
 from crawler.fetching.framing import Framing
 from crawler.fetching.head import parse_head
+from crawler.fetching.requests import exact_request
 from crawler.fetching.resolver import Resolver
 from tests.support.odd_replies import BROKEN, CLOSED, HALF, PAGE, WHOLE, chunked, coded, reply, zstd
 from tests.support.web import Reply, in_turn, page, redirect
@@ -37,7 +37,7 @@ def fetch(*urls, **meta):
         settings = Settings({"DOWNLOAD_TIMEOUT": 30, "DOWNLOAD_MAXSIZE": 100_000})
         client = Client(settings, Resolver(), "test", lambda: None)
         try:
-            return [await client.fetch(Request(url, meta={"content_types": ["text/html"], **meta})) for url in urls]
+            return [await client.fetch(exact_request(url, {"content_types": ["text/html"], **meta})) for url in urls]
         finally:
             await client.close()
 

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from crawler.fetching.tls import Tls, authorities
+from pipelines.db.tables import Blocked
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Blocked
 from tests.support.authority import Issued
 from tests.support.web import Reply, Web, page, redirect
 

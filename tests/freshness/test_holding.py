@@ -11,13 +11,13 @@ from crawler.freshness.history import events_since
 from crawler.state.due import queue_due
 from crawler.taxonomy import directories
 from pipelines.clock import now
+from pipelines.db.contract import Update
+from pipelines.db.models import CURRENT_MODEL
+from pipelines.db.tables import Directory, Held, Outcome, Review, UrlRecord
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.reviewing.decisions import Decisions
-from pipelines.stores.contract import Update
-from pipelines.stores.models import CURRENT_MODEL
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Directory, Held, Outcome, Review, UrlRecord
 from tests.support.nights import article, corpus_of
 from tests.support.web import Reply, page, redirect
 

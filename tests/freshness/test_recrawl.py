@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import events_since
 from crawler.freshness.schedule import after_visit
+from pipelines.db.contract import Update
+from pipelines.db.tables import Prediction, Review, RulesFile, UrlRecord
 from pipelines.options import Options
-from pipelines.stores.contract import Update
-from pipelines.stores.tables import Prediction, Review, RulesFile, UrlRecord
 from tests.support.sample import prose, sample_directory
 from tests.support.shiwake import finish, wait_until
 from tests.support.web import Reply, page, redirect

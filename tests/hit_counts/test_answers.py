@@ -3,9 +3,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import RemoteCount
 from pipelines.hit_counts import cache
 from pipelines.hit_counts.client import Client
-from pipelines.stores.tables import RemoteCount
 from tests.hit_counts.stand_in import answer, index_hits, serve, wiki_hits
 from tests.support.web import Reply, redirect
 

@@ -1,8 +1,8 @@
 import pytest
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.tables import RemoteCount
 from pipelines.hit_counts import mediawiki
-from pipelines.stores.tables import RemoteCount
 from tests.hit_counts import servers
 
 pytestmark = pytest.mark.servers

@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from pipelines.stores.tables import TABLES, Listing
+from pipelines.db.tables import TABLES, Listing
 
 
 def capture(url, body=b"", *headers, status=200, year=2020, kind="text/html", about=(), record="response"):

@@ -7,7 +7,7 @@ from urllib3.response import zstd
 
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import events_since
-from pipelines.stores.tables import Page, UrlRecord
+from pipelines.db.tables import Page, UrlRecord
 from tests.importing.archives import capture, everything_in, revisit, zipped
 
 CUT = ["Truncated: length"]

@@ -5,8 +5,8 @@ import pytest
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.export_records import find_categories
+from pipelines.db.tables import Listing, ListingSource, Outcome, Page, RawResponse, UrlRecord
 from pipelines.labels.page_labels import labels_of
-from pipelines.stores.tables import Listing, ListingSource, Outcome, Page, RawResponse, UrlRecord
 from tests.importing.archives import capture, everything_in, filed
 from tests.support.web import page, redirect
 

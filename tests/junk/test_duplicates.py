@@ -8,6 +8,9 @@ from pipelines.analysis import Analyser
 from pipelines.corpus.documents import documents_of, example_keys, examples_of
 from pipelines.corpus.export_records import Selection, export_records
 from pipelines.corpus.offline_analysis import rows_of
+from pipelines.db.notes import corpus_changed
+from pipelines.db.page_rows import deletions, text_digest
+from pipelines.db.tables import Digest, Listing, Outcome, Page, Prediction, Review, UrlRecord
 from pipelines.duplicates import Originals
 from pipelines.formats.incoming import IncomingPage
 from pipelines.junk import matching
@@ -15,10 +18,7 @@ from pipelines.junk.sketches import sketch_of
 from pipelines.learning import label_pages, train_model
 from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.stores.notes import corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.page_rows import deletions, text_digest
-from pipelines.stores.tables import Digest, Listing, Outcome, Page, Prediction, Review, UrlRecord
 
 A, B, C = (f"http://{name}.example/" for name in "abc")
 PARKED = "This domain is for sale."

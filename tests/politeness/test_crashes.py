@@ -12,9 +12,9 @@ from classifiers.errors import ShiwakeError
 from crawler.state.lease import Lease
 from crawler.state.lease_owners import LeaseOwner
 from crawler.state.write_queue import WriteQueue
-from pipelines.stores.contract import StoreError
+from pipelines.db.contract import StoreError
+from pipelines.db.tables import Note
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Note
 from tests.support.mongod import Mongod
 from tests.support.shiwake import are_gone, finish, wait_until
 from tests.support.web import Reply, page, redirect

@@ -2,9 +2,9 @@
 
 import pytest
 
+from pipelines.db.contract import Update
+from pipelines.db.tables import RulesFile, UrlRecord
 from pipelines.net.rsl import Licence
-from pipelines.stores.contract import Update
-from pipelines.stores.tables import RulesFile, UrlRecord
 from tests.support.web import Reply, page
 
 NO_TRAINING = '<prohibits type="usage">ai-train</prohibits>'

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from pipelines.stores.contract import Update
-from pipelines.stores.tables import RulesFile, UrlRecord
+from pipelines.db.contract import Update
+from pipelines.db.tables import RulesFile, UrlRecord
 from tests.support.web import Reply, in_turn, page, redirect
 
 ROBOTS, TDMREP = "/robots.txt", "/.well-known/tdmrep.json"

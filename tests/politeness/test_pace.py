@@ -3,9 +3,9 @@ from email.utils import formatdate
 
 import pytest
 
+from pipelines.db.contract import Update
+from pipelines.db.tables import Backoff, Outage, RulesFile
 from pipelines.net.pace import pause_for
-from pipelines.stores.contract import Update
-from pipelines.stores.tables import Backoff, Outage, RulesFile
 from tests.support.mongod import free_port
 from tests.support.web import Reply, in_turn, page
 

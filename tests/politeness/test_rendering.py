@@ -7,8 +7,8 @@ import pytest
 
 from crawler.rendering.browser import launch_options
 from crawler.rendering.relay import MOST_REQUESTS
-from pipelines.stores.render_sources import sources_of
-from pipelines.stores.tables import RawResponse
+from pipelines.db.render_sources import sources_of
+from pipelines.db.tables import RawResponse
 from tests.support.shiwake import are_gone, finish, wait_until
 from tests.support.web import Reply, in_turn, page, redirect
 

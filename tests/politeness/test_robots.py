@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from crawler.politeness.robots import MOST_BYTES, Rules, deciding_line, robots_text
-from pipelines.stores.tables import RulesFile
+from pipelines.db.tables import RulesFile
 from tests.support.web import Reply, Web, page, redirect
 
 NO_X = "User-agent: *\nDisallow: /x\n"

@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 from scrapy.settings import Settings
 
+from crawler.components.settings_checks import prepare_settings
 from crawler.freshness.history import begin_run
 from crawler.operations.watching import Watch
 from crawler.reports.accounting import status_of, story_of
@@ -17,11 +18,11 @@ from crawler.state.kept_settings import keep_settings, restore_settings
 from crawler.state.lease import leased
 from crawler.state.runs import run_reports
 from crawler.state.tally import Tally
+from pipelines.db.contract import Delete
+from pipelines.db.tables import Backoff, Code, Directory, Held, Listing, Note, Outage, Outcome, UrlRecord
 from pipelines.options import Options
 from pipelines.remembered import options_for
-from pipelines.stores.contract import Delete
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Backoff, Code, Directory, Held, Listing, Note, Outage, Outcome, UrlRecord
 from tests.support.web import Reply, page
 
 START = "http://directory.test/"
@@ -174,6 +175,7 @@ def test_a_store_keeps_the_pace_and_nothing_that_it_should_not(store):
         settings.setmodule("crawler.settings")
         settings.setdict(typed, "cmdline")
         restore_settings(settings, store)
+        prepare_settings(settings)
         keep_settings(settings, store)
         return settings.getfloat("DOWNLOAD_DELAY"), settings.getint("CONCURRENT_REQUESTS"), settings["EXTENSIONS"]
 

@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 from crawler.fetching.addresses import Reach, reach_of
-from pipelines.stores.tables import UrlRecord
+from pipelines.db.tables import UrlRecord
 from tests.support.shiwake import ROOT
 from tests.support.web import Reply, Web, page, redirect
 
@@ -78,7 +78,7 @@ def test_urls_that_no_typed_url_led_to_are_public_only(web, shiwake):
     inner = web.site("inner", {"*": page("inner")})
     for path, settings in (("/1", {}), ("/2", {"SHIWAKE_IMPORT_REACH": "loopback"})):
         with shiwake.store() as store:
-            store.write([UrlRecord(inner.url(path), inner.url(path), inner.url(""), "listing", rank=200)])
+            store.write([UrlRecord(inner.url(path), inner.url(path), inner.url(""), "listing", priority=200)])
         shiwake.crawl(**settings)
     assert inner.pages == ["/2"]
 

@@ -1,15 +1,15 @@
 import pytest
 
 from classifiers.errors import ShiwakeError
+from pipelines.db.block_list import block
+from pipelines.db.contract import AllOf, Delete
+from pipelines.db.tables import PageTerms, TermCount
 from pipelines.formats.incoming import IncomingPage
 from pipelines.importing import PageImport
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
 from pipelines.search.upkeep import STATE, IndexState
-from pipelines.stores.block_list import block
-from pipelines.stores.contract import AllOf, Delete
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import PageTerms, TermCount
 from pipelines.text.compounds import compounds
 from pipelines.text.tokenizer import Tokenizer
 

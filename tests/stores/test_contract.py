@@ -7,11 +7,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from classifiers.documents import Guess
-from pipelines.stores.contract import Delete, MissingStore, StoreError, Update
-from pipelines.stores.models import ModelCard, load_model, save_model
-from pipelines.stores.notes import FORMAT
-from pipelines.stores.opening import open_store
-from pipelines.stores.tables import (
+from pipelines.db.contract import Delete, MissingStore, StoreError, Update
+from pipelines.db.models import ModelCard, load_model, save_model
+from pipelines.db.notes import FORMAT
+from pipelines.db.tables import (
     FORMAT_VERSION,
     Chunk,
     Outcome,
@@ -23,6 +22,7 @@ from pipelines.stores.tables import (
     RawResponse,
     UrlRecord,
 )
+from pipelines.stores.opening import open_store
 from pipelines.text.content import Image
 
 

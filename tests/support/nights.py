@@ -8,8 +8,8 @@ from string import ascii_lowercase
 
 from msgspec.structs import replace
 
+from pipelines.db.tables import Backoff, Digest, Directory, Held, Outage, Review, RulesFile, UrlRecord
 from pipelines.reviewing.decisions import Decisions
-from pipelines.stores.tables import Backoff, Digest, Directory, Held, Outage, Review, RulesFile, UrlRecord
 from tests.support.web import Reply, page, redirect
 
 DAY = 86400

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from pipelines.db.tables import UrlRecord
 from pipelines.net.urls import url_key
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import UrlRecord
 
 ROOT = Path(__file__).parents[2]
 COMMAND = str(Path(sys.executable).with_name("shiwake"))

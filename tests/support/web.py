@@ -27,6 +27,8 @@ class Hit:
     headers: dict
     start: float
     end: float = 0.0
+    method: str = "GET"
+    body: bytes = b""
 
 
 def page(text, *links, title=None, head=""):
@@ -149,6 +151,7 @@ class Web:
         headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
         hit = Hit(headers.get("host", "").rsplit(":", 1)[0], first.split(" ")[1], headers, time.monotonic())
         self.hits.append(hit)
+        hit.method, hit.body = first.split(" ")[0], await reader.readexactly(int(headers.get("content-length", 0)))
         site = self.sites.get(hit.host, {})
         anything = None if hit.path in ("/robots.txt", "/.well-known/tdmrep.json") else site.get("*")
         reply = site.get(hit.path, anything) or Reply("Not found", 404)

@@ -5,10 +5,10 @@ import pytest
 
 from classifiers.errors import ShiwakeError
 from pipelines.corpus.offline_analysis import rows_of
+from pipelines.db.connecting import IN_MEMORY
 from pipelines.formats.incoming import IncomingPage
 from pipelines.options import Options
 from pipelines.search.index import SearchIndex
-from pipelines.stores.connecting import IN_MEMORY
 from pipelines.stores.opening import open_store
 from pipelines.unusual.given import GivenPage
 from pipelines.unusual.query import METHODS, Query

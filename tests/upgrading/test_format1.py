@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from crawler.freshness.history import events_since
 from pipelines.corpus.export_records import Selection, export_records
+from pipelines.db.connecting import connect
+from pipelines.db.contract import StoreError
+from pipelines.db.notes import FORMAT
+from pipelines.db.tables import FORMAT_VERSION, Blocked, Listing, Note, Page, Prediction, Review
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labeller import Labeller
-from pipelines.stores.connecting import connect
-from pipelines.stores.contract import StoreError
-from pipelines.stores.notes import FORMAT
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import FORMAT_VERSION, Blocked, Listing, Note, Page, Prediction, Review
 from pipelines.text.extract import extract_html
 from pipelines.upgrading import pages, steps
 from pipelines.upgrading.edited import as_scrubbed

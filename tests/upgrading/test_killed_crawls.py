@@ -8,9 +8,9 @@ import pytest
 from pymongo import MongoClient
 
 from crawler.frontier.messages import inbox
-from pipelines.stores.connecting import connect
+from pipelines.db.connecting import connect
+from pipelines.db.tables import Backoff, Code, Directory, Listing, Outcome, ShardMessage, UrlRecord
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Backoff, Code, Directory, Listing, Outcome, ShardMessage, UrlRecord
 from pipelines.upgrading import steps
 from tests.support.format1 import restore, serve_mishaps
 from tests.support.shards import corpus

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
+from pipelines.db.tables import Page, UrlRecord
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Page, UrlRecord
 from pipelines.text.content import FIELDS
 
 

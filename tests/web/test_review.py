@@ -12,6 +12,8 @@ from crawler.web.jobs import JobRunner
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
 from pipelines.corpus.export_records import Selection, export_records
+from pipelines.db.notes import LABELS_STALE
+from pipelines.db.tables import Digest, Page, Review
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.importing import PageImport
 from pipelines.labels.page_labels import Labels, labels_of
@@ -21,9 +23,7 @@ from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.reviewing.queue import build_queue
-from pipelines.stores.notes import LABELS_STALE
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Digest, Page, Review
 
 KEY, COPY = "http://site00.example/", "http://copy.example/"
 A, B = ("A",), ("B",)

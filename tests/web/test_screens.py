@@ -6,10 +6,10 @@ from crawler.web.app import create_app
 from crawler.web.guard import MOST_BODY_BYTES, Access
 from crawler.web.page import marked
 from crawler.web.serving import access_for
+from pipelines.db.notes import corpus_changed
+from pipelines.db.tables import Review
 from pipelines.remembered import options_for
-from pipelines.stores.notes import corpus_changed
 from pipelines.stores.opening import open_store
-from pipelines.stores.tables import Review
 from tests.support.shiwake import wait_until
 
 

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from classifiers.documents import CategoryPath
+from pipelines.category_paths import standard_path
 from pipelines.formats.incoming import IncomingListing, Problem, Skipped
-from pipelines.labels.category_paths import standard_path
 from pipelines.net.urls import resolve
 from pipelines.text.spans import one_line
 

@@ -6,11 +6,11 @@ from typing import IO
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
+from pipelines.category_paths import parse_path
 from pipelines.formats.incoming import Problem, whole_text
 from pipelines.formats.readers.delimited import Layout, data_rows, is_address, sample_tables, with_scheme
 from pipelines.formats.readers.listed import Listed, listed
 from pipelines.formats.readers.sheet_columns import Columns, guessed_columns, headed_columns
-from pipelines.labels.category_paths import parse_path
 
 _ARROW = re.compile("-?>|[＞›»]")
 

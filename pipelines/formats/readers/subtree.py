@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.labels.category_paths import loose_name, show_path
+from pipelines.category_paths import loose_name, show_path
 
 _MOST_REMEMBERED, _MOST_SUGGESTED = 5000, 8
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import msgspec
 
@@ -30,6 +30,7 @@ class Row(msgspec.Struct, frozen=True, gc=False):
 
 
 R = TypeVar("R", bound=Row)
+T = TypeVar("T")
 Scalar = str | int | float | bool
 
 
@@ -141,3 +142,16 @@ class Store(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class QueuedWrites(Protocol):
+    """How code on an event loop uses a store without waiting for it."""
+
+    async def call(self, function: Callable[..., T], *arguments: object) -> T:
+        """Run the function on the store's thread."""
+
+    def save(self, change: Change) -> None:
+        """Write the change with the next batch."""
+
+    async def written(self) -> None:
+        """Wait until all that has been saved so far is in the store."""

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from pipelines.stores.contract import Store
-from pipelines.stores.tables import Note
+from pipelines.db.contract import Store
+from pipelines.db.tables import Note
 
 T = TypeVar("T")
 

@@ -4,10 +4,8 @@ import hashlib
 import zlib
 from collections.abc import Collection, Iterable
 
-from pipelines.net.sites import site_of
-from pipelines.records import LabelledPage
-from pipelines.stores.contract import Delete, R, Row
-from pipelines.stores.tables import (
+from pipelines.db.contract import Delete, R, Row
+from pipelines.db.tables import (
     PAGE_TABLES,
     Digest,
     Duplicate,
@@ -20,6 +18,8 @@ from pipelines.stores.tables import (
     Prediction,
     RawResponse,
 )
+from pipelines.net.sites import site_of
+from pipelines.records import LabelledPage
 from pipelines.text.content import Content
 from pipelines.text.fields.dates import date_in
 

@@ -22,7 +22,7 @@ from pymongo.errors import (
     PyMongoError,
 )
 
-from pipelines.stores.contract import (
+from pipelines.db.contract import (
     Above,
     AllOf,
     Change,
@@ -36,7 +36,7 @@ from pipelines.stores.contract import (
     Update,
     Where,
 )
-from pipelines.stores.tables import TABLES, Note
+from pipelines.db.tables import TABLES, Note
 
 T = TypeVar("T")
 Document = dict[str, Any]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from pipelines.net.urls import split
-from pipelines.stores.contract import Change, Delete, Row, Scalar, Store, Update
-from pipelines.stores.models import delete_model
-from pipelines.stores.notes import Fact, corpus_changed
-from pipelines.stores.page_rows import deletions
-from pipelines.stores.render_sources import sources_of
-from pipelines.stores.tables import (
+from pipelines.db.contract import Change, Delete, Row, Scalar, Store, Update
+from pipelines.db.models import delete_model
+from pipelines.db.notes import Fact, corpus_changed
+from pipelines.db.page_rows import deletions
+from pipelines.db.render_sources import sources_of
+from pipelines.db.tables import (
     PAGE_TABLES,
     SEARCH_TABLES,
     Blocked,
@@ -25,6 +24,7 @@ from pipelines.stores.tables import (
     RulesFile,
     UrlRecord,
 )
+from pipelines.net.urls import split
 from pipelines.workers.parallel import batched
 
 BLOCKED = "its host is on the block list"
@@ -89,7 +89,13 @@ def unblock(store: Store, names: Iterable[str]) -> None:
     (blocked := BlockList()).reload(store)
     origins = [origin for (origin,) in store.tally(UrlRecord, {"outcome": Outcome.BLOCKED}, ("origin",))]
     freed = {"outcome": Outcome.BLOCKED, "origin": [each for each in origins if split(each).host not in blocked]}
-    store.write([Update(UrlRecord, freed, {"outcome": Outcome.QUEUED, "reason": ""})])
+    # A spider's own request is for that spider to make again.
+    store.write(
+        [
+            Delete(UrlRecord, {**freed, "via": "request"}),
+            Update(UrlRecord, freed, {"outcome": Outcome.QUEUED, "reason": ""}),
+        ]
+    )
 
 
 def purge(store: Store, blocked: BlockList) -> None:

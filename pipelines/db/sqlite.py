@@ -11,8 +11,8 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from pipelines.stores.contract import Above, AllOf, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
-from pipelines.stores.tables import TABLES
+from pipelines.db.contract import Above, AllOf, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
+from pipelines.db.tables import TABLES
 
 _APPLICATION_ID = int.from_bytes(b"SHWK")
 _COLUMN_TYPES = {str: "TEXT", int: "INTEGER", float: "REAL", bytes: "BLOB"}

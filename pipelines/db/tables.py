@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from classifiers.documents import CategoryPath, Guess
-from pipelines.stores.contract import Row
+from pipelines.db.contract import Row
 from pipelines.text.content import FIELDS, Field, Image, Link, Range, without
 
 FORMAT_VERSION = 2
@@ -105,6 +105,8 @@ class Outcome(StrEnum):
     WAITING = "waiting"
     STORED = "stored"
     READ = "read"
+    PARSED = "parsed"
+    """A spider's own request had its answer, and the spider yielded no page for it."""
     REDIRECTED = "redirected"
     SKIPPED = "skipped"
     DISALLOWED = "disallowed"
@@ -139,7 +141,9 @@ class Code(StrEnum):
     """The same, judged by a limit that a setting can raise."""
 
 
-Via = Literal["start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect", "import"]
+Via = Literal[
+    "start", "subcategory", "next page", "listing", "anchor", "frame", "refresh", "redirect", "import", "request"
+]
 MISSING = (404, 410)
 """The statuses by which a server says that there is no such page."""
 UNKNOWN_DEPTH = 100
@@ -199,6 +203,8 @@ class UrlRecord(Row, frozen=True):
     barren: int = 0
     dull_pages: int = 0
     listings_above: str = ""
+    boost: float = 0.0
+    """The highest priority that the link policy has given a link to it."""
 
     @property
     def is_pending(self) -> bool:
@@ -207,6 +213,28 @@ class UrlRecord(Row, frozen=True):
     @property
     def has_moved_for_good(self) -> bool:
         return self.status in (301, 308) and not self.code
+
+
+class StoredRequest(Row, frozen=True):
+    """A request that a spider has made. Once it is done, its key stays until the job ends, to filter duplicates."""
+
+    TABLE = "requests"
+    INDEXES = (("job", "is_pending", "origin", "priority", "sequence"),)
+
+    job: str
+    url: str
+    origin: str
+    priority: float
+    sequence: int
+    reach: int
+    """How private an address it may go to; negative for a start request, which may go to its own."""
+    depth: int = 0
+    found_on: str = ""
+    data: bytes = b""
+    """The request as MessagePack, while it is pending."""
+    is_durable: bool = True
+    """False where it could not be serialized, and lives only in the crawl's memory."""
+    is_pending: bool = True
 
 
 class ShardMessage(Row, frozen=True):
@@ -519,6 +547,7 @@ TABLES: tuple[type[Row], ...] = (
     SuspendedReview,
     Inheritance,
     UrlRecord,
+    StoredRequest,
     ShardMessage,
     Departure,
     CategoryLinks,

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from pipelines.stores.contract import Delete, Store
-from pipelines.stores.notes import Fact
-from pipelines.stores.tables import Chunk, Note
+from pipelines.db.contract import Delete, Store
+from pipelines.db.notes import Fact
+from pipelines.db.tables import Chunk, Note
 
 _CHUNK_BYTES = 4 * 2**20
 

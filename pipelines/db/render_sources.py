@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from pipelines.stores.tables import RawResponse
+from pipelines.db.tables import RawResponse
 
 _NOTE = re.compile(rb"<!-- rendered from: ([^<>]*) -->\Z")
 _ANCHOR = re.compile(rb"<a\s[^<>]*>", re.I)

@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from pipelines.stores.contract import MissingStore, Store, StoreError
+from pipelines.db.contract import MissingStore, Store, StoreError
 
 IN_MEMORY = ":memory:"
 
@@ -24,14 +24,14 @@ def _back_end(location: str, create: bool) -> Store:
     if is_mongodb(location):
         # The driver warns of its own dependencies' deprecations, which a user can do nothing about.
         with warnings.catch_warnings(action="ignore"):
-            from pipelines.stores.mongo import MongoStore
+            from pipelines.db.mongo import MongoStore
 
         return MongoStore(f"{scheme.lower()}://{rest}", create=create)
     # A mistyped address must not become the name of a file, password and all.
     if separator or scheme.lower().startswith("mongodb:") or ":" in location.rpartition("@")[0]:
         raise StoreError("SHIWAKE_STORE must be the name of a file, or mongodb://host/database")
 
-    from pipelines.stores.sqlite import SqliteStore
+    from pipelines.db.sqlite import SqliteStore
 
     path = Path(location).expanduser()
     if not create and not path.exists():

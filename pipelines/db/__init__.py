@@ -1,0 +1,1 @@
+"""The store: one narrow contract, kept by SQLite and by MongoDB."""
