@@ -97,7 +97,7 @@ class Client:
     async def _exchange(self, request: Request, reply: Reply) -> FetchError | None:
         """Why the reply was not read to its end, if it was not."""
         seconds = request.meta.get("download_timeout", self._timeout)
-        headers = {str(name): value for name, value in request.headers.to_unicode_dict().items()}
+        headers = {name.decode(): b",".join(values).decode() for name, values in request.headers.items()}
         # Credentials for the proxy must not travel on to the site inside a tunnel.
         headers.pop("Proxy-Authorization", None)
         headers["User-Agent"] = f"{headers.get('User-Agent', '')} {self._user_agent}".lstrip()

@@ -1,6 +1,8 @@
 """Training and labelling, with progress and a word on the result."""
 
+import threading
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 
 from msgspec.structs import replace
 
@@ -37,6 +39,8 @@ def train(store: Store, options: Options, categories: Iterable[CategoryPath] = (
         if store.count(Listing, {}) < _WORTH_A_PROCESS:
             (card,) = _train(options, [list(categories)])
         else:
+            # Labelling comes next, and this process has nothing else to do meanwhile.
+            threading.Thread(target=import_module, args=("pipelines.learning",)).start()
             # Its memory is then given back at once, and a crawl's own stays small.
             (((_, result),),) = map_batches(_train, replace(options, workers=1), [[list(categories)]], timed=False)
             if isinstance(result, JobError):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from pipelines.junk.garbling import is_garbled
 from pipelines.junk.notices import NOTICES, Notice
@@ -14,6 +15,7 @@ _SHORTEST_PROSE = 60
 _LONGEST_NOTICE = 400
 _TITLE_PARTS = re.compile(r"\s[-–—·»]\s|[|:]")
 _TRIM = " \t.!?…。、*-=~_#[]()<>【】★☆■□◆◇●"
+_ANY_HEADING = re.compile("|".join(notice.heading.pattern for notice in NOTICES))
 _QUOTED = re.compile(r'"[^"\n]{8,200}"|“[^”\n]{8,200}”|「[^」\n]{8,200}」')
 
 
@@ -27,18 +29,28 @@ def junk_reason(title: str, text: str, url: str = "") -> str:
     # "Coming soon" is no notice at comingsoon.example.
     host = url.partition("://")[2].partition("/")[0].replace("-", "").split(".")
     parts = [part for part in parts if part.replace(" ", "") not in host]
+    parts = [part for part in parts if _ANY_HEADING.fullmatch(part)]
     titled = [notice for notice in NOTICES if any(map(notice.heading.fullmatch, parts))]
     if not titled and _size(text) > _LONGEST_WITHOUT_TITLE:
         return ""
     # A page that quotes a notice is talking about it.
     body = _QUOTED.sub(lambda quoted: "x" * _size(quoted[0]), _plain(text))
     lines = [line for each in body.splitlines() if (line := each.strip(_TRIM))]
-    return next((notice.reason for notice in NOTICES if _announces(notice, notice in titled, lines)), "")
+    telling = [line for line in lines if _may_tell(line)]
+    if not titled and not telling:
+        return ""
+    return next((each.reason for each in NOTICES if _announces(each, each in titled, lines, telling)), "")
 
 
-def _announces(notice: Notice, titled: bool, lines: list[str]) -> bool:
-    stated = {line for line in lines if notice.statement.search(line)}
-    headed = {line for line in lines if notice.heading.fullmatch(line)}
+@lru_cache(maxsize=8192)
+def _may_tell(line: str) -> bool:
+    """Remembered, since a site's pages share their menus and footers."""
+    return bool(_ANY_HEADING.fullmatch(line) or any(notice.statement.search(line) for notice in NOTICES))
+
+
+def _announces(notice: Notice, titled: bool, lines: list[str], telling: list[str]) -> bool:
+    stated = {line for line in telling if notice.statement.search(line)}
+    headed = {line for line in telling if notice.heading.fullmatch(line)}
     if not (titled or stated or headed):
         return False
     if not titled and notice.unless and any(map(notice.unless.match, lines)):
