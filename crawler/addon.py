@@ -17,6 +17,7 @@ from crawler.components.control import RunControl
 from crawler.components.cookies import HostCookies
 from crawler.components.downloader import TicketDownloader
 from crawler.components.politeness import PoliteHandler, PolitenessExtension
+from crawler.components.saved_cookies import CookieSaver
 from crawler.components.scheduler import FrontierScheduler
 from crawler.components.store import StoreExtension
 from crawler.defaults import apply_defaults
@@ -49,7 +50,11 @@ _OPTIONAL: dict[str, dict[type, int | None]] = {
 }
 _BY_NAME: dict[str, dict[str, Any]] = {
     # A page must not be able to make the crawl read a local file.
-    "DOWNLOAD_HANDLERS": {"http": PoliteHandler, "https": PoliteHandler, **dict.fromkeys(("file", "ftp", "s3"))},
+    "DOWNLOAD_HANDLERS": {
+        "http": PoliteHandler,
+        "https": PoliteHandler,
+        **dict.fromkeys(("file", "ftp", "ftps", "s3")),
+    },
     "FEED_STORAGES": dict.fromkeys(("", "file"), feeds.FlushingFileStorage),
     "FEED_EXPORTERS": {
         "csv": feeds.CsvExporter,
@@ -78,6 +83,8 @@ class Addon:
         if self._crawls_sites:
             # Thousands of strangers' sites must not share a jar, nor fill it.
             optional.append(("DOWNLOADER_MIDDLEWARES", {CookiesMiddleware: None, HostCookies: 700}))
+        else:
+            optional.append(("DOWNLOADER_MIDDLEWARES", {CookieSaver: 701}))
         for name, components in optional:
             for component, priority in components.items():
                 settings.setdefault_in_component_priority_dict(name, component, priority)

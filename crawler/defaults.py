@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, default_settings
+
+# Scrapy 2.20 renamed it.
+_ACTIVE_SIZE = next(filter(vars(default_settings).get, ("RESPONSE_MAX_ACTIVE_SIZE", "SCRAPER_SLOT_MAX_ACTIVE_SIZE")))
 
 DEFAULTS: dict[str, Any] = {
     "DOWNLOAD_DELAY": 1.0,
@@ -12,6 +15,7 @@ DEFAULTS: dict[str, Any] = {
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
     # Counts a page until it is stored, so it is also the most that a killed crawl fetches again.
     "CONCURRENT_REQUESTS": 192,
+    _ACTIVE_SIZE: 32 * 2**20,
     "ROBOTSTXT_OBEY": True,
     # The download handler adds shiwake's name and the contact to whatever is set.
     "USER_AGENT": None,
@@ -26,7 +30,6 @@ SITE_DEFAULTS: dict[str, Any] = DEFAULTS | {
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/xhtml+xml,text/plain;q=0.9,*/*;q=0.1"},
     # A response gives one item, and Scrapy starts this many tasks for each.
     "CONCURRENT_ITEMS": 1,
-    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 32 * 2**20,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "FEED_EXPORT_ENCODING": "utf-8",
 }

@@ -8,6 +8,7 @@ import atexit
 import logging
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import nullcontext
@@ -29,6 +30,7 @@ from crawler.state.jobs import job_name
 from crawler.state.tally import INTERRUPTED, Tally
 from crawler.stop_signals import on_stop_signal
 from pipelines.workers.memory import collect_garbage_seldom
+from pipelines.workers.private_loop import loop_is_running
 
 _ADDON, _REACTOR = "crawler.addon.Addon", "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 _SWITCH_SECONDS, _LOOK_SECONDS = 0.0005, 0.2
@@ -78,7 +80,7 @@ def run_spider(
         with on_stop_signal(interrupt) if owns_process else nullcontext():
             crawling = asyncio.run_coroutine_threadsafe(crawl(), loop)
             try:
-                _wait_for(crawling)
+                _wait_for(crawling, _is_cancelled)
             except KeyboardInterrupt:
                 interrupt()
                 _wait_for(crawling)
@@ -88,10 +90,16 @@ def run_spider(
         context.error = context.error or ShiwakeError(f"the crawl could not start: {type(error).__name__}: {error}")
 
 
-def _wait_for(crawling: Future[None]) -> None:
+def _wait_for(crawling: Future[None], gives_up: Callable[[], bool] = lambda: False) -> None:
     """In short spells, since Python handles a signal only in this thread, and only between them."""
     while not wait([crawling], _LOOK_SECONDS).done:
-        pass
+        if gives_up():
+            raise KeyboardInterrupt
+
+
+def _is_cancelled() -> bool:
+    """Under `asyncio.run`, Ctrl-C only cancels the caller's task."""
+    return loop_is_running() and bool((task := asyncio.current_task()) and task.cancelling())
 
 
 def _with_addon(settings: Settings) -> Settings:
@@ -105,6 +113,8 @@ def _tune_process(settings: Settings) -> None:
     configure_logging(settings)
     # Scrapy would make a record of every page's debug lines, only for its handler to drop.
     logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
+    # `-o` appends, as the manual says. The warning is about a release that shiwake does not accept.
+    warnings.filterwarnings("ignore", "The default value of the FEED_MODE")
     collect_garbage_seldom()
     # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
     sys.setswitchinterval(_SWITCH_SECONDS)

@@ -21,7 +21,7 @@ from crawler.fetching.requests import exact_request, fetch_options, typed_respon
 from crawler.frontier.messages import Answer, RemoteRequest, message_to
 from pipelines.net.urls import split
 
-_OPTIONS = ("reach", "visit", "download_maxsize", "download_timeout", "truncate")
+_OPTIONS = ("reach", "visit", "is_part", "download_maxsize", "download_timeout", "truncate")
 # The other shard has cookies and a proxy of its own.
 _PRIVATE_HEADERS = (b"cookie", b"proxy-authorization", b"set-cookie")
 _FAILURES = {kind.__name__: kind for kind in (BrokenReply, NoAnswer, OutOfBounds, Unsuitable)}

@@ -33,6 +33,8 @@ class CrawlContext:
     language: str = ""
     """The one to ask for, where the store holds no tree to take it from."""
     shard: Shard = UNSHARDED
+    is_resumed: bool = False
+    """The job has had an earlier run, whose items are in the feeds."""
     tally: Tally = field(default_factory=Tally)
     error: Exception | None = None
     """What ended the run, if something did."""

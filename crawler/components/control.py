@@ -26,11 +26,18 @@ class _ErrorCount(logging.Handler):
         self.count += 1
 
 
+def is_too_late(error: Exception) -> bool:
+    """Whether it is Scrapy's answer to a request in the moment after its last download."""
+    return isinstance(error, AlreadyCalledError) or (isinstance(error, RuntimeError) and "is closing" in str(error))
+
+
 class RunControl(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.tasks, self._errors = Tasks(self.fail), _ErrorCount(logging.ERROR)
         self.is_stopping = self._is_open = False
+        self.has_refused_download = False
+        """A spider or pipeline has asked for something in vain because the crawl was stopping."""
         self._deadline: asyncio.TimerHandle | None = None
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._started, signals.engine_started)
@@ -63,8 +70,9 @@ class RunControl(Component):
         try:
             if not self.is_stopping:
                 return await self.crawler.engine.download_async(request)
-        except AlreadyCalledError:  # Scrapy's answer in the moment after its last download.
-            pass
+        except (AlreadyCalledError, RuntimeError) as error:
+            if not is_too_late(error):
+                raise
         raise NotNow("the crawl is stopping")
 
     async def close(self, reason: str) -> None:

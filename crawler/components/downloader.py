@@ -54,6 +54,7 @@ class TicketDownloader(Downloader):
             result.meta.setdefault("handle_httpstatus_all", True)
             self._tickets.issue(ticket, result)
             return result
+        ticket.has_been_sent = True
         ticket.release_host()
         if isinstance(result, Request):
             # After the engine has scheduled the new request, so that a crash cannot lose both.

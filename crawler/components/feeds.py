@@ -1,25 +1,39 @@
 """Feeds (`-o FILE`) that a killed crawl cannot leave with items missing."""
 
+import csv
 import io
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, Self
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
+from scrapy.settings import BaseSettings
 
 from classifiers.errors import ShiwakeError
 from crawler.components.control import RunControl
 from pipelines.formats.jsonl import json_line
 
+_APPENDABLE = ("jsonlines", "jsonl", "jl", "csv")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def is_export_record(item: object) -> bool:
     return isinstance(item, dict) and "label_source" in item and "predicted" in item
+
+
+def feed_obstacle(settings: BaseSettings) -> str:
+    """Why a stopped crawl's items would be missing from one of its feeds if it went on; empty if they would not."""
+    for uri, options in settings.getdict("FEEDS").items():
+        is_local = "://" not in str(uri) or str(uri).startswith("file:")
+        is_batched = options.get("batch_item_count", settings.getint("FEED_EXPORT_BATCH_ITEM_COUNT"))
+        if not is_local or is_batched or options.get("postprocessing") or options.get("format") not in _APPENDABLE:
+            return "only a plain, local feed of JSON Lines or CSV can be continued"
+    return ""
 
 
 class _FlushingFile(io.BufferedWriter):
@@ -47,8 +61,11 @@ class FlushingFileStorage(FileFeedStorage):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any] | None = None) -> Self:
+        control = RunControl.from_crawler(crawler)
         storage = cls(uri, feed_options=feed_options)
-        storage._fail = RunControl.from_crawler(crawler).fail
+        storage._fail = control.fail
+        if control.context.is_resumed:
+            storage.write_mode = "ab"
         return storage
 
     def open(self, spider: Spider) -> IO[bytes]:
@@ -67,7 +84,16 @@ class JsonLinesExporter(JsonLinesItemExporter):
 
 
 class CsvExporter(CsvItemExporter):
-    """Keeps a stored page's text from running as a spreadsheet formula."""
+    """Goes on under the header of a resumed job's file, and keeps a stored page's text from running as a formula."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: Any, **options: Any) -> Self:
+        if RunControl.from_crawler(crawler).context.is_resumed and file.seekable() and file.tell():
+            if not options.get("fields_to_export") and options.get("include_headers_line", True):
+                with Path(file.name).open(encoding=options.get("encoding") or "utf-8", newline="") as earlier:
+                    options["fields_to_export"] = next(csv.reader(earlier, delimiter=options.get("delimiter", ",")))
+            options["include_headers_line"] = False
+        return cls(file, **options)
 
     def export_item(self, item: Any) -> None:
         if is_export_record(item):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotSupported
+from scrapy.exceptions import IgnoreRequest, NotSupported
 from scrapy.http import Response
 
 from classifiers.errors import ShiwakeError
@@ -16,6 +16,7 @@ from crawler.components.control import RunControl
 from crawler.components.store import StoreExtension
 from crawler.fetching.addresses import Reach, reach_of
 from crawler.fetching.client import proxy_of
+from crawler.fetching.failures import FetchError, NotNow
 from crawler.fetching.issuers import Issuers
 from crawler.fetching.requests import FetchOptions, fetch_options, set_fetch_options
 from crawler.politeness.circuit_breaker import CircuitBreaker
@@ -50,7 +51,7 @@ class PolitenessExtension(Component):
         self.transport: Callable[[Request], Awaitable[Response]] = self.network.send
         """A shard puts its own here, which hands some requests to other shards."""
         alone = not self.context.shard.count
-        self.permission = Permission(store, writes, self.throttle, self._control.download, alone=alone)
+        self.permission = Permission(store, writes, self.throttle, self._download_rules, alone=alone)
         # A middleware may make a request while it holds up the fetch of the very rules that this one needs.
         self._direct_permission = Permission(store, writes, self.throttle, self.send, alone=False)
         crawler.signals.connect(self.network.stop, crawl_stopping)
@@ -75,6 +76,8 @@ class PolitenessExtension(Component):
             return await self.transport(request)
         if not (url := resolve(request.url)):
             raise NotSupported(f"{request.url} is not a web address")
+        if request.meta.get("body_file"):
+            raise NotSupported("shiwake's download handler does not write bodies to files")
         if refusal := options.get("refusal"):
             raise refusal
         try:
@@ -86,6 +89,18 @@ class PolitenessExtension(Component):
         except ShiwakeError as error:
             self._control.fail(error)
             raise
+        except NotNow:
+            self._control.has_refused_download |= self._control.is_stopping and "visit" not in options
+            raise
+
+    async def _download_rules(self, request: Request) -> Response:
+        """Through the middlewares, which may hold a proxy or a password, unless one of them drops unknown URLs."""
+        try:
+            return await self._control.download(request)
+        except IgnoreRequest as error:
+            if isinstance(error, FetchError):
+                raise
+        return await self.send(request)
 
     async def _checked(self, url: str, request: Request) -> FetchOptions:
         host = split(url).host
@@ -93,8 +108,8 @@ class PolitenessExtension(Component):
             self.scope.learn(host, reach := await self.own_reach(url))
         await self.network.vet(url, reach)
         options: FetchOptions = {"proxy": str(proxy)} if (proxy := proxy_of(request)) else {}
-        await self._direct_permission.check(url, reach, options)
-        return options | {"reach": reach}
+        await self._direct_permission.check(url, reach, options | {"is_patient": True})
+        return options | {"reach": reach, "is_patient": True}
 
     def _save_backoff(self, backoff: Backoff) -> None:
         if backoff.key.startswith(ADDRESS) or self.context.shard.owns_host(backoff.key):

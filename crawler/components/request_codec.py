@@ -13,6 +13,7 @@ from scrapy import Item, Request, Spider
 from scrapy.utils.python import global_object_name
 from scrapy.utils.request import request_from_dict
 
+_OF_ONE_RUN = ("id", "parent_id")
 _PLAIN = (str, bytes, int, float, bool, type(None))
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 _FROM_TEXT = {kind.__name__: kind for kind in (date, datetime, time, timedelta, Decimal, UUID)}
@@ -22,7 +23,9 @@ def encode_request(request: Request, spider: Spider) -> bytes:
     """Raises ValueError for a callback that is not a method of the spider, or a value that is not plain data."""
     fields = request.to_dict(spider=spider)
     try:
-        return msgspec.msgpack.encode(_tagged({name: value for name, value in fields.items() if value}))
+        return msgspec.msgpack.encode(
+            _tagged({name: value for name, value in fields.items() if value and name not in _OF_ONE_RUN})
+        )
     except (OverflowError, RecursionError, UnicodeError) as error:
         raise ValueError(f"its data cannot be stored ({type(error).__name__})") from None
 

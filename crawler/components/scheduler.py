@@ -14,11 +14,13 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
+from crawler.components.acknowledgement import AckMiddleware
 from crawler.components.analysis import AnalysisExtension
 from crawler.components.clearance import Clearance, TakesListings
 from crawler.components.context import Component
-from crawler.components.control import RunControl
+from crawler.components.control import RunControl, is_too_late
 from crawler.components.downloader import WAKE_UP
+from crawler.components.feeds import feed_obstacle
 from crawler.components.politeness import PolitenessExtension
 from crawler.components.spider_requests import SpiderRequests
 from crawler.components.store import StoreExtension
@@ -30,15 +32,18 @@ from crawler.frontier.pending import URL_RECORDS, Queued, first_pending, pending
 from crawler.frontier.priorities import LISTED
 from crawler.signals import batch_written, crawl_stopping
 from crawler.state.batch_writer import BatchResult
-from crawler.state.jobs import finish_job, open_job
-from crawler.state.tally import FINISHED
+from crawler.state.jobs import close_job, open_job
+from crawler.state.lease import LeaseLost
 from pipelines.clock import now
+from pipelines.db.contract import StoreError
 from pipelines.db.tables import Outcome
 from pipelines.net.urls import resolve
 
 
 class FrontierScheduler(Component):
     """The queue is in the store. The engine is given only requests whose hosts are ready, each with a ticket."""
+
+    supports_skip_dupefilter_once = True
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -50,7 +55,8 @@ class FrontierScheduler(Component):
         self._is_drained = self._is_draining = self._is_waking = False
 
         context, takes_listings = self.context, isinstance(crawler.spider, TakesListings)
-        open_job(context.store, context.job, resume=context.options.resume)
+        obstacle = feed_obstacle(crawler.settings) if context.options.resume else "SHIWAKE_RESUME is false"
+        context.is_resumed = open_job(context.store, context.job, obstacle)
         self._sources = (*(URL_RECORDS if takes_listings else ()), requests_of(context.job))
         queued = pending_origins(context.store, [requests_of(context.job)])
         if takes_listings:
@@ -87,7 +93,9 @@ class FrontierScheduler(Component):
         return bool(self._ready or self._requests.unwritten or not self._is_drained)
 
     def enqueue_request(self, request: Request) -> bool:
-        if not self._tickets.of(request) and (url := resolve(request.url)):
+        if (ticket := self._tickets.of(request)) and ticket.has_been_sent:
+            ticket, request = None, request.copy()  # A callback has yielded its own request again.
+        if not ticket and (url := resolve(request.url)):
             return self._requests.add(request, url)
         # It has its ticket, or is for no web server.
         self._ready.append(request)
@@ -124,7 +132,7 @@ class FrontierScheduler(Component):
             elif not self._control.is_stopping:
                 self._send(ticket, request)
         except Exception as error:
-            ticket.error = error
+            ticket.error = NotNow("the crawl is stopping") if is_too_late(error) else error
             self._tickets.finish(ticket)
             ticket.release_host()
 
@@ -184,8 +192,9 @@ class FrontierScheduler(Component):
             throttle.save_backoff(host_of(origin))
         await self._politeness.close()
         await asyncio.gather(self._store.close(), self._analysis.close())
-        if tally.ending == FINISHED:
-            finish_job(self.context.store, self.context.job)
+        if not isinstance(self.context.error, StoreError | LeaseLost):
+            has_started_all = AckMiddleware.from_crawler(self.crawler).has_started_all
+            close_job(self.context.store, self.context.job, tally.ending, has_started_all=has_started_all)
         for origin in self._queues.origins():
             if self.dispatcher.due(origin) > now():
                 host, outage = host_of(origin), self._politeness.breaker.reason(origin)

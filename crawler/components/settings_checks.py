@@ -41,7 +41,16 @@ _REFUSED = {
         "the queue is in the store, in order of priority and then of arrival"
     ),
     ("DUPEFILTER_CLASS",): "the store filters duplicates; use REQUEST_FINGERPRINTER_CLASS or dont_filter",
-    ("DNS", "TWISTED_DNS", "DOWNLOADER_CLIENT", "DOWNLOAD_TLS", "HTTP2_", "HTTPX_"): _OWN_CLIENT,
+    (
+        "DNS",
+        "TWISTED_DNS",
+        "DOWNLOADER_CLIENT",
+        "DOWNLOAD_TLS",
+        "HTTP2_",
+        "HTTPX_",
+        "DOWNLOAD_HANDLERS_BY",
+    ): _OWN_CLIENT,
+    ("CONCURRENT_CONNECTIONS", "CONNECTION_KEEPALIVE", "UPLOAD_TIMEOUT", "COMPRESSION_MAX"): _OWN_CLIENT,
     ("DOWNLOAD_FAIL_ON_DATALOSS",): "a reply that was cut off is never taken for a whole one",
     ("AUTOTHROTTLE_DEBUG",): "shiwake's host throttle does AutoThrottle's job, and has no such log",
     ("TWISTED_REACTOR",): "shiwake needs Twisted's asyncio reactor",
@@ -52,7 +61,7 @@ _REFUSED_FOR_SITES = _REFUSED | {
         "REDIRECT_PRIORITY",
         "RETRY_PRIORITY",
     ): "the frontier orders listed sites; use SHIWAKE_LINK_POLICY",
-    ("HTTPERROR_", "METAREFRESH_", "RETRY_EXCEPTIONS", "REFERRER_", "URLLENGTH_", "COOKIES_DEBUG"): (
+    ("HTTPERROR_", "METAREFRESH_", "RETRY_EXCEPTIONS", "REFERRER_", "URLLENGTH_", "REDIRECT_HTTP", "COOKIES_DEBUG"): (
         "it is for a spider's own requests, and the frontier makes those for listed sites"
     ),
 }

@@ -13,6 +13,7 @@ from crawler.components.context import Component
 from crawler.components.politeness import PolitenessExtension
 from crawler.components.request_codec import decode_request, encode_request
 from crawler.components.store import StoreExtension
+from crawler.components.tickets import Tickets
 from crawler.fetching.requests import FETCH
 from crawler.frontier.priorities import LISTED, next_sequence
 from crawler.signals import batch_written
@@ -36,6 +37,7 @@ class SpiderRequests(Component):
             StoreExtension.from_crawler(crawler).writes,
             PolitenessExtension.from_crawler(crawler).scope,
         )
+        self._tickets = Tickets.from_crawler(crawler)
         self._start_requests = AckMiddleware.from_crawler(crawler).start_requests
         self._recent: LRUCache[str, bool] = LRUCache(_RECENT_KEYS)
         self._live: LRUCache[str, Request] = LRUCache(_LIVE_REQUESTS)
@@ -71,7 +73,10 @@ class SpiderRequests(Component):
         """Raises ValueError where the spider has changed too much since it was stored."""
         self.crawler.stats.inc_value("scheduler/dequeued")
         known = self._only_in_memory.get(stored.key) or self._live.get(stored.key)
-        return known or decode_request(stored.data, self._spider)
+        if known is None:
+            return decode_request(stored.data, self._spider)
+        # One object may have been yielded twice.
+        return known.copy() if self._tickets.of(known) else known
 
     @property
     def _spider(self) -> Spider:
@@ -82,7 +87,7 @@ class SpiderRequests(Component):
         fingerprint = self.crawler.request_fingerprinter.fingerprint(request)
         # A page that sets a cookie and redirects to itself. REDIRECT_MAX_TIMES ends a true loop.
         is_detour = request.url in request.meta.get("redirect_urls", ())
-        if not (request.dont_filter or is_detour):
+        if not (request.meta.pop("skip_dupefilter_once", False) or request.dont_filter or is_detour):
             return fingerprint.hex()
         if not is_start:
             return secrets.token_hex(16)

@@ -51,6 +51,7 @@ class Ticket:
     """The first that the download, the callback or a pipeline raised."""
     is_error_logged: bool = False
     has_page: bool = False
+    has_been_sent: bool = False
     is_over: bool = False
 
     @property
@@ -110,6 +111,10 @@ class Tickets(Component):
                 ticket.put_back()
         if ticket.request:
             del self._by_request[ticket.request]
+        # Its traceback holds the response, which Scrapy counts against its memory limit for as long as it lives.
+        ticket.error = None
+        if not self._by_request:
+            self._writes.flush()
 
     def _record(self, ticket: Ticket, visit: Visit) -> None:
         ticket.is_over = True
@@ -146,8 +151,12 @@ class Tickets(Component):
             self._control.fail(error)
         elif isinstance(error, NotNow):
             self.breaker.hold(request.origin, max(error.until, now()))
-        if isinstance(error, ShiwakeError | NotNow | Abandoned) or self.context.error:
-            # In a run that has failed, its items may not have reached the feed or the store.
+        if (
+            isinstance(error, ShiwakeError | NotNow | Abandoned)
+            or self.context.error
+            or self._control.has_refused_download
+        ):
+            # Its items may then lack their files, or not have reached the feed or the store.
             return None
         if error is None or isinstance(error, HttpError | CloseSpider):
             outcome, reason = (Outcome.PARSED, "") if status < 400 else (Outcome.FAILED, f"HTTP {status}")

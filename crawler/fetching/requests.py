@@ -10,7 +10,8 @@ FETCH = "shiwake_fetch"
 """The one key of `Request.meta` that holds fetch options, so that none can clash with a user's own."""
 
 FetchOptions = dict[str, Any]
-"""`reach`, `visit`, `language`, `content_types`, `truncate`, `for_rules`, `is_wanted`, `is_internal` and `refusal`."""
+"""`reach`, `visit`, `language`, `content_types`, `truncate`, `refusal`, and the flags `for_rules`, `is_wanted`,
+`is_internal`, `is_part` (of the visit before it) and `is_patient` (it cannot be queued again, and so waits long)."""
 
 _SCRAPYS_OWN = ("download_timeout", "download_maxsize", "proxy", "depth")
 # The caller follows redirects and tries again, and no middleware is to do it twice.

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Self
 
-from scrapy import signals
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
@@ -19,6 +19,8 @@ from crawler.engine import SpiderCall
 from crawler.given_settings import options_given_in
 from crawler.operations.crawl import run_crawl
 from crawler.operations.scratch import scratch_context
+from crawler.state.lease import LeaseLost
+from crawler.state.tally import FINISHED
 
 logger = logging.getLogger(__name__)
 # Commands for trying a spider out, which must not touch the store or go on with its crawl.
@@ -56,9 +58,13 @@ class HostedCrawl:
                 with scratch_context(crawler.settings, given, crawler.spidercls) as context:
                     self._fetch(context)
             else:
-                spider = SpiderCall(crawler.spidercls, self._arguments)
+                spider = SpiderCall(
+                    crawler.spidercls, self._arguments if self._command else _attributes(crawler.spider)
+                )
                 run_crawl(crawler.settings, given, spider, hosted=(crawler.spider, self._fetch))
         except BaseException as error:
+            if isinstance(error, LeaseLost) and not self._opened.done():
+                error = ShiwakeError(f"{error}; spiders that run together each need a SHIWAKE_STORE of their own")
             (self._ended if self._opened.done() else self._opened).set_exception(error)
         else:
             self._ended.set_result(None)
@@ -68,6 +74,11 @@ class HostedCrawl:
         self._has_closed.wait()
         # As ever with Scrapy's own command, an error in a callback is logged and fails nothing.
         context.tally.faults = 0
+        if context.tally.ending == FINISHED and context.tally.queued:
+            waiting = "; ".join(f"{origin}: {why}" for origin, (_, why) in list(context.tally.deferred.items())[:5])
+            logger.warning(
+                "%d requests are left for the next run (SHIWAKE_MAX_WAIT): %s", context.tally.queued, waiting
+            )
 
     async def _close(self) -> None:
         """Waits for the training and labelling, which end a crawl."""
@@ -81,6 +92,12 @@ class HostedCrawl:
     def _fail_command(self) -> None:
         """Scrapy's command exits with 1 only if a crawler ends without a spider."""
         asyncio.get_running_loop().call_soon(setattr, self._crawler, "spider", None)
+
+
+def _attributes(spider: Spider) -> dict[str, object]:
+    """In a script, these stand for the arguments that it was made with."""
+    plain = (str, int, list, tuple, dict, Path)
+    return {name: value for name, value in vars(spider).items() if isinstance(value, plain) and name[0] != "_"}
 
 
 def _command_line() -> tuple[str, dict[str, str]]:

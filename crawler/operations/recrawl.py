@@ -28,6 +28,7 @@ from crawler.state.runs import RunRecord
 from crawler.taxonomy.directories import HOW_TO_START
 from pipelines.clock import now, timestamp
 from pipelines.db.contract import Store
+from pipelines.db.tables import UrlRecord
 
 
 def run_recrawl(
@@ -72,6 +73,8 @@ def run_recrawl(
 
 def when_due(store: Store) -> float:
     due = next_due(store)
+    if due is None and store.has(UrlRecord, {"via": "request"}):
+        raise ShiwakeError(f"the pages in {store.name} came from a spider of your own; run it again to refresh them")
     if due is None:
         raise ShiwakeError(f"nothing in {store.name} came from a crawl; {HOW_TO_START}")
     return due

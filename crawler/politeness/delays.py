@@ -30,10 +30,10 @@ class Delays:
         """The shortest delay for the host, before its own robots.txt has a say."""
         return self._by_host.get(host, self._usual)
 
-    def after(self, host: str, seconds_taken: float, delay: float, last: float) -> float:
-        """The delay that one reply calls for. `last` is what the host's previous reply did, or 0."""
+    def after(self, host: str, seconds_taken: float, delay: float, last: float | None) -> float:
+        """The delay that a reply calls for. `last` is that after the previous page; None for a file of rules."""
         wanted = rest_after(seconds_taken)
-        if self._adapts:
+        if self._adapts and last is not None:
             target = seconds_taken / self._concurrency
             wanted = max(wanted, min(max(target, ((last or self._start) + target) / 2), self._most))
         jitter = self._jitter_by_host.get(host, self._jitter)

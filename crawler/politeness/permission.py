@@ -57,7 +57,7 @@ class Permission:
             asking = {name: meta[name] for name in ("reach", "proxy") if name in meta} | {"site": url}
             # A page cannot wait out a long rest in memory, and would only name the licence again next time.
             if "visit" in meta and self._throttle.ready_at(split(licence).host) - now() > LONGEST_QUEUEING:
-                asking["visit"] = meta["visit"]
+                asking |= {"visit": meta["visit"], "is_part": True}
             if (await self._licences.of(licence, asking)).refuses(url):
                 return UNLICENSED
         return ""

@@ -34,6 +34,8 @@ class _Host:
     backoffs: int = 0
     reason: str = ""
     strain: float = 0.0
+    adapted: float = 0.0
+    """The strain after its last page."""
     visit: int | None = None
     address: AddressPace | None = None
     is_owed_a_page: bool = False
@@ -61,7 +63,9 @@ class Turn:
             response = await fetch(self._request)
         finally:
             host.replied_at, host.visit = now(), fetch_options(self._request).get("visit")
-            host.strain = self._delays.after(host.name, host.replied_at - started, host.delay, host.strain)
+            last = None if "for_rules" in fetch_options(self._request) else host.adapted
+            host.strain = self._delays.after(host.name, host.replied_at - started, host.delay, last)
+            host.adapted = host.adapted if last is None else host.strain
             host.is_owed_a_page &= "for_rules" in fetch_options(self._request)
         if response.status in SLOW_DOWN:
             pause = pause_for(header(response, "Retry-After"), header(response, "Date"), host.backoffs, now())
@@ -137,8 +141,10 @@ class HostThrottle:
     async def turn(self, request: Request) -> AsyncIterator[Turn]:
         host = self._host(split(request.url).host)
         async with host.lock:
-            while (wait := self._ready_at(host, fetch_options(request).get("visit")) - now()) > 0:
-                if wait > LONGEST_QUEUEING + self._delays.of(host.name):
+            options = fetch_options(request)
+            patience = self._max_wait if options.get("is_patient") else LONGEST_QUEUEING
+            while (wait := self._ready_at(host, options.get("is_part") and options["visit"]) - now()) > 0:
+                if wait > patience + self._delays.of(host.name):
                     raise NotNow(f"{host.name} is resting: {self.reason(host.name)}", self._ready_at(host))
                 await asyncio.sleep(wait)
             backoffs = host.backoffs

@@ -113,5 +113,6 @@ class Relay:
             return None
         if is_script and fetching.result().status in (200, 404):
             with suppress(ValueError):  # Larger than the whole cache.
-                self._scripts[url, self._reach] = fetching.result()
+                # A copy, since Scrapy counts a response against its memory limit for as long as it lives.
+                self._scripts[url, self._reach] = fetching.result().copy()
         return fetching.result()

@@ -38,7 +38,7 @@ class ScriptRequests:
         """`page` are the fetch options of the page's own request."""
         self._access, self._reach = access, page["reach"]
         inherited = {name: page[name] for name in ("reach", "visit", "language", "proxy") if name in page}
-        self._options = inherited | {"is_wanted": is_wanted}
+        self._options = inherited | {"is_wanted": is_wanted, "is_part": True}
         self.missed: NotNow | None = None
         """Why something could not be fetched just now."""
 

@@ -4,10 +4,12 @@ import hashlib
 import logging
 from collections.abc import Mapping
 
+from crawler.state.tally import FAILED, FINISHED, INTERRUPTED
 from pipelines.db.contract import Delete, Store
-from pipelines.db.tables import StoredRequest
+from pipelines.db.tables import SavedCookies, StoredRequest
 
 logger = logging.getLogger(__name__)
+_LIMITS = ("SHIWAKE_MAX_", "closespider_", "memusage_")
 
 
 def job_name(spider: str, arguments: Mapping[str, object]) -> str:
@@ -16,15 +18,30 @@ def job_name(spider: str, arguments: Mapping[str, object]) -> str:
     return f"{spider}:{hashlib.blake2b(repr(given).encode(), digest_size=6).hexdigest()}" if given else spider
 
 
-def open_job(store: Store, job: str, *, resume: bool) -> None:
-    """Go on where the job's last run ended, unless that would miss requests which only lived in its memory."""
-    lost = store.count(StoredRequest, {"job": job, "is_pending": True, "is_durable": False})
-    if lost and resume:
-        logger.warning("Starting %s from the beginning: %d of its requests could not be stored.", job, lost)
-    if lost or not resume:
-        store.write([Delete(StoredRequest, {"job": job})])
+def open_job(store: Store, job: str, obstacle: str) -> bool:
+    """Says whether it goes on from an earlier run. `obstacle` is why it must not, if there is a reason."""
+    counts = store.tally(StoredRequest, {"job": job}, ("is_pending", "is_durable"))
+    done, lost = counts.get((False, True), 0) + counts.get((False, False), 0), counts.get((True, False), 0)
+    obstacle = obstacle or (f"{lost:,} of its requests could not be stored" if lost else "")
+    # Requests that a finished run deferred are fetched whatever this run's feeds are.
+    if obstacle and (done or lost):
+        logger.warning("Starting %s from the beginning: %s.", job, obstacle)
+        _forget(store, job)
+    elif done:
+        logger.info("Resuming %s: %d requests are done and %d queued.", job, done, counts.get((True, True), 0))
+    return bool(done and not obstacle)
 
 
-def finish_job(store: Store, job: str) -> None:
-    """Forget what was fetched, so that the next run crawls anew. Requests for hosts that were resting stay."""
-    store.write([Delete(StoredRequest, {"job": job, "is_pending": False})])
+def close_job(store: Store, job: str, ending: str, *, has_started_all: bool) -> None:
+    """Forget a job that is over, so that the next run crawls anew. A spider that closes itself has ended its job."""
+    is_cut_short = ending in (INTERRUPTED, FAILED) or ending.startswith(_LIMITS)
+    is_left = store.has(StoredRequest, {"job": job, "is_pending": True})
+    if ending == FINISHED and is_left:
+        # Requests for hosts that were resting stay. The rest must not wait for them.
+        store.write([Delete(StoredRequest, {"job": job, "is_pending": False})])
+    elif not is_cut_short or (has_started_all and not is_left):
+        _forget(store, job)
+
+
+def _forget(store: Store, job: str) -> None:
+    store.write([Delete(StoredRequest, {"job": job}), Delete(SavedCookies, {"job": job})])

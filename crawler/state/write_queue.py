@@ -26,7 +26,7 @@ class WriteQueue:
         self._changes: list[Change] = []
         self._messages: dict[str, Message] = {}
         self._work = asyncio.Event()
-        self._next_batch = asyncio.Event()
+        self._next_batch, self._is_urgent = asyncio.Event(), asyncio.Event()
         self._closing = False
         self._failure: StoreError | None = None
 
@@ -65,6 +65,10 @@ class WriteQueue:
         self._work.set()
         await self._next_batch.wait()
 
+    def flush(self) -> None:
+        """Write without waiting for more, since nothing else is under way."""
+        self._is_urgent.set()
+
     def finish(self) -> None:
         """Let `run` return once everything submitted is written."""
         self._closing = True
@@ -88,9 +92,13 @@ class WriteQueue:
         """Large batches are cheaper, but a lone visit may be all that the crawl is waiting for."""
         for _ in range(_MOST_GATHERINGS):
             before = len(self._visits) + len(self._events) + len(self._changes)
-            await asyncio.sleep(_GATHER_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_GATHER_SECONDS):
+                    await self._is_urgent.wait()
+                    break
             if not before < len(self._visits) + len(self._events) + len(self._changes) < _FULL_BATCH:
-                return
+                break
+        self._is_urgent.clear()
 
     def close(self) -> None:
         self._thread.shutdown()

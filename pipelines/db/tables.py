@@ -237,6 +237,17 @@ class StoredRequest(Row, frozen=True):
     is_pending: bool = True
 
 
+class SavedCookies(Row, frozen=True):
+    """Cookies that a spider's request gave or got, kept until its job ends."""
+
+    TABLE = "cookies"
+    INDEXES = (("job", "sequence"),)
+
+    job: str
+    sequence: int
+    data: bytes
+
+
 class ShardMessage(Row, frozen=True):
     """A message from one shard of a crawl to another, until it has been acted on."""
 
@@ -548,6 +559,7 @@ TABLES: tuple[type[Row], ...] = (
     Inheritance,
     UrlRecord,
     StoredRequest,
+    SavedCookies,
     ShardMessage,
     Departure,
     CategoryLinks,

@@ -33,12 +33,12 @@ def shop(web, project, callback="self.product"):
     return site, [{"shelf": "any", "url": url} for url in sorted(site.url(f"/{n}") for n in range(30))]
 
 
-def stop_midway(project, site, *arguments, how=signal.SIGKILL):
-    crawl = project.start_crawl(*arguments, DOWNLOAD_DELAY=0.1)
+def stop_midway(project, site, *arguments, how=signal.SIGKILL, feed=True):
+    crawl = project.start("crawl", "mine", *["-o", "items.jsonl"] * feed, *arguments, DOWNLOAD_DELAY=0.1)
     wait_until(lambda: len(site.pages) > 15)
     crawl.send_signal(how)
     crawl.communicate(timeout=60)
-    return project.items()
+    return project.items() if feed else None
 
 
 def distinct(items):
@@ -119,5 +119,49 @@ def test_yielded_pages_are_stored_labelled_exported_and_kept_fresh(web, project)
 
 def test_a_feed_that_cannot_be_written_fails_the_command_and_loses_no_item(web, project):
     _, wanted = shop(web, project)
-    assert "No space left" in project.run("crawl", "mine", "-o", "/dev/full:jsonl", code=1).stderr
+    assert "No space left" in project.run("crawl", "mine", "-O", "/dev/full:jsonl", code=1).stderr
     assert distinct(project.crawl()) == wanted
+
+
+def test_a_spider_that_closes_itself_starts_anew(web, project):
+    site, _ = shop(web, project)
+    project.write(SHOP.replace("CALLBACK", "self.product") + "        raise CloseSpider('old')", HOMES=[site.url()])
+    assert project.crawl(DOWNLOAD_DELAY=0.3)[0] == project.crawl(DOWNLOAD_DELAY=0.3)[0]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jl", "out.json"])
+def test_a_feed_is_whole_after_a_kill(web, project, name):
+    site, wanted = shop(web, project)
+    stop_midway(project, site, "-s", f"FEEDS={json.dumps({name: {'format': name[4:], 'overwrite': True}})}", feed=False)
+    project.run("crawl", "mine", "-O", name)
+    with (project.folder / name).open() as file:
+        read = {"csv": csv.DictReader, "jl": lambda lines: map(json.loads, lines), "json": json.load}[name[4:]]
+        assert distinct(read(file)) == wanted
+    assert site.pages.count("/") == 1 + (name == "out.json")
+
+
+def test_a_resumed_crawl_is_still_logged_in(web, project):
+    site, wanted = shop(web, project)
+    site["/"] = Reply(site["/"], headers={"Set-Cookie": "session=1"})
+    site["*"] = lambda hit: page(hit.path) if hit.headers.get("cookie") == "session=1" else Reply(status=403)
+    assert distinct(stop_midway(project, site) + project.crawl()) == wanted
+
+
+def test_files_are_not_lost_to_a_limit(web, project):
+    files = web.site("files", {"*": Reply("data", type="application/pdf")})
+    site = web.site("a", {"/": page("home")})
+    project.write(
+        """
+        class Mine(scrapy.Spider):
+            name, start_urls = "mine", [HOME]
+
+            def parse(self, response):
+                yield {"file_urls": FILES}
+        """,
+        HOME=site.url(),
+        FILES=[files.url(f"/{n}.pdf") for n in range(8)],
+    )
+    project.set(ITEM_PIPELINES={"scrapy.pipelines.files.FilesPipeline": 1}, FILES_STORE="files")
+    project.start_crawl(SHIWAKE_MAX_SECONDS=1, DOWNLOAD_SLOTS=json.dumps({files.host: {"delay": 5}})).communicate()
+    assert len(files.pages) < 8
+    assert [len(each["files"]) for each in project.crawl()] == [8]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.web import Reply, page
+from tests.support.web import Reply, in_turn, page
 
 ROBOTS = "User-agent: *\nDisallow: /private\nContent-Signal: /reserved ai-train=no\n"
 
@@ -122,3 +122,31 @@ def test_a_setting_that_cannot_work_is_refused_before_any_request(web, project, 
     project.write("class Mine(scrapy.Spider):\n    name, start_urls = 'mine', [HOME]", HOME=web.site("a").url())
     said = project.run("crawl", "mine", "-s", setting, code=1).stderr
     assert setting.partition("=")[0] in said.splitlines()[-1] and "Traceback" not in said and not web.hits
+
+
+def test_a_request_that_is_sent_again_or_copied_keeps_the_delay(web, project):
+    a = web.site("a", {"/": in_turn(Reply(status=403), page("once"), page("twice"))})
+    project.write(
+        """
+        class Mine(scrapy.Spider):
+            name = "mine"
+
+            async def start(self):
+                yield Request(HOME, errback=lambda failure: [failure.request], dont_filter=True)
+
+            async def parse(self, response):
+                if "once" in response.text:
+                    yield response.request
+                else:
+                    yield {"status": (await self.crawler.engine.download_async(response.request.copy())).status}
+
+        class OnlyPages:
+            def process_request(self, request):
+                if request.url != HOME:
+                    raise IgnoreRequest
+        """,
+        HOME=a.url(),
+    )
+    project.set(DOWNLOADER_MIDDLEWARES={"mine.spiders.code.OnlyPages": 500})
+    assert project.crawl(DOWNLOAD_DELAY=0.3) == [{"status": 200}]
+    assert a.paths[0] == "/robots.txt" and a.pages == ["/"] * 4 and min(a.rests()) > 0.29

@@ -43,7 +43,7 @@ def test_round_trip(value, body, priority, kind):
         priority=priority, cb_kwargs={"k": value},
     )  # fmt: skip
     back = decode_request(encode_request(request, SPIDER), SPIDER)
-    assert back.to_dict(spider=SPIDER) == request.to_dict(spider=SPIDER)
+    assert back.to_dict(spider=SPIDER) | {"id": 0} == request.to_dict(spider=SPIDER) | {"id": 0}
     assert type(back.meta["m"]) is type(value)
 
 

@@ -24,6 +24,7 @@ class Shiwake:
         unwanted = ("SHIWAKE_", "SCRAPY_")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(unwanted) and "proxy" not in k.lower()}
         self.env["PYTHONPATH"] = str(folder)
+        self.env["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookie middleware would download the list.
         self.started = []
 
     def use(self, location):
