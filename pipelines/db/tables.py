@@ -74,6 +74,20 @@ class ListingSource(Row, frozen=True):
     attribution: str = ""
 
 
+class Category(Row, frozen=True):
+    """A category of the tree that the user gave, whether or not any page is filed under it."""
+
+    TABLE = "categories"
+
+    path: CategoryPath
+    description: str = ""
+    keywords: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = ()
+    """Its name in other languages."""
+    position: int = 0
+    """Its place in the user's file."""
+
+
 class Review(Row, frozen=True):
     """The categories that a person gave a page."""
 
@@ -553,6 +567,7 @@ TABLES: tuple[type[Row], ...] = (
     Directory,
     Listing,
     ListingSource,
+    Category,
     Duplicate,
     Review,
     SuspendedReview,
