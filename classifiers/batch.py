@@ -14,6 +14,7 @@ from classifiers.vocabulary import Vocabulary
 
 # A text of this many terms has half the say of a very long one, so a splash page leans on its links.
 HALF_SAY_TERMS = 50
+TITLE_WEIGHT = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,11 @@ class Batch:
     def title_vectors(self) -> Sparse:
         """The same for short runs of the title's characters, which have columns of their own."""
         return self.vocabulary.weigh(self._source.fragments[self._rows])
+
+    @property
+    def features(self) -> Sparse:
+        """`vectors` and `title_vectors` together, of unit length."""
+        return unit_rows(self.vectors + TITLE_WEIGHT * self.title_vectors)
 
     def _parts(self, rows: Indices) -> list[tuple[Sparse, float]]:
         source = self._source

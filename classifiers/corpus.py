@@ -2,9 +2,9 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -12,15 +12,19 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
+from classifiers.names.queries import Name, name_documents
 from classifiers.policy import DEFAULT_POLICY, Policy
-from classifiers.tree import most_specific
+from classifiers.tree import Tree, most_specific
 
 MAX_VOCABULARY = 300_000
 
 
 @dataclass(frozen=True, slots=True)
 class ExampleMatrix:
-    """A row for each example's page, and another for its description if it has one."""
+    """A row for each example's page, and another for its description if it has one.
+
+    Where there are names, rows with no paths follow: the unlabelled pages, and then each category's name.
+    """
 
     terms: Sequence[str]
     counts: Counts
@@ -30,9 +34,20 @@ class ExampleMatrix:
     """The row of each example's page."""
     one_site: bool
     """Whether every label is on one site. Each address then counts as a site, so that some can be held out."""
+    unlabelled_rows: Indices
+    name_rows: Indices
+    named: Sequence[CategoryPath]
+    """The category of each of `name_rows`: all those that have examples or names, sorted."""
 
     @classmethod
-    def read(cls, examples: Iterable[Example], keep_text: bool, policy: Policy = DEFAULT_POLICY) -> Self:
+    def read(
+        cls,
+        examples: Iterable[Example],
+        keep_text: bool,
+        policy: Policy = DEFAULT_POLICY,
+        names: Mapping[CategoryPath, Name] | None = None,
+        unlabelled: Iterable[Document] = (),
+    ) -> Self:
         numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
         builder = CountsBuilder(lambda terms: map(numbers.__getitem__, terms), keep_text, policy)
         paths: list[list[CategoryPath]] = []
@@ -43,6 +58,16 @@ class ExampleMatrix:
                 builder.add(document)
                 paths.append(most_specific(example.paths))
                 sites.append(document.site)
+        named, first_unlabelled = Tree(chain(names, *paths)).categories if names else (), len(paths)
+        if names:
+            for document in unlabelled:
+                builder.add(document)
+                sites.append(document.site)
+            for document in name_documents(named, names, numbers):
+                builder.add(document)
+                sites.append(document.site)
+            paths += [[]] * (len(sites) - len(paths))
+        added = np.split(np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)])
         kept = _commonest(builder.uses(len(numbers)))
         renumber = np.zeros(len(numbers), np.int32)
         renumber[kept] = np.arange(len(kept))
@@ -51,7 +76,7 @@ class ExampleMatrix:
         terms = [seen[number] for number in kept]
         one_site = len({site for site, each in zip(sites, paths, strict=True) if each}) == 1
         groups = _number_sites(counts.urls if one_site else sites, paths)
-        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site)
+        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, added[0], added[1], named)
 
     def folds(self, total: int) -> Indices:
         """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""

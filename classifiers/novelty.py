@@ -1,6 +1,7 @@
 """Detects pages that belong to none of the categories. Probabilities cannot, since they add up to one."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Self
 
 import msgspec
@@ -37,6 +38,11 @@ class NoveltyThresholds(msgspec.Struct, frozen=True):
                 lowest = np.quantile(best, LOST_SHARE, method="lower")
                 floors.append([lowest, LEAD_SHARE * np.median(lead), np.median(coverage)])
         return cls(view_weights, *np.min(floors, axis=0).tolist()) if floors else None
+
+    @classmethod
+    def on_view(cls, view: int, views: int, floor: float) -> Self:
+        """A fixed floor under one view, for a model with too few examples to fit any."""
+        return cls(tuple(float(each == view) for each in range(views)), floor, inf, inf)
 
     def foreign(self, evidence: Evidence) -> Flags:
         best, lead, coverage = _signs(evidence, self.view_weights)

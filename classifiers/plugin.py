@@ -37,6 +37,8 @@ class TrainingSet:
     sites: Indices
     """A number for each site, or for each page if there is only one site.
     A plugin that holds examples out must keep a site's together."""
+    weights: Floats | None = None
+    """Where there are pseudo-examples, how much each row counts: 1 for a real example."""
 
 
 class Classifier(ABC, Generic[OptionsT]):
@@ -49,6 +51,12 @@ class Classifier(ABC, Generic[OptionsT]):
     knows_names: ClassVar[bool] = False
     """Whether it can score a category from its name alone. The tree may then have categories with no
     examples, and the training set may be empty."""
+    takes_pseudo_examples: ClassVar[bool] = False
+    """Whether the host should add each category's name, and unlabelled pages that match it, as weighted
+    examples. That is the other way to score a category with no examples."""
+    cosine_view: ClassVar[int | None] = None
+    """Which view, if any, is the cosine of a page and a category's examples. With pseudo-examples and
+    too few real ones to hold out, it tells a page that matches no category."""
     view_weights: ClassVar[tuple[float, ...]] = (1.0,)
     """For each view that `score` gives, roughly the positive factor that turns it into log-odds.
     Calibration starts from these, and stays there when nothing can be held out."""

@@ -4,18 +4,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import msgspec
 import numpy as np
 
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
 from classifiers.corpus import ExampleMatrix
-from classifiers.documents import CategoryPath, Example, Guess
+from classifiers.documents import CategoryPath, Document, Example, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.model import Model
+from classifiers.names.feedback import LEAST_LIKENESS
+from classifiers.names.queries import Name
+from classifiers.novelty import NoveltyThresholds
 from classifiers.plugin import TrainingSet
 from classifiers.policy import DEFAULT_POLICY, Policy
+from classifiers.pseudo_examples import with_pseudo_examples
 from classifiers.registry import find_classifier, read_options
 from classifiers.tree import Tree
 from classifiers.url_rules import check_rules
@@ -40,6 +45,8 @@ def train(
     *,
     policy: Policy = DEFAULT_POLICY,
     categories: Iterable[CategoryPath] = (),
+    names: Mapping[CategoryPath, Name] | None = None,
+    unlabelled: Iterable[Document] = (),
     analysis: str = "",
 ) -> Training:
     """Reads `examples` once. One with no category teaches nothing, and still gets its held-out prediction.
@@ -47,29 +54,41 @@ def train(
     `quick` calibrates on one fold rather than five, which takes about a third of the time. It is meant for
     a tree that is still growing, so it lets a URL rule name a category that is not there yet.
 
-    `categories` join the tree for a plugin that `knows_names`. The model keeps `policy` and `analysis`.
+    `categories` join the tree for a plugin that `knows_names`, and so do the nodes in `names`. A plugin that
+    `takes_pseudo_examples` learns from those names and from the `unlabelled` pages, which are read only then.
+
+    The model keeps `policy` and `analysis`.
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
-    corpus = ExampleMatrix.read(examples, plugin.reads_text, policy)
+    corpus = ExampleMatrix.read(
+        examples, plugin.reads_text, policy, names if plugin.takes_pseudo_examples else None, unlabelled
+    )
     labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
-    tree = Tree(chain(*corpus.paths, categories if plugin.knows_names else ()))
+    tree = Tree(chain(*corpus.paths, corpus.named, chain(categories, names or ()) if plugin.knows_names else ()))
     if not tree.categories:
-        raise ShiwakeError("There are no labelled pages to train on. Crawl a directory, or import some.")
+        raise ShiwakeError(
+            "There are no labelled pages to train on. Crawl a directory, import some, or give a tree with --categories."
+        )
     if not quick:
         check_rules(policy.url_rules, tree)
     unfitted = Calibration.unfitted(plugin.view_weights)
 
-    def fit(rows: Indices) -> Model:
-        vocabulary = Vocabulary.fit(corpus.terms, corpus.counts, rows)
-        paths = [corpus.paths[row] for row in rows]
-        lesson = TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows])
-        sizes = np.bincount(tree.mark_categories(paths).indices, minlength=len(tree.categories))
+    def fit(rows: Indices, unlabelled_rows: Indices) -> Model:
+        if corpus.named:
+            lesson = with_pseudo_examples(corpus, tree, rows, unlabelled_rows)
+        else:
+            pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
+            lesson = TrainingSet(tree, pages, [corpus.paths[row] for row in rows], corpus.sites[rows])
+        sizes = np.bincount(tree.mark_categories(lesson.paths).indices, minlength=len(tree.categories))
         trained = plugin.train(lesson, plugin_options)
-        return Model(classifier, trained, tree, sizes, vocabulary, unfitted, policy, analysis)
+        return Model(classifier, trained, tree, sizes, lesson.pages.vocabulary, unfitted, policy, analysis)
 
-    model = fit(labelled)
+    model = fit(labelled, corpus.unlabelled_rows)
     folds = list(islice(hold_out_sites(corpus, labelled, fit), 1 if quick else None))
     calibration = calibrate(corpus, folds, model)
+    if corpus.named and not calibration.floors and plugin.cosine_view is not None:
+        floors = NoveltyThresholds.on_view(plugin.cosine_view, len(plugin.view_weights), LEAST_LIKENESS)
+        calibration = msgspec.structs.replace(calibration, floors=floors)
     held_out = [] if quick else predict_held_out(corpus, folds, calibration)
     return Training(replace(model, calibration=calibration), held_out)

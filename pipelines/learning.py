@@ -14,12 +14,14 @@ from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
 from pipelines.corpus.documents import examples_of
+from pipelines.corpus.names import listed_categories, names_of
 from pipelines.corpus.policies import policy_of as policy_of
+from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.connecting import IN_MEMORY, connect
 from pipelines.db.contract import Store
 from pipelines.db.models import ModelCard, save_model
 from pipelines.db.page_rows import text_digest
-from pipelines.db.tables import Listing, Prediction
+from pipelines.db.tables import Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
@@ -38,15 +40,16 @@ def train_model(
 ) -> ModelCard:
     """Train on every listed or reviewed page and make the result the store's model.
 
-    A plugin that can work from names also learns the `categories`, and those whose pages are not stored.
+    A plugin that can work from names also learns the store's tree, and any further `categories`.
     """
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
     learnt, labels = 0, labels_fingerprint(store)
+    analyser = Analyser(options)
 
     def examples() -> Iterator[Example]:
         nonlocal learnt
-        for key, example in examples_of(store, Analyser(options)):
+        for key, example in examples_of(store, analyser):
             keys[key] = text_digest(example.document.title, example.document.text), example.document.site
             learnt += bool(example.paths)
             yield example
@@ -57,7 +60,9 @@ def train_model(
         options.classifier_options,
         quick=provisional,
         policy=policy_of(options),
-        categories={*categories, *(each.path for rows in store.batches(Listing, 5000) for each in rows)},
+        categories=listed_categories(store),
+        names=names_of(store, analyser.tokenizer, categories),
+        unlabelled=unlabelled_sample(store),
         analysis=analysis_fingerprint(options),
     )
     card = ModelCard(

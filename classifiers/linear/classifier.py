@@ -18,7 +18,6 @@ from classifiers.linear.targets import Targets
 from classifiers.plugin import Classifier, Options, TrainingSet
 from classifiers.tree import Tree
 
-TITLE_WEIGHT = 0.4
 # Of the weights kept. The others' fall on common terms, so each costs more time in scoring.
 RIDGE_SHARE = 0.6
 
@@ -42,6 +41,8 @@ class Linear(Classifier[LinearOptions]):
     options_type = LinearOptions
     # Ridge for the category, its parent and its top two ancestors; the centroid; naive Bayes.
     view_weights = (5.0, 1.5, 3.0, 2.0, 10.0, 0.4)
+    takes_pseudo_examples = True
+    cosine_view = 4
 
     def __init__(self, targets: Targets, weights: Sparse, intercepts: Floats, bayes_costs: Floats) -> None:
         self._targets = targets
@@ -52,7 +53,7 @@ class Linear(Classifier[LinearOptions]):
     @classmethod
     def train(cls, examples: TrainingSet, options: LinearOptions) -> Self:
         targets, categories = Targets(examples.tree), len(examples.tree.categories)
-        vectors, members, importance = _features(examples.pages), targets.mark(examples.paths), _importance(examples)
+        vectors, members, importance = examples.pages.features, targets.mark(examples.paths), _importance(examples)
         ridge_limit = ceil(options.max_weights * RIDGE_SHARE / len(targets))
         limit = ceil(options.max_weights * (1 - RIDGE_SHARE) / (2 * categories))
         ridge, intercepts = fit_ridge(vectors, members, importance, options.penalty, ridge_limit)
@@ -62,7 +63,7 @@ class Linear(Classifier[LinearOptions]):
         return cls(targets, weights.T.tocsr().astype(np.float32), intercepts, costs)
 
     def score(self, pages: Batch) -> Floats:
-        vectors = _features(pages)
+        vectors = pages.features
         products = dense_product(vectors, self._weights)
         ridge, centroid, bayes = np.split(products, np.cumsum([len(self._targets), len(self._bayes_costs)]), 1)
         ridge += self._intercepts
@@ -85,12 +86,9 @@ class Linear(Classifier[LinearOptions]):
         return cls(targets, saved.weights.unpack(), intercepts, unpack(saved.bayes_costs, len(tree.categories)))
 
 
-def _features(pages: Batch) -> Sparse:
-    return unit_rows(pages.vectors + TITLE_WEIGHT * pages.title_vectors)
-
-
 def _importance(examples: TrainingSet) -> Floats:
     """One site's pages in a category are far from independent, so n of them count as the root of n."""
     groups = list(zip(examples.sites.tolist(), map(tuple, examples.paths), strict=True))
     sizes = Counter(groups)
-    return np.array([sizes[group] ** -0.5 for group in groups], np.float32)
+    importance = np.array([sizes[group] ** -0.5 for group in groups], np.float32)
+    return importance if examples.weights is None else importance * examples.weights

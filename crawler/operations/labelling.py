@@ -14,7 +14,7 @@ from pipelines.corpus.documents import example_keys
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_model
 from pipelines.db.notes import LABELS_STALE, REVISION
-from pipelines.db.tables import Listing, Prediction
+from pipelines.db.tables import Category, Digest, Listing, Prediction
 from pipelines.labels.verdict import Verdict
 from pipelines.options import Options
 from pipelines.stores.opening import open_store
@@ -26,12 +26,25 @@ _WORTH_A_PROCESS = 300
 
 def check_training(options: Options, categories: Sequence[CategoryPath]) -> None:
     """Refuse settings that cannot work, before the long part starts."""
-    from classifiers.registry import find_classifier
     from pipelines.corpus.policies import check_training_settings
 
     check_training_settings(options)
-    if categories and not find_classifier(options.classifier).knows_names:
-        raise ShiwakeError(f"{options.classifier} cannot work from names alone; add --classifier embedding")
+    if categories and not _works_from_names(options):
+        raise ShiwakeError(f"{options.classifier} cannot work from names alone; add --classifier linear")
+
+
+def can_train(store: Store, options: Options) -> bool:
+    """Whether there are examples to learn from, or else a tree, pages and a classifier that works from names."""
+    if example_keys(store):
+        return True
+    return bool(store.count(Category, {}) and store.count(Digest, {})) and _works_from_names(options)
+
+
+def _works_from_names(options: Options) -> bool:
+    from classifiers.registry import find_classifier
+
+    plugin = find_classifier(options.classifier)
+    return plugin.knows_names or plugin.takes_pseudo_examples
 
 
 def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> ModelCard:
@@ -50,7 +63,8 @@ def train(store: Store, options: Options, categories: Iterable[CategoryPath] = (
         counted(card.examples, "listed page"),
         counted(card.categories, "category", "categories"),
     )
-    say(f"Trained the {card.classifier} model on {pages} in {tree}.")
+    source = f"{pages} in {tree}" if card.examples else f"the names of {tree}"
+    say(f"Trained the {card.classifier} model on {source}.")
     return card
 
 
@@ -81,7 +95,7 @@ def relabel(store: Store, options: Options, spread: Spread | None, trained_on: o
 
 
 def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
-    if example_keys(store):
+    if can_train(store, options):
         learnt = REVISION.read(store)
         train(store, options)
         relabel(store, options, spread, learnt)

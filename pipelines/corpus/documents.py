@@ -55,8 +55,8 @@ def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> I
     Junk and duplicates come without paths, so that they are predicted from other sites and never learnt.
     """
     originals = Originals(store)
-    group_of = site_groups(_shared_texts(store))
-    for keys in batched(_labelled_keys(store), _BATCH):
+    group_of = site_group_names(store)
+    for keys in batched(labelled_keys(store), _BATCH):
         pages, reviews = store.find(Page, {"key": keys}, ("key",)), store.get(Review, keys)
         left_out, gathered = originals.sort_out(pages)
         listings: dict[str, list[Listing]] = {key: [] for key in keys}
@@ -79,9 +79,14 @@ def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> I
 def example_keys(store: Store) -> list[str]:
     """The listed and reviewed pages; none where there is nothing to learn from any of them."""
     refresh_duplicates(store)
-    keys = _labelled_keys(store)
+    keys = labelled_keys(store)
     batches = (store.get(Digest, batch).values() for batch in batched(keys, _BATCH))
     return keys if any(len(unusable(store, rows)) < len(rows) for rows in batches) else []
+
+
+def site_group_names(store: Store) -> dict[str, str]:
+    """Sites that share a text count as one, so that it is never on both sides of a split."""
+    return site_groups(_shared_texts(store))
 
 
 def _shared_texts(store: Store) -> Iterator[tuple[str, str]]:
@@ -94,7 +99,8 @@ def _shared_texts(store: Store) -> Iterator[tuple[str, str]]:
                 yield from ((site, copy.original) for site in sites)
 
 
-def _labelled_keys(store: Store) -> list[str]:
+def labelled_keys(store: Store) -> list[str]:
+    """The stored pages that are listed or reviewed, in order."""
     labelled = chain(store.tally(Listing, {}, ("page",)), store.tally(Review, {}, ("key",)))
     return sorted(store.get(Digest, (key for (key,) in labelled)))
 

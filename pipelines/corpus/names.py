@@ -1,0 +1,30 @@
+"""The user's tree as a classifier reads it: each category's names, keywords and description as terms."""
+
+from collections.abc import Iterable
+
+from classifiers.documents import CategoryPath
+from classifiers.names.queries import Name
+from classifiers.tree import Tree
+from pipelines.db.contract import Store
+from pipelines.db.tables import Category, Listing
+from pipelines.labels.categories import stored_categories
+from pipelines.text.tokenizer import Tokenizer
+
+
+def listed_categories(store: Store) -> set[CategoryPath]:
+    """Those that a directory files something under, whether or not the page is stored."""
+    return {each.path for rows in store.batches(Listing, 5000) for each in rows}
+
+
+def names_of(store: Store, tokenizer: Tokenizer, further: Iterable[CategoryPath] = ()) -> dict[CategoryPath, Name]:
+    """Every node of the stored tree and of the `further` paths, and then of the directory. Empty with no tree."""
+    given = {row.path: row for row in stored_categories(store)}
+    if not (paths := {*given, *further}):
+        return {}
+    nodes = Tree(paths | listed_categories(store)).nodes
+    return {node: name_of(given.get(node) or Category("", node), tokenizer) for node in nodes}
+
+
+def name_of(category: Category, tokenizer: Tokenizer) -> Name:
+    text = "\n".join((category.path[-1], *category.other_names)).replace("_", " ")
+    return Name(text, *map(tokenizer.terms, (text, "\n".join(category.keywords), category.description)))

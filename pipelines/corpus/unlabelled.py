@@ -1,0 +1,53 @@
+"""A bounded sample of the pages that nobody has labelled, spread over as many sites as possible."""
+
+import heapq
+import zlib
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+from classifiers.documents import Document
+from pipelines.corpus.documents import documents_of, labelled_keys, site_group_names
+from pipelines.db.contract import Store
+from pipelines.db.tables import Digest, Page, UrlRecord
+from pipelines.duplicates import unusable
+from pipelines.workers.parallel import batched
+
+MOST_PAGES = 5000
+# With fewer than this, even pages that repeat another's link context are worth having.
+FEW_PAGES = 300
+_BATCH = 100
+
+
+def unlabelled_sample(store: Store) -> Iterator[Document]:
+    """Each site's entry page, and then a further page of each in turn. It leaves out junk and duplicates."""
+    labelled, group_of = labelled_keys(store), site_group_names(store)
+    # An entry page's link context speaks for the rest of its site.
+    spoken_for: set[str] = set()
+    taken = 0
+    for turn in zip_longest(*_keys_by_site(store, set(labelled))):
+        wanted = [key for site, key in filter(None, turn) if taken < FEW_PAGES or site not in spoken_for]
+        for keys in batched(wanted[: MOST_PAGES - taken], _BATCH):
+            pages = store.find(Page, {"key": keys}, ("key",))
+            for page, document in zip(pages, documents_of(store, pages), strict=True):
+                if document.linked:
+                    spoken_for.add(page.site)
+                taken += 1
+                yield replace(document, site=group_of.get(document.site, document.site))
+
+
+def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[str, str]]]:
+    """Sites are drawn by a hash, so the sample is the same on every run. Shallow, short addresses come first."""
+    sites = (site for (site,) in store.tally(Digest, {}, ("site",)))
+    drawn = heapq.nsmallest(
+        MOST_PAGES + len(labelled), sites, lambda site: (zlib.crc32(site.encode(errors="replace")), site)
+    )
+    found: dict[str, list[tuple[int, int, str]]] = {site: [] for site in drawn}
+    for batch in store.batches(Digest, 2000):
+        rows = [row for row in batch if row.site in found and row.key not in labelled]
+        left_out, records = unusable(store, rows), store.get(UrlRecord, (row.key for row in rows))
+        for row in rows:
+            if row.key not in left_out:
+                depth = records[row.key].depth if row.key in records else 0
+                found[row.site].append((depth, len(row.key), row.key))
+    return [[(site, key) for *_, key in heapq.nsmallest(MOST_PAGES, keys)] for site, keys in found.items() if keys]
