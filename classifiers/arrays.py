@@ -15,6 +15,8 @@ Sparse: TypeAlias = sparse.csr_array
 
 # Few enough that the passing copies of a product stay in the processor's cache.
 ROWS_AT_ONCE = 8
+# Width costs a saved matrix nothing, and a product with it much.
+_MOST_COLUMNS = 2**23
 
 
 def pack(values: Floats) -> bytes:
@@ -39,6 +41,8 @@ class PackedSparse(msgspec.Struct, frozen=True):
         return cls((int(matrix.shape[0]), int(matrix.shape[1])), pack(matrix.data), columns, row_starts)
 
     def unpack(self) -> Sparse:
+        if self.shape[1] > _MOST_COLUMNS:
+            raise ValueError("the matrix is too wide")
         columns, row_starts = (np.frombuffer(part, "<i4") for part in (self.columns, self.row_starts))
         matrix = sparse.csr_array((unpack(self.values, len(columns)), columns, row_starts), shape=self.shape)
         # SciPy's products trust the indices, and would read outside the arrays.

@@ -68,10 +68,10 @@ class ExampleMatrix:
                 sites.append(document.site)
             paths += [[]] * (len(sites) - len(paths))
         added = np.split(np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)])
-        kept = _commonest(builder.uses(len(numbers)))
+        seen = list(numbers)
+        kept = _commonest(builder.uses(len(seen)), seen)
         renumber = np.zeros(len(numbers), np.int32)
         renumber[kept] = np.arange(len(kept))
-        seen = list(numbers)
         counts = builder.build(len(kept), renumber)
         terms = [seen[number] for number in kept]
         one_site = len({site for site, each in zip(sites, paths, strict=True) if each}) == 1
@@ -90,9 +90,10 @@ def _documents(example: Example) -> list[Document]:
     return [page, Document(page.url, page.site, "", " ".join(description.terms), description)]
 
 
-def _commonest(uses: Indices) -> Indices:
-    """Column 0 and the most used of the others."""
-    ranked = 1 + np.argsort(-uses[1:], kind="stable")[:MAX_VOCABULARY]
+def _commonest(uses: Indices, terms: Sequence[str]) -> Indices:
+    """Column 0 and the most used of the others. Ties go by spelling: the order of reading would retell the pages."""
+    spelt = np.array(sorted(range(1, len(terms)), key=terms.__getitem__), np.int64)
+    ranked = spelt[np.argsort(-uses[spelt], kind="stable")[:MAX_VOCABULARY]]
     return np.concatenate([[0], ranked[uses[ranked] > 0]])
 
 

@@ -1,6 +1,6 @@
 """A trained plugin with its tree, vocabulary and calibration. Crawl workers import this, so it stays light."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,9 +13,9 @@ from classifiers.calibration import Calibration
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
-from classifiers.errors import ShiwakeError
+from classifiers.errors import DamagedModel, ShiwakeError
 from classifiers.evidence import Evidence
-from classifiers.model_file import DAMAGED, seal, unseal
+from classifiers.model_file import seal, unseal
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier
@@ -122,13 +122,16 @@ class Model:
         return seal(msgspec.msgpack.encode(saved))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, admit: Callable[[str, Sequence[CategoryPath]], None] | None = None) -> Self:
+        """`admit` may refuse the plugin's name and the categories, before anything is imported or built."""
         try:
             saved = msgspec.msgpack.decode(unseal(data), type=_Saved)
+            if admit:
+                admit(saved.classifier, saved.categories)
             tree = Tree(saved.categories)
             sizes = np.array(saved.category_sizes).reshape(len(tree.categories))
             vocabulary = Vocabulary(saved.terms, unpack(saved.rarity, len(saved.terms)))
             plugin = find_classifier(saved.classifier).from_bytes(saved.plugin, tree)
-        except (ValueError, msgspec.DecodeError) as error:
-            raise ShiwakeError(DAMAGED) from error
+        except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
+            raise DamagedModel from error
         return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration, saved.policy, saved.analysis)

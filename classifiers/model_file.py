@@ -3,22 +3,26 @@
 import struct
 import zlib
 
-from classifiers.errors import ShiwakeError
+from classifiers.errors import DamagedModel, ShiwakeError
 
 SIGNATURE = b"shiwake model\n"
 FORMAT_VERSION = 1
-DAMAGED = "The saved model is damaged. Run `shiwake train` to make a new one."
 
 _HEADER = struct.Struct(f"<{len(SIGNATURE)}sH")
+# Real models shrink to about half. A small one, with few distinct values, may shrink much more.
+_MOST_INFLATION, _ALWAYS_INFLATED = 32, 16 * 2**20
 
 
 def seal(body: bytes) -> bytes:
-    return _HEADER.pack(SIGNATURE, FORMAT_VERSION) + zlib.compress(body, level=1)
+    header = _HEADER.pack(SIGNATURE, FORMAT_VERSION)
+    sealed = header + zlib.compress(body, level=1)
+    # What would look like a decompression bomb is stored as it is.
+    return sealed if len(body) < _most_inflated(sealed) else header + zlib.compress(body, level=0)
 
 
 def unseal(data: bytes) -> bytes:
     if len(data) < _HEADER.size or not data.startswith(SIGNATURE):
-        raise ShiwakeError(DAMAGED)
+        raise DamagedModel
     version = _HEADER.unpack_from(data)[1]
     if version != FORMAT_VERSION:
         upgrade = "Upgrade shiwake, or run" if version > FORMAT_VERSION else "Run"
@@ -26,7 +30,15 @@ def unseal(data: bytes) -> bytes:
             f"The saved model has format {version}, and this shiwake reads format {FORMAT_VERSION}. "
             f"{upgrade} `shiwake train` to make a new one."
         )
+    inflater = zlib.decompressobj()
     try:
-        return zlib.decompress(data[_HEADER.size :])
+        body = inflater.decompress(data[_HEADER.size :], _most_inflated(data))
     except zlib.error as error:
-        raise ShiwakeError(DAMAGED) from error
+        raise DamagedModel from error
+    if not inflater.eof:
+        raise DamagedModel
+    return body
+
+
+def _most_inflated(sealed: bytes) -> int:
+    return _ALWAYS_INFLATED + _MOST_INFLATION * len(sealed)

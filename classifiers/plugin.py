@@ -81,6 +81,12 @@ class Classifier(ABC, Generic[OptionsT]):
     def from_bytes(cls, data: bytes, tree: Tree) -> Self:
         """Undo `to_bytes`, with no pickle. Raise ValueError if the data makes no sense."""
 
+    def check_sources(self, options: Mapping[str, object]) -> None:
+        """Raise ShiwakeError if scoring would load a file, service or module that the user's options do not name.
+
+        It is called on a model from a file, which a stranger may have written.
+        """
+
     def decide(self, pages: Batch) -> list[list[Guess]] | None:
         """Each page's categories, from a method with thresholds of its own; None leaves it to the host."""
         return None

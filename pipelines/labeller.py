@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 
 import msgspec
+from msgspec.structs import replace
 
 from classifiers.documents import Document, Guess, Terms
 from classifiers.errors import ShiwakeError
@@ -55,10 +56,14 @@ class Labeller:
         check_analysis(store, options)
         self.card, (model, held_out) = saved
         self.model = Model.from_bytes(model)
+        cure, policy = "run `shiwake train`", policy_of(options)
+        if self.card.loaded:
+            # Its URL rules came with it, and are in no file here.
+            cure, policy = f"load it again, or {cure}", replace(policy, url_rules=self.model.policy.url_rules)
         if self.model.analysis != analysis_fingerprint(options):
-            raise ShiwakeError("the model was trained with another tokenizer or other tag weights; run `shiwake train`")
-        if (self.card.classifier, self.model.policy) != (options.classifier, policy_of(options)):
-            raise ShiwakeError("the model was trained with other settings or URL rules; run `shiwake train` with these")
+            raise ShiwakeError(f"the model was trained with another tokenizer or other tag weights; {cure}")
+        if (self.card.classifier, self.model.policy) != (options.classifier, policy):
+            raise ShiwakeError(f"the model was trained with other settings or URL rules; {cure} with these")
         self.held_out = msgspec.msgpack.decode(held_out, type=dict[str, HeldOut])
         """For the pages that it trained on, by key."""
         self._analyser = Analyser(options)

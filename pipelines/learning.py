@@ -1,7 +1,5 @@
 """Training on a store's labelled pages, and labelling its pages with the result."""
 
-import secrets
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
@@ -19,7 +17,7 @@ from pipelines.corpus.policies import policy_of as policy_of
 from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.connecting import IN_MEMORY, connect
 from pipelines.db.contract import Store
-from pipelines.db.models import ModelCard, save_model
+from pipelines.db.models import ModelCard, new_model_id, save_model
 from pipelines.db.page_rows import text_digest
 from pipelines.db.tables import Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
@@ -66,7 +64,7 @@ def train_model(
         analysis=analysis_fingerprint(options),
     )
     card = ModelCard(
-        id=f"{time.time_ns() // 10**6:012x}{secrets.token_hex(2)}",
+        id=new_model_id(),
         classifier=options.classifier,
         analysis=training.model.analysis,
         examples=learnt,

@@ -16,6 +16,8 @@ Positive = Annotated[int, Meta(ge=1, le=10**12)]
 Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Interval = Annotated[float, Meta(ge=1, le=10**9)]
 Paths = Annotated[tuple[str, ...], Meta(description="category paths")]
+Words = str | tuple[str, ...]
+"""A file's name, or the words themselves, as a loaded model brings them."""
 
 BINARY_EXTENSIONS = (
     "7z aac ai aif aiff apk au avi avif bin bmp bz2 cab class css csv deb dll dmg doc docx dvi eot epub eps exe"
@@ -73,8 +75,8 @@ class Options(msgspec.Struct, frozen=True):
 
     tag_weights: dict[str, float] = msgspec.field(default_factory=dict)
     analyzer: Literal["mecab", "janome"] = "mecab"
-    user_dictionary: str = ""
-    stop_words: str = ""
+    user_dictionary: Words = ""
+    stop_words: Words = ""
 
     classifier: str = "linear"
     link_weights: tuple[Annotated[float, Meta(ge=0, le=100)], ...] = (1.0, 0.5)
@@ -128,7 +130,7 @@ def _from_text(text: str, kind: Any) -> object:
     if kind == Paths:
         # A category's name may have spaces.
         return msgspec.json.decode(text) if text.startswith("[") else re.findall(r"[^\s,;、][^,;、]*", text)
-    if origin is dict or (origin is tuple and text.startswith("[")):
+    if origin is dict or (origin is tuple and text.startswith("[")) or (kind == Words and text.startswith('["')):
         return msgspec.json.decode(text or "{}")
     if origin is tuple:
         return re.findall(r"[^\s,;、]+", text)

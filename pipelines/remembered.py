@@ -54,7 +54,7 @@ def check_analysis(store: Store, options: Options) -> None:
         name: getattr(options, name) for name in ANALYSIS_OPTIONS if getattr(before, name) != getattr(options, name)
     }
     typed = (
-        f"{setting_name(name)}={json.dumps(value) if isinstance(value, dict) else value}"
+        f"{setting_name(name)}={json.dumps(value) if isinstance(value, dict | tuple) else value}"
         for name, value in changed.items()
     )
     command = "shiwake rebuild" + "".join(f" -s {shlex.quote(each)}" for each in typed)
@@ -77,6 +77,6 @@ def _merged(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
         merged.pop("classifier_options", None)
     merged.update(given)
     for name in _FILE_OPTIONS:
-        if merged.get(name):
+        if merged.get(name) and isinstance(merged[name], str):
             merged[name] = str(Path(merged[name]).expanduser().absolute())
     return merged

@@ -62,6 +62,15 @@ class Embedding(Classifier[EmbeddingOptions]):
         weights, offsets = np.stack([names, learnt]), np.stack([np.zeros_like(offsets), offsets])
         return cls(tree, model, encoder.embed([PROBE])[0], weights.astype(np.float32), offsets.astype(np.float32))
 
+    def check_sources(self, options: Mapping[str, object]) -> None:
+        # A sentence model names the Python classes that it is made of.
+        default = EmbeddingOptions().model
+        if self.model not in (default, locate(str(options.get("model", default)))):
+            raise ShiwakeError(
+                f"The model needs the sentence model {self.model!r}. "
+                "If you trust that, name it as `model` in SHIWAKE_CLASSIFIER_OPTIONS."
+            )
+
     def score(self, pages: Batch) -> Floats:
         vectors = self._embed(_texts(pages))
         return np.asarray(vectors @ self.weights.transpose(0, 2, 1) + self.offsets[:, None])

@@ -12,6 +12,7 @@ Nothing here prints. Progress goes to the `shiwake` logger at INFO.
 from classifiers.errors import ShiwakeError
 from crawler.api.corpus import Corpus
 from crawler.api.crawling import crawl
+from crawler.api.model_file import ModelFile
 from crawler.frontier.link_policy import LinkPolicy
 from crawler.results import Classification, CrawlResult, ExportResult, ImportResult, PageRecord, TrainResult
 from pipelines.labels.verdict import Verdict
@@ -25,6 +26,7 @@ __all__ = [
     "ImportResult",
     "Link",
     "LinkPolicy",
+    "ModelFile",
     "PageRecord",
     "ShiwakeError",
     "TrainResult",

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -12,12 +13,15 @@ from pipelines.options import PREFIX, Options, given_options
 if TYPE_CHECKING:
     from scrapy.settings import Settings
 
+    from pipelines.db import tables
+
 FilePath = str | os.PathLike[str]
 Words = str | Iterable[str]
 Category = str | tuple[str, ...]
 """A path, as `"Arts/Music"` or `("Arts", "Music")`."""
 Categories = Category | Iterable[Category | list[str]]
 """One category, or a list of them."""
+_TREE_FILE = re.compile(r"\.(txt|md|csv|tsv|xlsx?|gz|xz)$", re.I)
 
 
 def checked_options(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,6 +68,20 @@ def category_names(categories: Categories) -> list[str]:
     )
     several: Iterable[Any] = [categories] if is_one else categories
     return [each if isinstance(each, str) else show_path(tuple(each)) for each in several]
+
+
+def given_tree(categories: FilePath | Categories) -> list["tables.Category"]:
+    """From a file or from paths. A string is a file if there is such a file, or if it ends as one does."""
+    from pipelines.category_paths import parse_path
+    from pipelines.formats.trees.entries import Entry, whole_tree
+    from pipelines.formats.trees.reading import read_tree
+
+    # Path.is_file raises for a name that is too long to be a file's.
+    if isinstance(categories, os.PathLike) or (
+        isinstance(categories, str) and (_TREE_FILE.search(categories) or os.path.isfile(categories))  # noqa: PTH113
+    ):
+        return read_tree(os.fspath(categories))
+    return whole_tree(Entry(f"category {n}", parse_path(name)) for n, name in enumerate(category_names(categories), 1))
 
 
 def _is_scrapy_settings(settings: object) -> TypeGuard["Settings"]:

@@ -4,25 +4,23 @@ Each method imports what it needs, so that importing the API loads neither Scrap
 """
 
 import os
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, Self, cast, overload
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, Any, Self
 
-from classifiers.errors import ShiwakeError
 from crawler.api.arguments import (
     Categories,
     Category,
     FilePath,
     Words,
     category_names,
-    checked_options,
     file_names,
+    given_tree,
     scrapy_settings,
     words,
 )
-from crawler.results import Classification, ExportResult, ImportResult, PageRecord, TrainResult
-from pipelines.labels.verdict import Verdict
+from crawler.api.classifying import Classifying
+from crawler.results import ExportResult, ImportResult, PageRecord, TrainResult
 from pipelines.options import Options, parse_option
 
 if TYPE_CHECKING:
@@ -31,7 +29,7 @@ if TYPE_CHECKING:
     from pipelines.labeller import Labeller
 
 
-class Corpus:
+class Corpus(Classifying):
     """The pages, labels and model in one store.
 
     Methods block until they are done, and also work inside a running event loop, such as a notebook's. Each call
@@ -50,13 +48,10 @@ class Corpus:
     """
 
     def __init__(self, location: FilePath | None = None, settings: Mapping[str, Any] | None = None) -> None:
-        self._settings = {} if settings is None else settings
-        self._given = checked_options(self._settings)
+        super().__init__(settings)
         if location is not None:
             self._given["store"] = parse_option("store", os.fspath(location), "the location")
         self._labeller: tuple[Options, Labeller] | None = None
-        # The tokenizer serves one thread at a time.
-        self._model_lock = threading.RLock()
 
     @property
     def location(self) -> str:
@@ -216,12 +211,15 @@ class Corpus:
             remember(store, self._given)
             return import_files(store, options, names, choices)
 
-    def train(self, classifier: str | None = None, *, categories: Categories = (), label: bool = True) -> TrainResult:
+    def train(
+        self, classifier: str | None = None, *, categories: FilePath | Categories | None = None, label: bool = True
+    ) -> TrainResult:
         """Train on the listed and reviewed pages, store the model, and label every page with it.
 
         Args:
             classifier: A plugin's name or dotted path, which the store remembers. By default `SHIWAKE_CLASSIFIER`.
-            categories: Further categories, for a plugin that can work from their names alone.
+            categories: A tree file, or a list of paths. The store keeps the tree in place of any that it had, and
+                an empty list drops that. A category needs no examples.
             label: If false, leave the pages' predictions as they are.
 
         Returns:
@@ -232,16 +230,21 @@ class Corpus:
         """
         from crawler.cluster.launchers import cluster_for
         from crawler.operations.labelling import check_training, relabel, train
-        from pipelines.category_paths import parse_path
+        from crawler.operations.trees import forget_names, tree_in_use
+        from pipelines.corpus.documents import example_keys
         from pipelines.db.notes import REVISION
         from pipelines.remembered import TRAINING_OPTIONS, remember
 
-        paths = [parse_path(name) for name in category_names(categories)]
+        tree = None if categories is None else given_tree(categories)
         chosen = {} if classifier is None else {"classifier": classifier}
-        with self._open(create=bool(paths), **chosen) as (store, options):
-            check_training(options, paths)
+        with self._open(create=bool(tree), **chosen) as (store, options):
+            check_training(options, [each.path for each in tree or ()])
             with cluster_for(options) if label else nullcontext() as cluster:
-                revision, card = REVISION.read(store), train(store, options, paths)
+                with tree_in_use(store, tree):
+                    if tree == [] and not example_keys(store):
+                        forget_names(store)
+                        return TrainResult("", options.classifier, 0, 0, 0)
+                    revision, card = REVISION.read(store), train(store, options)
                 remember(store, {name: getattr(options, name) for name in TRAINING_OPTIONS})
                 if chosen:
                     # Otherwise this object's own settings would refuse the new model.
@@ -264,86 +267,54 @@ class Corpus:
         with self._open() as (store, options), cluster_for(options) as cluster:
             return label(store, options, cluster)
 
-    # A string is also an iterable of strings, so the overloads overlap; the first that fits is the one that runs.
-    @overload
-    def classify(self, text: str, *, title: str = "", url: str = "") -> list[Verdict]: ...  # type: ignore[overload-overlap]
-    @overload
-    def classify(self, *, html: str, title: str = "", url: str = "") -> list[Verdict]: ...  # type: ignore[overload-overlap]
-    @overload
-    def classify(self, text: Iterable[str], *, title: str = "", url: str = "") -> list[list[Verdict]]: ...
-    @overload
-    def classify(self, *, html: Iterable[str], title: str = "", url: str = "") -> list[list[Verdict]]: ...
-
-    def classify(
-        self,
-        text: str | Iterable[str] | None = None,
-        *,
-        html: str | Iterable[str] | None = None,
-        title: str = "",
-        url: str = "",
-    ) -> list[Verdict] | list[list[Verdict]]:
-        """Predict the categories of one text or many. Nothing is stored or fetched.
+    def save_model(self, path: FilePath) -> None:
+        """Write the store's model to a file, which is replaced whole or not at all.
 
         Args:
-            text: A plain text, or an iterable of them. Many are scored in batches, which is faster than a loop.
-            html: The same for HTML, in place of `text`.
-            title: The title of each text that has none of its own.
-            url: The address of each text, for URL rules and for plugins that read it.
+            path: The file, for `load_model`, `ModelFile` or `shiwake classify --model` on any machine.
+
+        Raises:
+            ShiwakeError: There is no model, it was trained with other settings, or `path` cannot be written.
+        """
+        from crawler.operations.labelling import describe
+        from crawler.reporting import say
+        from pipelines.portable_model import save_to_file
+
+        with self._open() as (store, options):
+            say(f"Saved {describe(save_to_file(store, options, os.fspath(path)))} to {os.fspath(path)}.")
+
+    def load_model(self, path: FilePath, *, label: bool = True) -> TrainResult:
+        """Make a saved model, its tree and its settings the store's, until the next call of `train`.
+
+        Pages that were analysed with other settings are analysed again. The store is created if it is missing.
+
+        Args:
+            path: A file that `save_model` wrote.
+            label: If false, leave the pages' predictions as they are.
 
         Returns:
-            For one text the accepted categories, best first, or an empty list if none fits. For many, one such
-            list for each, in order.
+            What the model learnt from, and how many pages it labelled.
 
         Raises:
-            ShiwakeError: There is no model, it was trained with other settings, or the arguments are invalid.
+            ShiwakeError: The file is damaged, is not a model or is of a later release, a setting contradicts it,
+                or a crawl is running.
         """
-        from pipelines.labeller import NOWHERE, page_from_text
-        from pipelines.net.urls import resolve
+        from crawler.cluster.launchers import cluster_for
+        from crawler.operations.labelling import relabel
+        from crawler.operations.model_loading import load_into
+        from pipelines.db.contract import MissingStore
+        from pipelines.db.notes import REVISION
+        from pipelines.portable_model import PortableModel
+        from pipelines.remembered import options_for
 
-        if (text is None) == (html is None):
-            raise ShiwakeError("give text or html, one of the two")
-        if not (address := resolve(url or NOWHERE)):
-            raise ShiwakeError(f"{url} is not a web address")
-        given = cast(str | Iterable[str], text if html is None else html)
-        sources = given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
-        pages = (page_from_text(_checked_text(each), html is not None, title, address) for each in sources)
-        with self._model_lock:
-            verdicts = self.labeller().classify_pages(pages)
-        return verdicts[0] if isinstance(given, str) else verdicts
-
-    def classify_files(
-        self, names: FilePath | Iterable[FilePath], *, fetch: bool = False, depth: int = 0
-    ) -> Iterator[Classification]:
-        """Predict the categories of files and URLs, as `shiwake classify` does. No page is stored.
-
-        Args:
-            names: URLs, files of HTML or text, or files of pages (JSON Lines, WARC, WACZ).
-            fetch: Fetch a URL even if the store holds it.
-            depth: Also fetch the pages so many links away, as context.
-
-        Yields:
-            A result for each page, in order. One that cannot be read has an `error` and does not stop the others.
-
-        Raises:
-            ShiwakeError: There is no model, or it was trained with other settings.
-        """
-        from crawler.operations.classifying import pages_named
-        from crawler.state.kept_settings import restore_settings
-
-        labeller, settings = self.labeller(), scrapy_settings(self._settings)
-        with self._open() as (store, options):
-            restore_settings(settings, store)
-            for name, found in pages_named(
-                settings, store, options, file_names(names), depth, fresh=fetch, several=True
-            ):
-                if isinstance(found, ShiwakeError):
-                    yield Classification(name, [], str(found))
-                    continue
-                with self._model_lock:
-                    verdicts = (
-                        labeller.classify_stored(*found) if isinstance(found, tuple) else labeller.classify_page(found)
-                    )
-                yield Classification(name, verdicts)
+        options = Options(**self._given)
+        with suppress(MissingStore), self._open() as (_, kept):
+            options = kept
+        portable = PortableModel.read(os.fspath(path), options, self._given)
+        with self._open(create=True) as (store, options), cluster_for(options) as cluster:
+            card = load_into(store, portable, scrapy_settings(self._settings), cluster)
+            labelled = relabel(store, options_for(store, self._given), cluster, REVISION.read(store)) if label else 0
+        return TrainResult(card.id, card.classifier, card.examples, card.categories, labelled)
 
     def labeller(self) -> "Labeller":
         """Load the store's model, unless it is loaded already.
@@ -371,6 +342,9 @@ class Corpus:
         with open_store(self.location, create=create) as store:
             yield store, options_for(store, self._given | overrides)
 
+    def _open_for(self, names: Sequence[str]) -> AbstractContextManager[tuple["Store", Options]]:
+        return self._open()
+
     def _select(
         self,
         category: Categories,
@@ -396,9 +370,3 @@ class Corpus:
                 split_ratio=split_ratio if isinstance(split_ratio, str) else ",".join(map(str, split_ratio)),
                 everything=include_all,
             )
-
-
-def _checked_text(text: object) -> str:
-    if not isinstance(text, str):
-        raise ShiwakeError(f"only strings can be classified, not {type(text).__name__}")
-    return text

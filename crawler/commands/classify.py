@@ -7,7 +7,7 @@ from crawler.reporting import say
 
 class Command(ShiwakeCommand):
     summary = "Print the categories of URLs or files, with scores and the terms that decided"
-    arguments = "URL_OR_FILE... [--json] [options]"
+    arguments = "URL_OR_FILE... [--model FILE] [--json] [options]"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
@@ -17,6 +17,7 @@ class Command(ShiwakeCommand):
             metavar="URL_OR_FILE",
             help="HTML, text, or pages as JSON Lines, WARC or WACZ; - for standard input",
         )
+        add("--model", metavar="FILE", help="use a saved model, with no store")
         add("--json", action="store_true", help="print a line of JSON for each")
         add("--fetch", action="store_true", help="fetch a URL even if the store holds it")
         add(
@@ -24,11 +25,12 @@ class Command(ShiwakeCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from crawler.api import Corpus
+        from crawler.api import Corpus, ModelFile
         from crawler.operations.labelling import verdict_line
         from pipelines.formats.jsonl import write_jsonl
 
-        for result in Corpus(settings=self.settings).classify_files(opts.names, fetch=opts.fetch, depth=opts.depth):
+        model = ModelFile(opts.model, self.settings) if opts.model is not None else Corpus(settings=self.settings)
+        for result in model.classify_files(opts.names, fetch=opts.fetch, depth=opts.depth):
             if result.error:
                 say(f"shiwake: {result.error}")
                 self.exitcode = 1

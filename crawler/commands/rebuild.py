@@ -2,7 +2,7 @@ import argparse
 
 from classifiers.errors import ShiwakeError
 from crawler.cli.command import ShiwakeCommand
-from crawler.reporting import counted, live, say
+from crawler.reporting import counted
 
 
 class Command(ShiwakeCommand):
@@ -12,21 +12,14 @@ class Command(ShiwakeCommand):
         from crawler.cluster.launchers import cluster_for
         from crawler.components.settings_checks import check_pipelines_load
         from crawler.operations.labelling import train_and_label
+        from crawler.operations.rebuilding import rebuild_pages
         from crawler.state.lease import leased
         from pipelines.db.models import CURRENT_MODEL
-        from pipelines.db.tables import Digest
-        from pipelines.rebuilding import rebuild
 
         check_pipelines_load(self.settings)
         with self.store() as (store, options), cluster_for(options) as cluster:
-            done, failed, total = 0, 0, store.count(Digest, {})
-            # A crawl would go on adding vectors of the old kind.
-            with leased(options.store), live(lambda: f"Rebuilding: {done:,} of {total:,} pages"):
-                for pages, faults in rebuild(store, self.given(), cluster, self.settings):
-                    done, failed = done + pages, failed + len(faults)
-                    for fault in faults:
-                        say(fault)
-            say(f"Rebuilt {counted(done, 'page')}.")
+            with leased(options.store):
+                failed = rebuild_pages(store, self.given(), cluster, self.settings)
             if CURRENT_MODEL.read(store):
                 train_and_label(store, options, cluster)
         if failed:

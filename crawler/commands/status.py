@@ -34,6 +34,7 @@ class Command(ShiwakeCommand):
             show("Kept: " + ", ".join(f"{name}={value}" for name, value in status.settings.items()))
         if model := status.model:
             kind = f"provisional {model.classifier}" if model.provisional else model.classifier
+            kind = f"loaded {kind}" if model.loaded else kind
             show(f"Model: {kind}, from {counted(model.examples, 'page')} at {model.trained_at}")
         show("URLs by their last outcome:")
         for outcome, number in (*status.outcomes.items(), ("total", status.urls)):

@@ -1,20 +1,26 @@
 import argparse
+from pathlib import Path
 
 from crawler.cli.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):
-    summary = "Train a model on the store's listed pages"
+    summary = "Train a model on the store's listed pages and tree"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("--classifier", metavar="NAME", help="a plugin's name or dotted path")
-        parser.add_argument(
-            "--categories", metavar="FILE", help="a path on each line, for a plugin that works from names"
+        tree = parser.add_mutually_exclusive_group()
+        tree.add_argument(
+            "--categories",
+            metavar="FILE",
+            type=Path,
+            help="a tree for the store to keep: paths, an outline, or a table of tiers or of ids and parents",
+        )
+        tree.add_argument(
+            "--no-categories", dest="categories", action="store_const", const=[], help="drop the tree that it keeps"
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.api import Corpus
-        from pipelines.formats.url_rules import read_categories
 
-        categories = read_categories(opts.categories) if opts.categories else []
-        Corpus(settings=self.settings).train(opts.classifier, categories=categories, label=False)
+        Corpus(settings=self.settings).train(opts.classifier, categories=opts.categories, label=False)

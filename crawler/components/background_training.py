@@ -31,7 +31,7 @@ class BackgroundTrainer:
 
     async def listed_pages_stored(self, count: int, on_trained: Callable[[], None] = lambda: None) -> None:
         self._listed_pages += count
-        if self._training:
+        if self._training or (self.model and self.model.loaded):
             return
         self._training = True
         while self._listed_pages >= self._next_at:

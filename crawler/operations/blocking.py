@@ -32,3 +32,5 @@ def block_hosts(store: Store, options: Options, names: Sequence[str]) -> None:
             say("A crawl is running, so the store is compacted when the next one starts.")
     if had_model and not CURRENT_MODEL.read(store):
         train_and_label(store, options)
+    elif had_model and had_model.loaded and deleted:
+        say("The loaded model stays. If it learnt from those pages, `shiwake train` replaces it.")

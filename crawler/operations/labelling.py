@@ -12,11 +12,12 @@ from crawler.reporting import counted, live, say
 from pipelines.category_paths import show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.db.contract import Store
-from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_model
+from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_trained_model
 from pipelines.db.notes import LABELS_STALE, REVISION
 from pipelines.db.tables import Category, Digest, Listing, Prediction
 from pipelines.labels.verdict import Verdict
 from pipelines.options import Options
+from pipelines.remembered import analysis_fingerprint
 from pipelines.stores.opening import open_store
 from pipelines.workers.parallel import Spread, map_batches
 from pipelines.workers.pool import JobError
@@ -95,13 +96,28 @@ def relabel(store: Store, options: Options, spread: Spread | None, trained_on: o
 
 
 def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
-    if can_train(store, options):
+    if (card := CURRENT_MODEL.read(store)) and card.loaded:
+        _label_with_loaded(store, options, spread, card)
+    elif can_train(store, options):
         learnt = REVISION.read(store)
         train(store, options)
         relabel(store, options, spread, learnt)
-    elif (card := CURRENT_MODEL.read(store)) and card.examples:
+    elif card and card.examples:
         # All that it learnt from has been removed.
-        delete_model(store)
+        delete_trained_model(store)
+
+
+def _label_with_loaded(store: Store, options: Options, spread: Spread | None, card: ModelCard) -> None:
+    if card.analysis != analysis_fingerprint(options):
+        say("The loaded model does not fit the store's tokenizer now; load it again, or run `shiwake train`.")
+        return
+    relabel(store, options, spread, REVISION.read(store))
+    if example_keys(store):
+        say("Kept the loaded model. `shiwake train` replaces it with one that learns from this store's labels.")
+
+
+def describe(card: ModelCard) -> str:
+    return f"the {card.classifier} model of {counted(card.categories, 'category', 'categories')}"
 
 
 def verdict_line(verdict: Verdict) -> str:

@@ -25,6 +25,8 @@ def refresh_labels(store: Store, options: Options, spread: Spread | None) -> Non
 
 def _needs_training(store: Store) -> bool:
     card = CURRENT_MODEL.read(store)
+    if card and card.loaded:
+        return False
     if card is None or card.provisional or card.labels != labels_fingerprint(store):
         return True
     counts = store.tally(Event, {"at": Above(card.trained_at), "kind": _CHANGES}, ("kind", "listed"))

@@ -16,6 +16,7 @@ from pipelines.corpus.lookup import page_at
 from pipelines.db.contract import Store
 from pipelines.db.notes import LABELS_STALE
 from pipelines.db.tables import Page, Review
+from pipelines.labels.categories import stored_categories
 from pipelines.net.urls import resolve
 from pipelines.reviewing.case import case_of
 from pipelines.reviewing.decisions import Decisions
@@ -132,7 +133,7 @@ def train() -> ResponseReturnValue:
     state, corpus = _state(), shared().corpus
 
     def work(store: Store, _: Job[None]) -> None:
-        if not example_keys(store):
+        if not example_keys(store) and not stored_categories(store):
             raise ShiwakeError("There are no listed or reviewed pages to learn from.")
         corpus.train()
         state.queues.expire()

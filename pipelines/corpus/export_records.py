@@ -22,6 +22,7 @@ from pipelines.db.tables import (
     UrlRecord,
 )
 from pipelines.duplicates import Originals
+from pipelines.labels.categories import stored_categories
 from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.text.content import FIELDS
 
@@ -122,6 +123,7 @@ def find_categories(store: Store, names: Sequence[str]) -> list[CategoryPath]:
     leaves = {listing.path for listings in store.batches(Listing, 5000) for listing in listings}
     leaves |= {path for rows in store.batches(Review, 5000) for row in rows for path in row.paths}
     leaves |= {path for rows in store.batches(Inheritance, 5000) for row in rows for path in row.paths}
+    leaves |= {row.path for row in stored_categories(store)}
     tree = {path[:end] for path in leaves for end in range(len(path) + 1)}
     found = []
     for name in names:

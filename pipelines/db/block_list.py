@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from pipelines.db.contract import Change, Delete, Row, Scalar, Store, Update
-from pipelines.db.models import delete_model
+from pipelines.db.models import delete_trained_model
 from pipelines.db.notes import Fact, corpus_changed
 from pipelines.db.page_rows import deletions
 from pipelines.db.render_sources import sources_of
@@ -125,7 +125,7 @@ def erase_blocked(store: Store) -> None:
 
 def _forgetting(store: Store, keys: list[str]) -> list[Change]:
     """The model and the search index hold the pages' words too. Both can be made again."""
-    delete_model(store)
+    delete_trained_model(store)
     return [
         _UNERASED.row(True),
         *corpus_changed(),

@@ -1,5 +1,7 @@
 """Saving a model so that a reader sees the old one or the new one, whole."""
 
+import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -22,9 +24,19 @@ class ModelCard:
     trained_at: str
     labels: str = ""
     """The fingerprint of the listings and reviews that it learnt from."""
+    loaded: bool = False
+    """It came from a file. The store cannot make it again, so only the user replaces it."""
 
 
 CURRENT_MODEL = Fact("model", ModelCard)
+
+
+def new_model_id() -> str:
+    return f"{time.time_ns() // 10**6:012x}{secrets.token_hex(2)}"
+
+
+def has_loaded_model(store: Store) -> bool:
+    return bool((card := CURRENT_MODEL.read(store)) and card.loaded)
 
 
 def save_model(store: Store, card: ModelCard, parts: Mapping[str, bytes]) -> None:
@@ -53,5 +65,6 @@ def load_model(store: Store, *names: str) -> tuple[ModelCard, list[bytes]] | Non
     return None
 
 
-def delete_model(store: Store) -> None:
-    store.write([Delete(Note, {"key": CURRENT_MODEL.key}), Delete(Chunk, {})])
+def delete_trained_model(store: Store) -> None:
+    if not has_loaded_model(store):
+        store.write([Delete(Note, {"key": CURRENT_MODEL.key}), Delete(Chunk, {})])

@@ -46,7 +46,7 @@ def provenance(export: Export) -> dict[str, Any]:
 
 def _settings(options: Options) -> dict[str, Any]:
     values = {name: getattr(options, name) for name in sorted(REMEMBERED) if name != "contact"}
-    values |= {name: Path(values[name]).name for name in _FILES}
+    values |= {name: Path(values[name]).name for name in _FILES if isinstance(values[name], str)}
     return {setting_name(name): _public(value) for name, value in values.items()}
 
 

@@ -1,4 +1,4 @@
-"""The file of URL rules, and the file of category names: both a line for each entry."""
+"""The file of URL rules, a line for each."""
 
 import re
 
@@ -23,13 +23,6 @@ def read_url_rules(name: str) -> tuple[UrlRule, ...]:
             raise ShiwakeError(f"{where}: write a domain and a category, such as `ac.jp Education`")
         rules.append(UrlRule(split(url).host, category, None if match[2] == "/*" else 1))
     return tuple(rules)
-
-
-def read_categories(name: str) -> list[CategoryPath]:
-    paths = [_path(line) for _, line in text_lines(name) if line.lower() not in _HEADINGS]
-    if not any(paths):
-        raise ShiwakeError(f"{name} names no category; write a path such as Arts/Music on each line")
-    return [path for path in paths if path]
 
 
 def _path(cell: str) -> CategoryPath:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from pipelines.db.contract import Store
-from pipelines.db.tables import Inheritance, Listing, Review
+from pipelines.db.tables import Category, Inheritance, Listing, Review
 from pipelines.net.sites import registered_domain, user_folder
 from pipelines.net.urls import split
 
@@ -47,9 +47,10 @@ def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
 
 
 def labels_fingerprint(store: Store) -> str:
-    """Changes whenever a listing or a review does."""
+    """Changes whenever a listing, a review or the given tree does."""
     listed = sorted({(row.page, row.path) for rows in store.batches(Listing, 5000) for row in rows})
-    return listing_key(listed, [(row.key, row.paths) for rows in store.batches(Review, 5000) for row in rows])
+    reviewed = [(row.key, row.paths) for rows in store.batches(Review, 5000) for row in rows]
+    return listing_key(listed, reviewed, *(row for rows in store.batches(Category, 5000) for row in rows))
 
 
 def listing_key(*parts: object) -> str:

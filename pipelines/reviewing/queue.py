@@ -9,6 +9,7 @@ from pipelines.db.models import CURRENT_MODEL
 from pipelines.db.tables import Digest, Inheritance, Listing, Page, Prediction, Review
 from pipelines.duplicates import unusable
 from pipelines.junk.duplicate_table import refresh_duplicates
+from pipelines.labels.categories import stored_categories
 from pipelines.labels.page_labels import labels_of
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.workers.parallel import batched
@@ -40,6 +41,7 @@ def build_queue(store: Store) -> Queue:
     model, pages, settled = model_id(store), store.count(Digest, {}), True
     known = {listing.path for rows in store.batches(Listing, 5000) for listing in rows}
     known |= {path for rows in store.batches(Review, 5000) for row in rows for path in row.paths}
+    known |= {row.path for row in stored_categories(store)}
     candidates = []
     if model:
         refresh_duplicates(store)

@@ -13,7 +13,7 @@ from typing import Literal
 from pipelines.text.analyzers import analyzer_loader
 from pipelines.text.content import Span, Vector
 from pipelines.text.folding import TermMapper
-from pipelines.text.word_lists import Phrases, normalize, read_words
+from pipelines.text.word_lists import Phrases, WordList, normalize, read_words
 from pipelines.text.words import WordCutter, is_paired
 
 # Raise this whenever the same spans would give other terms, so that models trained before are refused.
@@ -25,7 +25,7 @@ _UNBROKEN = re.compile(r"[^\s。]*")
 
 
 def tokenizer_fingerprint(
-    analyzer: str = "mecab", user_dictionary: str | None = None, stop_words: str | None = None
+    analyzer: str = "mecab", user_dictionary: WordList = None, stop_words: WordList = None
 ) -> str:
     """Names what a Tokenizer with these arguments does. It checks them, and loads no dictionary."""
     analyzer_loader(analyzer)
@@ -39,8 +39,8 @@ class Tokenizer:
     def __init__(
         self,
         analyzer: Literal["mecab", "janome"] = "mecab",
-        user_dictionary: str | None = None,
-        stop_words: str | None = None,
+        user_dictionary: WordList = None,
+        stop_words: WordList = None,
     ) -> None:
         self._cutter = WordCutter(analyzer)
         kept, stopped = read_words(user_dictionary), read_words(stop_words)

@@ -13,6 +13,8 @@ from pipelines.text.scripts import JAPANESE
 from pipelines.text.spans import printable
 
 MAX_TERM_LENGTH = 40
+WordList = str | tuple[str, ...] | None
+"""A file's name, or the words themselves."""
 
 _INSIDE_SPACED_WORD = re.compile(rf"[^\W_{JAPANESE}]{{2}}")
 _HEADINGS = frozenset(["word", "words", "term", "surface", "単語", "表層形", "見出し", "見出し語"])
@@ -22,10 +24,14 @@ def normalize(text: str) -> str:
     return detect.normalize("NFKC", printable(text)).casefold().replace("’", "'")
 
 
-def read_words(path: str | None) -> frozenset[str]:
+def read_words(path: WordList) -> frozenset[str]:
     """The first column of a file: a word on each line, or janome's `word,part of speech,reading`."""
     if not path:
         return frozenset()
+    if not isinstance(path, str):
+        if bad := [word for word in path if not 0 < len(normalize(word).strip()) <= MAX_TERM_LENGTH]:
+            raise ShiwakeError(f"A listed word must have 1 to {MAX_TERM_LENGTH} characters, unlike {bad[0][:50]!r}.")
+        return frozenset(" ".join(normalize(word).split()) for word in path)
     try:
         lines = decode_file(Path(path).expanduser().read_bytes()).splitlines()
     except OSError as error:
