@@ -6,7 +6,7 @@ from functools import cache, partial
 import msgspec
 from msgspec.structs import replace
 
-from classifiers.documents import CategoryPath, Example
+from classifiers.documents import Example
 from classifiers.errors import ShiwakeError
 from classifiers.training import train
 from pipelines.analysis import Analyser
@@ -33,12 +33,10 @@ _WORTH_WORKERS = 10_000
 _BATCH = 200
 
 
-def train_model(
-    store: Store, options: Options, *, provisional: bool = False, categories: Iterable[CategoryPath] = ()
-) -> ModelCard:
+def train_model(store: Store, options: Options, *, provisional: bool = False) -> ModelCard:
     """Train on every listed or reviewed page and make the result the store's model.
 
-    A plugin that can work from names also learns the store's tree, and any further `categories`.
+    A plugin that can work from names also learns the store's tree.
     """
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
@@ -59,7 +57,7 @@ def train_model(
         quick=provisional,
         policy=policy_of(options),
         categories=listed_categories(store),
-        names=names_of(store, analyser.tokenizer, categories),
+        names=names_of(store, analyser.tokenizer),
         unlabelled=unlabelled_sample(store),
         analysis=analysis_fingerprint(options),
     )

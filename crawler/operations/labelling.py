@@ -1,7 +1,7 @@
 """Training and labelling, with progress and a word on the result."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 
 from msgspec.structs import replace
@@ -48,15 +48,15 @@ def _works_from_names(options: Options) -> bool:
     return plugin.knows_names or plugin.takes_pseudo_examples
 
 
-def train(store: Store, options: Options, categories: Iterable[CategoryPath] = ()) -> ModelCard:
+def train(store: Store, options: Options) -> ModelCard:
     with live(lambda: "Training..."):
         if store.count(Listing, {}) < _WORTH_A_PROCESS:
-            (card,) = _train(options, [list(categories)])
+            (card,) = _train(options, [None])
         else:
             # Labelling comes next, and this process has nothing else to do meanwhile.
             threading.Thread(target=import_module, args=("pipelines.learning",)).start()
             # Its memory is then given back at once, and a crawl's own stays small.
-            (((_, result),),) = map_batches(_train, replace(options, workers=1), [[list(categories)]], timed=False)
+            (((_, result),),) = map_batches(_train, replace(options, workers=1), [[None]], timed=False)
             if isinstance(result, JobError):
                 raise ShiwakeError(f"training failed: {result}")
             card = result
@@ -69,11 +69,11 @@ def train(store: Store, options: Options, categories: Iterable[CategoryPath] = (
     return card
 
 
-def _train(options: Options, further_categories: Sequence[list[CategoryPath]]) -> list[ModelCard]:
+def _train(options: Options, _: Sequence[None]) -> list[ModelCard]:
     from pipelines.learning import train_model
 
     with open_store(options.store) as store:
-        return [train_model(store, options, categories=each) for each in further_categories]
+        return [train_model(store, options)]
 
 
 def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> int:

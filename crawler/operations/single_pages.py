@@ -1,7 +1,7 @@
 """Fetching a few given URLs with all of a crawl's politeness, into a throw-away store."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from msgspec.structs import replace
 from scrapy.settings import Settings
@@ -33,7 +33,8 @@ def fetched(
 
     prepare_settings(settings)
     with open_store(IN_MEMORY, create=True) as scratch:
-        with leased(options.store) as lease:
+        # No other process can fetch for a store in memory.
+        with nullcontext() if store.location == IN_MEMORY else leased(options.store) as lease:
             origins = {split(url_key(url)).origin for url in urls}
             scratch.write(
                 [*store.find(Blocked, {}), *store.find(Backoff, {}), *store.find(RulesFile, {"origin": origins})]

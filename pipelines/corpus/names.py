@@ -1,7 +1,5 @@
 """The user's tree as a classifier reads it: each category's names, keywords and description as terms."""
 
-from collections.abc import Iterable
-
 from classifiers.documents import CategoryPath
 from classifiers.names.queries import Name
 from classifiers.tree import Tree
@@ -16,12 +14,12 @@ def listed_categories(store: Store) -> set[CategoryPath]:
     return {each.path for rows in store.batches(Listing, 5000) for each in rows}
 
 
-def names_of(store: Store, tokenizer: Tokenizer, further: Iterable[CategoryPath] = ()) -> dict[CategoryPath, Name]:
-    """Every node of the stored tree and of the `further` paths, and then of the directory. Empty with no tree."""
+def names_of(store: Store, tokenizer: Tokenizer) -> dict[CategoryPath, Name]:
+    """Every node of the stored tree, and then of the directory. Empty with no tree."""
     given = {row.path: row for row in stored_categories(store)}
-    if not (paths := {*given, *further}):
+    if not given:
         return {}
-    nodes = Tree(paths | listed_categories(store)).nodes
+    nodes = Tree(given.keys() | listed_categories(store)).nodes
     return {node: name_of(given.get(node) or Category("", node), tokenizer) for node in nodes}
 
 

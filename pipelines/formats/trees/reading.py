@@ -1,5 +1,7 @@
 """From a tree file's bytes to its categories, whichever layout it has."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -37,15 +39,29 @@ def _from_text(text: str, name: str) -> Iterable[Entry]:
         headings, mark = max(headed, key=lambda each: (each[0].count, len(tables[each[1]][each[0].row])))
         heading = tables[mark][headings.row]
         if sum(map(bool, heading)) > 1:
-            return from_table(_checked(data_rows(text, name, Layout(mark, headings.row + 1, heading))), headings)
+            return from_table(_table_rows(text, name, Layout(mark, headings.row + 1, heading)), headings)
         text = "\n" * (headings.row + 1) + "".join(text.split("\n", headings.row + 1)[headings.row + 1 :])
     # Only a file that says it is CSV is divided at commas, which names often hold.
     for mark in "\t,;" if re.search(r"\.csv(\.gz|\.xz)?$", name, re.I) else "\t":
         if any(sum(map(bool, row)) > 1 or (mark != "\t" and any(row[1:])) for row in sample_tables(text)[mark]):
-            return from_bare_table(_checked(data_rows(text, name, Layout(mark))))
+            return from_bare_table(_table_rows(text, name, Layout(mark)))
     lines = ((f"{name}, line {number}", line.rstrip(" \t\u3000,;")) for number, line in enumerate(text.split("\n"), 1))
     rows = _checked(SheetRow(where, [_unquoted(line)]) for where, line in lines if line.strip())
     return from_lines([Line.of(row.where, row.cells[0]) for row in rows])
+
+
+def _table_rows(text: str, name: str, layout: Layout) -> Sequence[SheetRow]:
+    """A description may have several lines, but a stray quotation mark must not swallow categories."""
+    rows = _checked(data_rows(text, name, layout))
+    reader = csv.reader(io.StringIO(text), delimiter=layout.delimiter, skipinitialspace=True, strict=True)
+    while True:
+        first = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return rows
+        except csv.Error:
+            if reader.line_num > first:
+                raise ShiwakeError(f"{name}, line {first}: a quotation mark is not closed") from None
 
 
 def _checked(rows: Iterable[SheetRow | Problem]) -> Sequence[SheetRow]:
