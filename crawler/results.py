@@ -1,6 +1,6 @@
 """What operations on a corpus return. `crawler.api` exports these types."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
 from pipelines.labels.verdict import Verdict
@@ -77,6 +77,8 @@ class ExportResult:
     exported: int
     left_out: dict[str, int]
     """The other pages by reason, such as `duplicate` or `filtered`, commonest first."""
+    outcomes: dict[str, int] = field(default_factory=dict)
+    """For an export by site, the rows by their `outcome`, commonest first."""
 
 
 @dataclass(frozen=True)

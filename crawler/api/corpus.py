@@ -119,6 +119,7 @@ class Corpus(Classifying):
         path: FilePath,
         *,
         format: str | None = None,
+        by_site: bool = False,
         dataset: bool = False,
         shard_size: int | None = None,
         category: Categories = (),
@@ -139,6 +140,8 @@ class Corpus(Classifying):
         Args:
             path: The file. `.gz` and `.xz` are compressed, and `-` is standard output.
             format: `jsonl`, `fasttext` or `warc`. By default `warc` for `.warc` and `.warc.gz`, otherwise `jsonl`.
+            by_site: Write a row for each site instead, as `csv`, `tsv`, `xlsx` or `jsonl` by the name's ending.
+                It takes no other argument but `format`.
             dataset: Make `path` a folder of shards, with a manifest and a data card.
             shard_size: Pages in each shard of a data set. By default 50,000.
 
@@ -148,10 +151,16 @@ class Corpus(Classifying):
         Raises:
             ShiwakeError: The arguments are invalid or do not go together, or `path` cannot be written.
         """
-        from crawler.operations.exporting import checked_format, write_export
+        from crawler.operations.exporting import checked_format, write_by_site, write_export
         from pipelines.exporting.export import Export
 
         name = os.fspath(path)
+        if by_site:
+            switches = (dataset, category, predicted, source, language, split, include_all, vectors)
+            if any(switches) or (shard_size, min_score, main_text) != (None, None, None):
+                raise ShiwakeError("--by-site writes a row for every input, and takes no other option but --format")
+            with self._open() as (store, options):
+                return write_by_site(store, options, name, format)
         kind = checked_format(
             name, format, dataset=dataset, shard_size=shard_size, vectors=vectors, main_text=main_text
         )

@@ -5,13 +5,20 @@ from crawler.reporting import counted, say
 
 
 class Command(ShiwakeCommand):
-    summary = "Write the stored pages as JSON Lines, a data set folder, fastText's format or WARC"
-    arguments = "FILE [--all] [options]"
+    summary = (
+        "Write the stored pages as JSON Lines, a data set folder, fastText's format or WARC, or a row for each site"
+    )
+    arguments = "FILE [--all] [--by-site] [options]"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
         add("file", metavar="FILE", help="- for standard output; .gz and .xz are compressed")
         add("--format", help="jsonl, fasttext, warc; by default warc for .warc and .warc.gz, otherwise jsonl")
+        add(
+            "--by-site",
+            action="store_true",
+            help="a row for each site, as csv, tsv, xlsx or jsonl by the ending of FILE",
+        )
         add("--dataset", action="store_true", help="make FILE a folder of shards, with a manifest and a data card")
         add("--shard-size", type=int, metavar="N", help="pages in each shard of a data set (50,000)")
         add("--main-text", action=argparse.BooleanOptionalAction, help="main text (the default), or all visible text")
@@ -31,6 +38,7 @@ class Command(ShiwakeCommand):
         result = Corpus(settings=self.settings).export(
             opts.file,
             format=opts.format,
+            by_site=opts.by_site,
             dataset=opts.dataset,
             shard_size=opts.shard_size,
             category=opts.category,
@@ -44,5 +52,9 @@ class Command(ShiwakeCommand):
             main_text=opts.main_text,
             vectors=opts.vectors,
         )
+        if opts.by_site:
+            outcomes = ", ".join(f"{rows:,} {outcome}" for outcome, rows in result.outcomes.items())
+            say(f"Exported {counted(result.exported, 'row')}" + (f": {outcomes}." if outcomes else "."))
+            return
         left_out = ", ".join(f"{pages:,} {reason}" for reason, pages in result.left_out.items())
         say(f"Exported {counted(result.exported, 'page')}." + (f" Left out {left_out}." if left_out else ""))

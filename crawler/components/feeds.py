@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -17,9 +16,9 @@ from scrapy.settings import BaseSettings
 from classifiers.errors import ShiwakeError
 from crawler.components.control import RunControl
 from pipelines.formats.jsonl import json_line
+from pipelines.formats.spreadsheets import without_formula
 
 _APPENDABLE = ("jsonlines", "jsonl", "jl", "csv")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def is_export_record(item: object) -> bool:
@@ -97,8 +96,5 @@ class CsvExporter(CsvItemExporter):
 
     def export_item(self, item: Any) -> None:
         if is_export_record(item):
-            item = {
-                name: f"'{each}" if isinstance(each, str) and _FORMULA.match(each) else each
-                for name, each in item.items()
-            }
+            item = {name: without_formula(each) for name, each in item.items()}
         super().export_item(item)

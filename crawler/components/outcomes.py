@@ -16,9 +16,10 @@ from crawler.fetching.failures import (
 )
 from crawler.politeness.circuit_breaker import CircuitBreaker, Trouble
 from crawler.rendering.renderer import MORE_VISITS, ScriptsNotNow
-from crawler.state.visits import Ended, Postponed, Visit
+from crawler.state.visits import Ended, Postponed, Redirected, Visit
 from pipelines.clock import now
-from pipelines.db.tables import Outcome, UrlRecord
+from pipelines.db.tables import Code, Outcome, UrlRecord
+from pipelines.net.bare_domains import next_guess
 from pipelines.stages import OptedOut, Unstorable
 from pipelines.workers.pool import Abandoned, JobError
 
@@ -58,6 +59,8 @@ def visit_after(
             return Postponed(record, reason, MORE_VISITS + 1 if isinstance(error, ScriptsNotNow) else None)
         case Abandoned() | CloseSpider():
             return Postponed(record, reason)
+        case NoAnswer() | BrokenReply() if url := _next_guess(record):
+            return Redirected(record, url, reason, code=Code.NEXT_GUESS)
         case NoAnswer():
             breaker.failed(record.origin, Trouble.NO_ANSWER, reason)
             return Postponed(record, reason)
@@ -69,6 +72,13 @@ def visit_after(
         case Unsuitable():
             breaker.answered(record.origin)
     return Ended(record, *ending) if (ending := outcome_of(error)) else None
+
+
+def _next_guess(record: UrlRecord) -> str | None:
+    """None for an address that has answered before, or that the next guess has redirected back to."""
+    has_failed = record.code == Code.NEXT_GUESS
+    is_open = record.outcome == (Outcome.REDIRECTED if has_failed else Outcome.QUEUED)
+    return next_guess(record.url) if record.is_guess and is_open else None
 
 
 def tries(settings: BaseSettings) -> int:

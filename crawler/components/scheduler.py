@@ -3,9 +3,10 @@
 import asyncio
 import math
 from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from scrapy import Request, Spider, signals
@@ -28,7 +29,15 @@ from crawler.components.tickets import Ticket, Tickets
 from crawler.fetching.failures import NotNow
 from crawler.frontier.dispatcher import Dispatcher, Limits, host_of
 from crawler.frontier.origin_queues import OriginQueues
-from crawler.frontier.pending import URL_RECORDS, Queued, first_pending, pending_origins, requests_of
+from crawler.frontier.pending import (
+    URL_RECORDS,
+    Queued,
+    each_pending_origin,
+    first_pending,
+    pending_count,
+    pending_origins,
+    requests_of,
+)
 from crawler.frontier.priorities import LISTED
 from crawler.signals import batch_written, crawl_stopping
 from crawler.state.batch_writer import BatchResult
@@ -38,6 +47,8 @@ from pipelines.clock import now
 from pipelines.db.contract import StoreError
 from pipelines.db.tables import Outcome
 from pipelines.net.urls import resolve
+
+_ORIGINS_AT_ONCE = 20_000
 
 
 class FrontierScheduler(Component):
@@ -59,9 +70,14 @@ class FrontierScheduler(Component):
         context.is_resumed = open_job(context.store, context.job, obstacle)
         self._sources = (*(URL_RECORDS if takes_listings else ()), requests_of(context.job))
         queued = pending_origins(context.store, [requests_of(context.job)])
-        if takes_listings:
+        self._backlog: Iterator[tuple[str, float]] = iter(())
+        unshared = pending_count(context.store) if takes_listings and not context.shard.count else 0
+        if takes_listings and context.shard.count:
             queued.update({key: n for key, n in pending_origins(context.store).items() if context.shard.owns(key[0])})
-        context.tally.queued = queued.total()
+        context.tally.queued = queued.total() + unshared
+        if unshared:
+            self._backlog = each_pending_origin(context.store)
+            queued.update(self._next_origins())
         self._queues = OriginQueues(dict(sorted(queued, reverse=True)), self._load)
         limits = Limits(
             places=crawler.settings.getint("CONCURRENT_REQUESTS"),
@@ -160,8 +176,16 @@ class FrontierScheduler(Component):
     async def _drain(self) -> None:
         if self._takes_listings:
             await self._store.release_waiting()
+            if self.dispatcher.is_idle and (origins := await self._store.writes.call(self._next_origins)):
+                for origin, priority in origins:
+                    self._queues.admit(origin, priority)
+                self.dispatcher.reschedule()
         self._is_draining, self._is_drained = False, self.dispatcher.is_idle
         self._wake_engine()
+
+    def _next_origins(self) -> list[tuple[str, float]]:
+        """A list may have millions of origins, so they are taken a window at a time."""
+        return list(islice(self._backlog, _ORIGINS_AT_ONCE))
 
     def _wake_engine(self) -> None:
         """An idle engine would look only every five seconds. A busy one looks when it has room."""

@@ -12,7 +12,7 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.priorities import LISTED, category_priority, page_priority
 from crawler.frontier.refusals import code_of
 from crawler.frontier.traps import refuse_shape
-from pipelines.db.tables import Listing, Outcome, UrlRecord, Via
+from pipelines.db.tables import Code, ListEntry, Listing, Outcome, UrlRecord, Via
 from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
 from pipelines.text.content import Link
@@ -71,6 +71,17 @@ def for_listing(listing: Listing, rules: LinkRules) -> UrlRecord:
     return judged(record, rules.exclusions.refuse_path(listing.path) or refusal)
 
 
+def for_entry(entry: ListEntry, rules: LinkRules) -> UrlRecord:
+    key, source = entry.start, entry.reading.rsplit(":", 2)[0]
+    record = UrlRecord(
+        key, entry.url, split(key).origin, "listing", source, listing=key, priority=LISTED, is_guess=entry.is_bare
+    )
+    # SHIWAKE_MAX_LISTINGS needs the position, which only its Listing has.
+    is_capped = entry.path and rules.options.max_listings
+    refusal = LISTING_CAP if is_capped else rules.refuse_address(entry.url)
+    return judged(record, rules.exclusions.refuse_path(entry.path) or refusal)
+
+
 def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Iterator[UrlRecord]:
     site = site_of(page.url)
     for link in links:
@@ -102,7 +113,7 @@ def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
     record = replace(
         source, key=key, url=url, origin=split(key).origin, via="redirect", found_on=source.key, hops=source.hops + 1
     )
-    record = replace(record, **_UNVISITED)
+    record = replace(record, **_UNVISITED, is_guess=source.code == Code.NEXT_GUESS)
     if not source.category_position:
         own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
         return judged(

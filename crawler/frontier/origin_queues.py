@@ -32,6 +32,11 @@ class OriginQueues:
     def origins(self) -> list[str]:
         return list(self._queues)
 
+    def admit(self, origin: str, priority: float) -> None:
+        """Take account of an origin that has entries in the store."""
+        queue = self._queues.setdefault(origin, _Queue())
+        queue.beyond = _least(queue.beyond, priority)
+
     def best_priority(self, origin: str) -> float | None:
         queue = self._queues.get(origin)
         if queue is None:

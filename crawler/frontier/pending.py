@@ -1,9 +1,10 @@
 """The queue: URLs that have not had a visit, those that are due another, and spiders' own requests."""
 
+import heapq
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from pipelines.db.contract import Store, Where
+from pipelines.db.contract import Above, Store, Where
 from pipelines.db.tables import Backoff, Outage, Outcome, StoredRequest, UrlRecord
 from pipelines.net.urls import split
 
@@ -13,6 +14,7 @@ Source = tuple[type[UrlRecord] | type[StoredRequest], Where]
 
 URL_RECORDS: tuple[Source, ...] = ((UrlRecord, {"outcome": Outcome.QUEUED}), (UrlRecord, {"revisit": True}))
 ALL_REQUESTS: Source = (StoredRequest, {"is_pending": True})
+_ROWS_AT_ONCE = 32
 
 
 def requests_of(job: str) -> Source:
@@ -25,6 +27,23 @@ def pending_origins(store: Store, sources: Collection[Source] = URL_RECORDS) -> 
     for table, where in sources:
         counts.update(store.tally(table, where, ("origin", "priority")))
     return counts
+
+
+def pending_count(store: Store, sources: Collection[Source] = URL_RECORDS) -> int:
+    return sum(store.count(table, where) for table, where in sources)
+
+
+def each_pending_origin(store: Store, sources: Collection[Source] = URL_RECORDS) -> Iterator[tuple[str, float]]:
+    """Each origin with its best priority, once for each source, without holding them all."""
+    return heapq.merge(*(_origins_in(store, source) for source in sources))
+
+
+def _origins_in(store: Store, source: Source) -> Iterator[tuple[str, float]]:
+    (table, where), origin = source, ""
+    while rows := store.find(table, {**where, "origin": Above(origin)}, ("origin", "priority"), _ROWS_AT_ONCE):
+        for row in rows:
+            if row.origin != origin:
+                yield (origin := row.origin), row.priority
 
 
 def first_pending(store: Store, origin: str, limit: int, sources: Collection[Source] = URL_RECORDS) -> list[Queued]:

@@ -21,6 +21,7 @@ from crawler.frontier.link_policy import load_link_policy
 from crawler.frontier.link_rules import LinkRules
 from crawler.operations.fetching import Fetch, fetch_listed_sites, fetch_own_requests, of_last_run
 from crawler.operations.labelling import train_and_label
+from crawler.operations.site_lists import read_lists
 from crawler.reporting import counted, say
 from crawler.reports.summary import progress_line, store_line, summary_lines
 from crawler.spiders.sites import SiteSpider
@@ -71,6 +72,7 @@ def run_crawl(
                 keep_given(settings, store, given, spider.name)
                 directories.retry_unreadable(store)
                 run_record.begin("crawl", lease.token)
+                read_lists(settings, context)
                 fetch_listed_sites(context, fetch, named, run_record)
             else:
                 remember(store, given)

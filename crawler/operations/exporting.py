@@ -12,6 +12,7 @@ from pipelines.db.tables import Digest
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
+from pipelines.options import Options
 
 _SOURCES = ("reviewed", "listed", "inherited", "none")
 _FORMATS = ("jsonl", "fasttext", "warc")
@@ -22,6 +23,8 @@ def checked_format(
 ) -> str:
     """The format that was asked for, or else that of the file's name. Refuses choices that do not go together."""
     kind = (asked or format_of(name)).lower()
+    if (asked or name).lower().rpartition(".")[2] in ("csv", "tsv", "xlsx") and not dataset:
+        raise ShiwakeError("a spreadsheet has a row for each site, not for each page; add --by-site")
     if kind not in _FORMATS:
         raise ShiwakeError(f"there is no format {kind!r}; there is {', '.join(_FORMATS)}")
     if kind != "jsonl" and (dataset or vectors):
@@ -71,3 +74,12 @@ def write_export(export: Export, name: str, kind: str, *, dataset: bool, shard_s
     with live(lambda: f"Exporting: {export.read:,} of {total:,} pages"):
         count = write_dataset(export, name, shard_size or SHARD_SIZE) if dataset else write_file(export, name, kind)
     return ExportResult(count, dict(export.left_out.most_common()))
+
+
+def write_by_site(store: Store, options: Options, name: str, asked: str | None) -> ExportResult:
+    from pipelines.by_site.table import SiteTable, table_format
+
+    kind, table = table_format(name, asked), SiteTable(store, options)
+    with live(lambda: f"Exporting: {table.outcomes.total():,} rows"):
+        table.write(name, kind)
+    return ExportResult(table.outcomes.total(), {}, dict(table.outcomes.most_common()))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from classifiers.errors import ShiwakeError
 from crawler.components.context import CrawlContext
 from crawler.freshness.history import last_run
-from crawler.frontier.pending import pending_origins, requests_of
+from crawler.frontier.pending import pending_count, requests_of
 from crawler.reports.health import directory_failure, health_of, pages_failure
 from crawler.state.moves import clear_moved
 from crawler.state.new_rules import apply_new_rules
@@ -34,7 +34,7 @@ def fetch_own_requests(context: CrawlContext, fetch: Fetch, run_record: RunRecor
         raise context.error
     apply_new_rules(store, context.options, last_run(store))
     forget_removed(store, context.options)
-    tally.queued = pending_origins(store, [requests_of(context.job)]).total()
+    tally.queued = pending_count(store, [requests_of(context.job)])
     tally.held = store.find(Held, {"run": last_run(store)}, ("key",))
     run_record.save()
 
@@ -51,7 +51,7 @@ def fetch_listed_sites(
     replan(store, rules)
     unconfirmed = context.unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
     unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
-    health = health_of(store)
+    health, of_lists = health_of(store), context.tally.failures
     fetch(context)
     tally, error, patient = context.tally, context.error, context.patient
     if run_record:
@@ -63,7 +63,7 @@ def fetch_listed_sites(
     apply_new_rules(store, options, last_run(store))
     clear_moved(store, rules, last_run(store))
     forget_removed(store, options)
-    tally.queued = pending_origins(store).total()
+    tally.queued = pending_count(store)
     for directory in store.find(Directory, {}):
         if directory.concluded != directory.generation:
             directories.drop_overview(store, directory)
@@ -79,7 +79,7 @@ def fetch_listed_sites(
         if tally.ending != INTERRUPTED:
             tried = [each for each in unread if tally.ending == FINISHED or directories.is_read(store, each)]
             failures = [*(directory_failure(store, each) for each in tried), pages_failure(store, health, tally)]
-            tally.failures = list(filter(None, failures))
+            tally.failures = [*of_lists, *filter(None, failures)]
         # While the lease is held, or the run would seem killed for as long as it trains.
         run_record.save()
 

@@ -16,6 +16,7 @@ from crawler.given_settings import options_given_in
 from crawler.operations.crawl import checked_options, crawl_context, fetcher, keep_given, report, with_depth_limit
 from crawler.operations.fetching import fetch_listed_sites
 from crawler.operations.relabelling import refresh_labels
+from crawler.operations.site_lists import read_lists
 from crawler.operations.spiders import spider_named
 from crawler.reporting import say
 from crawler.spiders.directory import DirectorySpider
@@ -61,6 +62,7 @@ def run_recrawl(
                 (queue or partial(queue_due, everything=everything))(store)
                 run_record.begin("recrawl", lease.token)
                 context = replace(crawl_context(store, options, lease, call), patient=True)
+                read_lists(settings, context)
                 fetch_listed_sites(context, fetcher(settings, call, launcher), None, run_record)
                 tally = context.tally
         relabel = partial(refresh_labels, store, options, launcher.spread if launcher else None)

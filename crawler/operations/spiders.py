@@ -6,6 +6,9 @@ from scrapy.spiderloader import get_spider_loader
 
 from classifiers.errors import ShiwakeError
 from crawler.spiders.directory import DirectorySpider
+from crawler.spiders.urls import UrlsSpider
+
+_BUILT_IN: dict[str, type[Spider]] = {each.name: each for each in (DirectorySpider, UrlsSpider)}
 
 
 def spider_named(settings: Settings, name: str) -> type[Spider]:
@@ -16,6 +19,6 @@ def spider_named(settings: Settings, name: str) -> type[Spider]:
         raise ShiwakeError(f"cannot load SPIDER_MODULES: {error}") from error
     if name in loader.list():
         return loader.load(name)
-    if name == DirectorySpider.name:
-        return DirectorySpider
-    raise ShiwakeError(f"there is no spider {name!r}; there is {', '.join(sorted({*loader.list(), 'directory'}))}")
+    if name in _BUILT_IN:
+        return _BUILT_IN[name]
+    raise ShiwakeError(f"there is no spider {name!r}; there is {', '.join(sorted({*loader.list(), *_BUILT_IN}))}")

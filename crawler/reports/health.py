@@ -9,7 +9,7 @@ from crawler.reporting import counted
 from crawler.state.tally import Tally
 from crawler.taxonomy import directories
 from pipelines.db.contract import Store, Where
-from pipelines.db.tables import MISSING, Code, Directory, Held, Listing, Outcome, UrlRecord
+from pipelines.db.tables import MISSING, Code, Directory, Held, Listing, Outage, Outcome, UrlRecord
 
 _ENOUGH, _NEARLY_ALL = 5, 0.9
 
@@ -77,8 +77,10 @@ def _never_fetched(store: Store, *, dead_too: bool) -> Counter[str]:
         if dead_too or (status not in (0, 200, *MISSING) and not code):
             reasons[reason] += pages
     if dead_too:
-        waiting = [origin for (origin,) in store.tally(UrlRecord, {"outcome": Outcome.QUEUED}, ("origin",))]
-        reasons.update(outage.reason for _, outage, _ in hindrances(store, waiting) if outage)
+        for outages in store.batches(Outage, 2000):
+            queued: Where = {"outcome": Outcome.QUEUED, "origin": [outage.key for outage in outages]}
+            waiting = store.tally(UrlRecord, queued, ("origin",))
+            reasons.update(outage.reason for outage in outages if (outage.key,) in waiting)
     return reasons
 
 

@@ -6,12 +6,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from crawler.freshness.category_links import first_address
-from crawler.frontier.pending import hindrances, pending_origins
+from crawler.frontier.pending import each_pending_origin, hindrances
 from crawler.frontier.priorities import next_sequence
 from crawler.taxonomy import directories
 from pipelines.clock import now
 from pipelines.db.contract import Above, Change, Delete, Store, Update
-from pipelines.db.tables import Directory, Held, Outage, Outcome, RulesFile, UrlRecord
+from pipelines.db.tables import Directory, Held, Outage, Outcome, RulesFile, SiteList, UrlRecord
+from pipelines.workers.parallel import batched
 
 _NEVER = float("inf")
 
@@ -24,6 +25,7 @@ def queue_due(store: Store, *, everything: bool) -> None:
     for directory in _read_directories(store):
         if directory.due <= horizon:
             directories.read_anew(store, directory)
+    store.write([replace(source, is_queued=True) for source in _lists(store) if source.due <= horizon])
     while due := [record for record in _soonest(store, 2000) if record.due <= horizon]:
         store.write([change for record in due for change in _queued(store, record)])
 
@@ -31,15 +33,19 @@ def queue_due(store: Store, *, everything: bool) -> None:
 def queue_accepted(store: Store, keys: Collection[str]) -> None:
     records = store.get(UrlRecord, keys).values()
     accepted = [replace(held, accepted=True) for held in store.get(Held, keys).values()]
-    store.write([*accepted, *(change for record in records for change in _queued(store, record))])
+    lists = [replace(source, is_queued=True) for source in _lists(store) if source.location in keys]
+    store.write([*accepted, *lists, *(change for record in records for change in _queued(store, record))])
 
 
 def next_due(store: Store) -> float | None:
     """When a re-crawl will next have a request to make; None if never."""
-    origins = {origin for origin, _ in pending_origins(store)}
     times = [record.due for record in _soonest(store, 1)] + [directory.due for directory in _read_directories(store)]
-    for _, outage, backoff in hindrances(store, origins):
-        times.append(max([0.0, *(each.until for each in (outage, backoff) if each)]))
+    times += [source.due for source in _lists(store)]
+    for some in batched(each_pending_origin(store), 2000):
+        waits = hindrances(store, [origin for origin, _ in some])
+        times.append(min(max([0.0, *(each.until for each in both if each)]) for _, *both in waits))
+        if not times[-1]:
+            break
     return min(times, default=None)
 
 
@@ -64,6 +70,11 @@ def _way(store: Store, record: UrlRecord) -> list[UrlRecord]:
 
 def _soonest(store: Store, limit: int) -> list[UrlRecord]:
     return store.find(UrlRecord, {"due": Above(0.0)}, ("due",), limit)
+
+
+def _lists(store: Store) -> list[SiteList]:
+    """Those that can be read again."""
+    return [source for source in store.find(SiteList, {}) if source.location != "-"]
 
 
 def _read_directories(store: Store) -> list[Directory]:

@@ -9,11 +9,13 @@ from crawler.frontier.exclusions import EXCLUDED
 from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.politeness.circuit_breaker import is_hopeless
+from crawler.taxonomy.site_lists import queue_entries
 from pipelines.clock import now
 from pipelines.db.block_list import erase_blocked
 from pipelines.db.contract import Delete, Scalar, Store, Update, Where
 from pipelines.db.notes import Fact
-from pipelines.db.tables import Backoff, Code, Directory, Listing, Outage, Outcome, UrlRecord
+from pipelines.db.site_lists import entries_of
+from pipelines.db.tables import Backoff, Code, Directory, Listing, Outage, Outcome, SiteList, UrlRecord
 from pipelines.remembered import LINK_OPTIONS
 from pipelines.text.content import Link
 
@@ -93,6 +95,9 @@ def _add_everything_again(store: Store, rules: LinkRules) -> None:
         update = FrontierUpdate(store, rules)
         update.add(candidates.for_listing(listing, rules) for listing in listings if listing.directory)
         store.write(update.rows())
+    for source in store.find(SiteList, {}):
+        for entries in entries_of(store, source.reading):
+            queue_entries(store, rules, [each for each in entries if not each.path])
     for depth in range(rules.options.depth + 1):
         for records in store.batches(UrlRecord, 500):
             update = FrontierUpdate(store, rules)

@@ -7,6 +7,17 @@ from pipelines.net.urls import split, url_key
 _MOST_HOPS = 40
 
 
+def way_from(store: Store, url: str) -> list[UrlRecord]:
+    """The URL's record, and those that its redirects lead through."""
+    way, key = list[UrlRecord](), url_key(url)
+    while (record := store.one(UrlRecord, key)) and record not in way:
+        way.append(record)
+        if record.outcome != Outcome.REDIRECTED:
+            break
+        key = record.target
+    return way
+
+
 def page_at(store: Store, url: str) -> Page | str:
     """The page at the URL or at the end of its redirects, or else why there is none."""
     key = url_key(url)

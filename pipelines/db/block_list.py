@@ -7,6 +7,7 @@ from pipelines.db.models import delete_trained_model
 from pipelines.db.notes import Fact, corpus_changed
 from pipelines.db.page_rows import deletions
 from pipelines.db.render_sources import sources_of
+from pipelines.db.site_lists import forget_list
 from pipelines.db.tables import (
     PAGE_TABLES,
     SEARCH_TABLES,
@@ -22,6 +23,7 @@ from pipelines.db.tables import (
     Page,
     RawResponse,
     RulesFile,
+    SiteList,
     UrlRecord,
 )
 from pipelines.net.urls import split
@@ -74,6 +76,10 @@ def block(store: Store, names: Iterable[str], report: Callable[[list[str], str],
     for keys in batched(set().union(*found.values()), 2000):
         store.write(_forgetting(store, keys))
     purge(store, blocked)
+    # A host's own sitemap or feed goes as its category pages do. Lines of other lists are not its words.
+    for source in store.find(SiteList, {}):
+        if source.is_remote and split(source.location).host in blocked:
+            forget_list(store, source)
     origins = [origin for (origin,) in store.tally(RulesFile, {}, ("origin",)) if split(origin).host in blocked]
     # A category page's position holds the words of the page that led to it, which will queue it again if unblocked.
     places = store.find(UrlRecord, {"via": ("subcategory", "next page")})
@@ -138,7 +144,7 @@ def _forgetting(store: Store, keys: list[str]) -> list[Change]:
 
 
 def _keys_on(store: Store, table: type[Row], blocked: BlockList) -> list[str]:
-    return [key for (key,) in store.tally(table, {}, ("key",)) if split(key).host in blocked]
+    return [key for (key,) in store.tally(table, {}, ("key",)) if "://" in key and split(key).host in blocked]
 
 
 def _asked_by_scripts(store: Store) -> set[str]:

@@ -88,6 +88,59 @@ class Category(Row, frozen=True):
     """Its place in the user's file."""
 
 
+class SiteList(Row, frozen=True):
+    """A list, spreadsheet, sitemap or feed of `crawl urls`. Its key is the `directory` of its listings and URLs."""
+
+    TABLE = "site_lists"
+
+    location: str
+    """A URL, an absolute path, or `-` for standard input."""
+    reach: int = 0
+    """How private the URL's address was when the user gave it."""
+    choices: tuple[str, str | None, str] = ("", None, "")
+    """What the user said of its columns and sheet, as in `SheetChoices`."""
+    under: CategoryPath = ()
+    generation: int = 0
+    """Goes up with each reading."""
+    addresses: int = 0
+    columns: tuple[str, ...] = ()
+    """The names of its entries' cells."""
+    due: float = 0.0
+    history: tuple[float, ...] = ()
+    is_asked_for: bool = False
+    """The user has named it, and it has not been read since."""
+    is_queued: bool = False
+    """A re-crawl is to read it."""
+
+    @property
+    def is_remote(self) -> bool:
+        return self.location.startswith(("http://", "https://"))
+
+    @property
+    def reading(self) -> str:
+        """How the keys of its current entries start. Their position follows."""
+        return f"{self.key}:{self.generation}:"
+
+
+class ListEntry(Row, frozen=True):
+    """A line or row of a SiteList, sound or not. One with a category has a Listing too."""
+
+    TABLE = "list_entries"
+    INDEXES = (("start", "reading"),)
+
+    reading: str
+    input: str
+    url: str
+    start: str
+    """The key of the URL. Both are empty where the input is no address."""
+    is_bare: bool
+    path: CategoryPath
+    category: str
+    """As in its Listing."""
+    cells: tuple[str, ...]
+    fault: str
+
+
 class Review(Row, frozen=True):
     """The categories that a person gave a page."""
 
@@ -143,6 +196,8 @@ class Code(StrEnum):
     """The last visit failed, and what was stored stays."""
     IMPORTED = "imported"
     META_REFRESH = "meta refresh"
+    NEXT_GUESS = "next guess"
+    """A bare domain did not answer at this address, which is treated as a redirect to the next one to try."""
     REFUSED_REDIRECT = "refused redirect"
     TOO_MANY_REDIRECTS = "too many redirects"
     DOUBTFUL = "doubtful"
@@ -219,6 +274,8 @@ class UrlRecord(Row, frozen=True):
     listings_above: str = ""
     boost: float = 0.0
     """The highest priority that the link policy has given a link to it."""
+    is_guess: bool = False
+    """It was made from a bare domain, which may answer at another scheme or with `www.`."""
 
     @property
     def is_pending(self) -> bool:
@@ -435,7 +492,7 @@ class Digest(Row, frozen=True):
     """A hash of a page's title and main text, kept apart so that duplicates are found without reading any text."""
 
     TABLE = "digests"
-    INDEXES = (("digest",),)
+    INDEXES = (("digest",), ("site",))
 
     digest: str
     site: str
@@ -567,6 +624,8 @@ TABLES: tuple[type[Row], ...] = (
     Directory,
     Listing,
     ListingSource,
+    SiteList,
+    ListEntry,
     Category,
     Duplicate,
     Review,

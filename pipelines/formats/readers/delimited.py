@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -39,7 +39,7 @@ def sample_tables(text: str) -> dict[str, list[list[str]]]:
     return tables
 
 
-def data_rows(text: str, name: str, layout: Layout) -> Iterator[SheetRow | Problem]:
+def data_rows(text: str | Iterable[str], name: str, layout: Layout) -> Iterator[SheetRow | Problem]:
     """Each row of data, or why it cannot be trusted. Empty rows and repeated headings are skipped."""
     (delimiter, start, heading), line = layout, 1
     try:
@@ -72,9 +72,10 @@ def with_scheme(cell: str) -> str:
     return f"http://{cell.removeprefix('//')}" if is_bare else cell
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str | Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each row's last line and its trimmed cells."""
-    reader = csv.reader((line[0] for line in _LINE.finditer(text)), delimiter=delimiter, skipinitialspace=True)
+    lines = (line[0] for line in _LINE.finditer(text)) if isinstance(text, str) else text
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         yield reader.line_num, [cell.strip().strip("\ufeff\u200b") for cell in row]
 

@@ -1,7 +1,7 @@
 """Listings from a CSV or TSV file of URLs and categories, as a spreadsheet saves it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from classifiers.documents import CategoryPath
@@ -42,16 +42,23 @@ def _layout(text: str, name: str) -> tuple[Layout, Columns]:
 
 def _listing(where: str, cells: dict[int | None, str], columns: Columns) -> Listed:
     address = with_scheme(cells.get(columns.url, ""))
-    names = tuple(cells.get(column, "") for column in columns.levels)
     try:
-        path = _path(names[0]) if len(names) == 1 else tuple(filter(None, names))
+        path = path_in([cells.get(column, "") for column in columns.levels])
     except ShiwakeError as error:
         return Problem(where, str(error))
     if address and not path:
         return Problem(where, "no category")
-    if len(names) > 1 and names[: len(path)] != path:
-        return Problem(where, "a level of the category is empty; fill in merged cells")
     return listed(where, address, path, cells.get(columns.title, ""), cells.get(columns.description, ""))
+
+
+def path_in(cells: Sequence[str]) -> CategoryPath:
+    """From one cell that holds a whole path, or a cell for each level."""
+    if len(cells) == 1:
+        return _path(cells[0])
+    path = tuple(filter(None, cells))
+    if tuple(cells[: len(path)]) != path:
+        raise ShiwakeError("a level of the category is empty; fill in merged cells")
+    return path
 
 
 def _path(cell: str) -> CategoryPath:
