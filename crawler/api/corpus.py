@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, Self
 
+from classifiers.errors import ShiwakeError
 from crawler.api.arguments import (
     Categories,
     Category,

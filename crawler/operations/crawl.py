@@ -72,8 +72,7 @@ def run_crawl(
                 keep_given(settings, store, given, spider.name)
                 directories.retry_unreadable(store)
                 run_record.begin("crawl", lease.token)
-                read_lists(settings, context)
-                fetch_listed_sites(context, fetch, named, run_record)
+                fetch_listed_sites(context, fetch, named, run_record, partial(read_lists, settings))
             else:
                 remember(store, given)
                 run_record.begin("crawl", lease.token)

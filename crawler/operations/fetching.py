@@ -40,18 +40,24 @@ def fetch_own_requests(context: CrawlContext, fetch: Fetch, run_record: RunRecor
 
 
 def fetch_listed_sites(
-    context: CrawlContext, fetch: Fetch, named: Directory | None, run_record: RunRecord | None = None
+    context: CrawlContext,
+    fetch: Fetch,
+    named: Directory | None,
+    run_record: RunRecord | None = None,
+    read_lists: Callable[[CrawlContext], list[str]] = lambda _: [],
 ) -> None:
-    """`named` is the directory that the run was asked for, which must give listings."""
+    """`named` is the directory that the run was asked for, which must give listings. `read_lists` gives failures."""
     store, options, rules = context.store, context.options, context.rules
     if options.browser and not shutil.which(options.browser):
         raise ShiwakeError(f"SHIWAKE_BROWSER is {options.browser}, which is not a program")
     # A run that was killed may have left some unsettled.
     clear_moved(store, rules, last_run(store))
     replan(store, rules)
+    # After replanning, which would go through all their URLs again.
+    of_lists = read_lists(context)
     unconfirmed = context.unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
     unread = [each for each in store.find(Directory, {}) if not directories.is_read(store, each)]
-    health, of_lists = health_of(store), context.tally.failures
+    health = health_of(store)
     fetch(context)
     tally, error, patient = context.tally, context.error, context.patient
     if run_record:

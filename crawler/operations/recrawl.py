@@ -62,8 +62,9 @@ def run_recrawl(
                 (queue or partial(queue_due, everything=everything))(store)
                 run_record.begin("recrawl", lease.token)
                 context = replace(crawl_context(store, options, lease, call), patient=True)
-                read_lists(settings, context)
-                fetch_listed_sites(context, fetcher(settings, call, launcher), None, run_record)
+                fetch_listed_sites(
+                    context, fetcher(settings, call, launcher), None, run_record, partial(read_lists, settings)
+                )
                 tally = context.tally
         relabel = partial(refresh_labels, store, options, launcher.spread if launcher else None)
         if tally:

@@ -25,14 +25,15 @@ from pipelines.formats.site_lists.xml_lists import FEED
 _FAULTS_SHOWN = 20
 
 
-def read_lists(settings: Settings, context: CrawlContext) -> None:
-    """A list that the user has just named must give an address. Any other that fails stays as it was."""
-    store = context.store
+def read_lists(settings: Settings, context: CrawlContext) -> list[str]:
+    """Returns the failures. A list that the user has just named must give an address; any other stays as it was."""
+    store, failures = context.store, []
     for source in store.find(SiteList, {}, ("key",)):
         if not (source.is_asked_for or source.is_queued):
             continue
         try:
-            _ListReader(context, source).read(ListFiles(settings, context, source).records())
+            if gaps := _ListReader(context, source).read(ListFiles(settings, context, source).records()):
+                failures.append(f"{name_of(source)} was read only in part: {gaps[0]}")
         except StoreError:
             raise
         except ShiwakeError as error:
@@ -43,9 +44,10 @@ def read_lists(settings: Settings, context: CrawlContext) -> None:
             if source.is_asked_for:
                 raise
             if source.is_remote or Path(source.location).exists():
-                context.tally.failures.append(f"{error}; its entries stay")
+                failures.append(f"{error}; its entries stay")
             else:
                 say(f"{source.location} is no longer there; its entries stay.")
+    return failures
 
 
 class _ListReader:
@@ -55,7 +57,8 @@ class _ListReader:
         self._heading, self._faults, self._width = Heading(""), 0, 0
         self._gaps: list[str] = []
 
-    def read(self, records: Iterable[Heading | Entry | Problem]) -> None:
+    def read(self, records: Iterable[Heading | Entry | Problem]) -> list[str]:
+        """Returns why entries may be missing."""
         source, reading = self._source, self._reading
         with live(lambda: f"Reading {self._name}: {reading.entries:,} entries"):
             try:
@@ -74,6 +77,7 @@ class _ListReader:
             self._context.store.write([self._scheduled(is_settled=not self._gaps and removes == may_remove)])
             reading.tidy()
         self._report()
+        return self._gaps
 
     def _entries(self, records: Iterable[Heading | Entry | Problem]) -> Iterator[Entry]:
         for record in records:
@@ -115,7 +119,5 @@ class _ListReader:
         say(f"Read {self._name} ({how}): {', '.join(parts)}.")
         if not self._source.generation:
             tally.listings += reading.addresses
-        if self._gaps:
-            for line in first_few(self._gaps):
-                say(line)
-            tally.failures.append(f"{self._name} was read only in part: {self._gaps[0]}")
+        for line in first_few(self._gaps):
+            say(line)

@@ -43,7 +43,9 @@ def read_list(path: str, name: str, choices: SheetChoices, url: str | None = Non
 
 
 def _read(text: IO[str], head: str, name: str, choices: SheetChoices, url: str | None) -> Iterator[Record]:
-    if "\0" in head[:1024] or head.startswith(("%PDF", "{", '["', "[{")):
+    if "\0" in head[:1024]:
+        raise ShiwakeError(f"{name} holds NUL bytes, so it is not text; save it as UTF-8")
+    if head.startswith(("%PDF", "{", '["', "[{")):
         raise ShiwakeError(f"{name} is not a list of addresses, a CSV or xlsx file, a sitemap or a feed")
     if _HTML.match(head):
         if not url or split(url).path != "/":
