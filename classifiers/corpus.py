@@ -58,12 +58,12 @@ class ExampleMatrix:
                 builder.add(document)
                 paths.append(most_specific(example.paths))
                 sites.append(document.site)
-        named, first_unlabelled = Tree(chain(names, *paths)).categories if names else (), len(paths)
+        named, first_unlabelled = _named(names, paths) if names else (), len(paths)
         if names:
             for document in unlabelled:
                 builder.add(document)
                 sites.append(document.site)
-            for document in name_documents(named, names, numbers):
+            for document in name_documents(named, names):
                 builder.add(document)
                 sites.append(document.site)
             paths += [[]] * (len(sites) - len(paths))
@@ -81,6 +81,12 @@ class ExampleMatrix:
     def folds(self, total: int) -> Indices:
         """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""
         return self.sites % total
+
+
+def _named(names: Iterable[CategoryPath], paths: Sequence[Sequence[CategoryPath]]) -> Sequence[CategoryPath]:
+    """An inner node holds pages of its own, until the examples in its branch show that they are filed deeper."""
+    taught = Tree(chain(*paths))
+    return Tree(chain(taught.categories, (node for node in names if node not in taught.node_numbers))).categories
 
 
 def _documents(example: Example) -> list[Document]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Indices, Sparse
+from classifiers.arrays import Indices, Sparse, runs
 from classifiers.documents import Document, Terms
 from classifiers.policy import DEFAULT_POLICY, Policy
 
@@ -42,8 +42,12 @@ class Counts:
 
     def presence(self, rows: Indices) -> Indices:
         """In how many of these rows each column is used."""
-        anywhere = self.own[rows] + self.fragments[rows] + self.linked[rows] + self.further[rows]
-        return np.bincount(anywhere.indices, minlength=anywhere.shape[1])
+        holders = np.zeros(self.own.shape[1], np.int64)
+        # In runs, since each sum is a copy.
+        for some in (rows[run] for run in runs(len(rows), 4096)):
+            anywhere = self.own[some] + self.fragments[some] + self.linked[some] + self.further[some]
+            holders += np.bincount(anywhere.indices, minlength=len(holders))
+        return holders
 
 
 def title_fragments(title: str) -> Terms:

@@ -16,6 +16,8 @@ LOST_SHARE = 0.01
 MIN_PAGES = 30
 # Of the typical page's lead.
 LEAD_SHARE = 2 / 3
+# A page that is less like every category than this matches none, where nothing better is known.
+LEAST_COSINE = 0.05
 
 
 class NoveltyThresholds(msgspec.Struct, frozen=True):
@@ -40,9 +42,9 @@ class NoveltyThresholds(msgspec.Struct, frozen=True):
         return cls(view_weights, *np.min(floors, axis=0).tolist()) if floors else None
 
     @classmethod
-    def on_view(cls, view: int, views: int, floor: float) -> Self:
-        """A fixed floor under one view, for a model with too few examples to fit any."""
-        return cls(tuple(float(each == view) for each in range(views)), floor, inf, inf)
+    def on_cosine(cls, view: int, views: int) -> Self:
+        """A fixed floor under a view of cosines, for a model with too few examples to fit any."""
+        return cls(tuple(float(each == view) for each in range(views)), LEAST_COSINE, inf, inf)
 
     def foreign(self, evidence: Evidence) -> Flags:
         best, lead, coverage = _signs(evidence, self.view_weights)

@@ -41,6 +41,16 @@ class TrainingSet:
     """Where there are pseudo-examples, how much each row counts: 1 for a real example."""
 
 
+@dataclass(frozen=True, slots=True)
+class PseudoExamples:
+    """How to read a plugin's scores while there are too few real examples to calibrate them on."""
+
+    view_weights: tuple[float, ...]
+    """Where calibration starts, in place of the plugin's own `view_weights`."""
+    cosine_view: int | None = None
+    """The view, if any, that is the cosine of a page and a category's examples. It tells a page that matches none."""
+
+
 class Classifier(ABC, Generic[OptionsT]):
     """The base class of a plugin: it trains, scores batches of pages, and saves itself as bytes."""
 
@@ -51,12 +61,9 @@ class Classifier(ABC, Generic[OptionsT]):
     knows_names: ClassVar[bool] = False
     """Whether it can score a category from its name alone. The tree may then have categories with no
     examples, and the training set may be empty."""
-    takes_pseudo_examples: ClassVar[bool] = False
-    """Whether the host should add each category's name, and unlabelled pages that match it, as weighted
+    pseudo_examples: ClassVar[PseudoExamples | None] = None
+    """Set it to have the host add each category's name, and unlabelled pages that match it, as weighted
     examples. That is the other way to score a category with no examples."""
-    cosine_view: ClassVar[int | None] = None
-    """Which view, if any, is the cosine of a page and a category's examples. With pseudo-examples and
-    too few real ones to hold out, it tells a page that matches no category."""
     view_weights: ClassVar[tuple[float, ...]] = (1.0,)
     """For each view that `score` gives, roughly the positive factor that turns it into log-odds.
     Calibration starts from these, and stays there when nothing can be held out."""

@@ -1,31 +1,58 @@
 """A training set of real examples, names, and the unlabelled pages chosen for categories that have few."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from classifiers.arrays import Indices
+from classifiers.arrays import Flags, Floats, Indices
 from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
-from classifiers.names import feedback
+from classifiers.documents import CategoryPath
+from classifiers.names.feedback import ENOUGH_EXAMPLES, NOWHERE, Feedback
 from classifiers.plugin import TrainingSet
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
 
+# Of a real example. For a category with none it rises to 1 as the others fill, or they would outweigh it.
+LEAST_WEIGHT = 0.3
+# A category's chosen pages count half when they are this few: a lone page would only vouch for itself.
+HALF_TRUST_PAGES = 10
+# A term on fewer unlabelled pages carries nothing over to others, and lets the model learn its guesses by heart.
+FEWEST_HOLDERS = 3
+
 
 def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, unlabelled: Indices) -> TrainingSet:
     """Reads only the rows given, and the names, so a fold learns nothing from the sites that it holds out."""
-    vocabulary = Vocabulary.fit(corpus.terms, corpus.counts, np.concatenate([labelled, unlabelled, corpus.name_rows]))
+    vocabulary = _vocabulary(corpus, np.concatenate([labelled, corpus.name_rows]), unlabelled)
     paths = [corpus.paths[row] for row in labelled]
     members = tree.mark_categories(paths)
-    chosen = np.full(len(unlabelled), -1)
+    sizes = np.bincount(members.indices, minlength=len(tree.categories))
+    chosen = np.full(len(unlabelled), NOWHERE)
     if len(unlabelled):
         examples, names, pages = (
             Batch(corpus.counts, rows, vocabulary).features for rows in (labelled, corpus.name_rows, unlabelled)
         )
-        sizes = np.bincount(members.indices, minlength=len(tree.categories))
-        chosen = feedback.choose_pages(pages, names, members.T @ examples, sizes)
-    taken = np.flatnonzero(chosen >= 0)
-    rows = np.concatenate([labelled, corpus.name_rows, unlabelled[taken]])
-    paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in chosen[taken]]
-    weights = np.ones(len(rows), np.float32)
-    weights[len(rows) - len(taken) :] = feedback.PSEUDO_WEIGHT
+        chosen = Feedback(pages, names).choose(members.T @ examples, sizes, _untaught(tree, paths))
+    found, categories = unlabelled[chosen != NOWHERE], chosen[chosen != NOWHERE]
+    rows = np.concatenate([labelled, corpus.name_rows, found])
+    paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in categories]
+    weights = np.concatenate([np.ones(len(rows) - len(found)), _weights(categories, sizes)], dtype=np.float32)
     return TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows], weights)
+
+
+def _vocabulary(corpus: ExampleMatrix, given: Indices, unlabelled: Indices) -> Vocabulary:
+    rarity = Vocabulary.fit(corpus.terms, corpus.counts, np.concatenate([given, unlabelled])).rarity
+    useful = (corpus.counts.presence(given) > 0) | (corpus.counts.presence(unlabelled) >= FEWEST_HOLDERS)
+    return Vocabulary(corpus.terms, rarity * useful)
+
+
+def _untaught(tree: Tree, paths: Sequence[Sequence[CategoryPath]]) -> Flags:
+    """For each category, whether its whole branch has no example."""
+    below = tree.mark_nodes(paths).sum(axis=0)
+    return np.asarray(below[[tree.node_numbers[path] for path in tree.categories]] == 0)
+
+
+def _weights(categories: Indices, sizes: Indices) -> Floats:
+    fullness = min(1, sizes.sum() / max(1, np.count_nonzero(sizes)) / ENOUGH_EXAMPLES)
+    fellows = np.bincount(categories)[categories]
+    return np.asarray((LEAST_WEIGHT + (1 - LEAST_WEIGHT) * fullness / (1 + sizes[categories])) * fellows / (fellows + HALF_TRUST_PAGES))

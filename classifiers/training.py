@@ -15,7 +15,6 @@ from classifiers.documents import CategoryPath, Document, Example, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.model import Model
-from classifiers.names.feedback import LEAST_LIKENESS
 from classifiers.names.queries import Name
 from classifiers.novelty import NoveltyThresholds
 from classifiers.plugin import TrainingSet
@@ -54,15 +53,15 @@ def train(
     `quick` calibrates on one fold rather than five, which takes about a third of the time. It is meant for
     a tree that is still growing, so it lets a URL rule name a category that is not there yet.
 
-    `categories` join the tree for a plugin that `knows_names`, and so do the nodes in `names`. A plugin that
-    `takes_pseudo_examples` learns from those names and from the `unlabelled` pages, which are read only then.
+    `categories` join the tree for a plugin that `knows_names`, and so do the nodes in `names`. A plugin with
+    `pseudo_examples` learns from those names and from the `unlabelled` pages, which are read only then.
 
     The model keeps `policy` and `analysis`.
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
     corpus = ExampleMatrix.read(
-        examples, plugin.reads_text, policy, names if plugin.takes_pseudo_examples else None, unlabelled
+        examples, plugin.reads_text, policy, names if plugin.pseudo_examples else None, unlabelled
     )
     labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
     tree = Tree(chain(*corpus.paths, corpus.named, chain(categories, names or ()) if plugin.knows_names else ()))
@@ -72,10 +71,11 @@ def train(
         )
     if not quick:
         check_rules(policy.url_rules, tree)
-    unfitted = Calibration.unfitted(plugin.view_weights)
+    pseudo = plugin.pseudo_examples if corpus.named else None
+    unfitted = Calibration.unfitted((pseudo or plugin).view_weights)
 
     def fit(rows: Indices, unlabelled_rows: Indices) -> Model:
-        if corpus.named:
+        if pseudo:
             lesson = with_pseudo_examples(corpus, tree, rows, unlabelled_rows)
         else:
             pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
@@ -87,8 +87,8 @@ def train(
     model = fit(labelled, corpus.unlabelled_rows)
     folds = list(islice(hold_out_sites(corpus, labelled, fit), 1 if quick else None))
     calibration = calibrate(corpus, folds, model)
-    if corpus.named and not calibration.floors and plugin.cosine_view is not None:
-        floors = NoveltyThresholds.on_view(plugin.cosine_view, len(plugin.view_weights), LEAST_LIKENESS)
+    if pseudo and not calibration.floors and pseudo.cosine_view is not None:
+        floors = NoveltyThresholds.on_cosine(pseudo.cosine_view, len(plugin.view_weights))
         calibration = msgspec.structs.replace(calibration, floors=floors)
     held_out = [] if quick else predict_held_out(corpus, folds, calibration)
     return Training(replace(model, calibration=calibration), held_out)

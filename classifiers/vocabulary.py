@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from classifiers.arrays import Floats, Indices, Sparse, runs, unit_rows
+from classifiers.arrays import Floats, Indices, Sparse, unit_rows
 from classifiers.counting import Counts
 
 
@@ -22,7 +22,7 @@ class Vocabulary:
 
     @classmethod
     def fit(cls, terms: Sequence[str], counts: Counts, rows: Indices) -> Self:
-        holders = np.asarray(sum(counts.presence(rows[run]) for run in runs(len(rows), 4096)))
+        holders = counts.presence(rows)
         rarity = np.where(holders > 0, 1 + np.log((1 + len(rows)) / (1 + holders)), 0)
         return cls(terms, rarity.astype(np.float32))
 

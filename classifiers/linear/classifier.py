@@ -15,7 +15,7 @@ from classifiers.documents import CategoryPath
 from classifiers.linear.profiles import bayes_weights
 from classifiers.linear.ridge import fit_ridge
 from classifiers.linear.targets import Targets
-from classifiers.plugin import Classifier, Options, TrainingSet
+from classifiers.plugin import Classifier, Options, PseudoExamples, TrainingSet
 from classifiers.tree import Tree
 
 # Of the weights kept. The others' fall on common terms, so each costs more time in scoring.
@@ -41,8 +41,8 @@ class Linear(Classifier[LinearOptions]):
     options_type = LinearOptions
     # Ridge for the category, its parent and its top two ancestors; the centroid; naive Bayes.
     view_weights = (5.0, 1.5, 3.0, 2.0, 10.0, 0.4)
-    takes_pseudo_examples = True
-    cosine_view = 4
+    # Naive Bayes is far too sure of the pages that were chosen for it.
+    pseudo_examples = PseudoExamples((5.0, 1.5, 3.0, 2.0, 10.0, 0.05), cosine_view=4)
 
     def __init__(self, targets: Targets, weights: Sparse, intercepts: Floats, bayes_costs: Floats) -> None:
         self._targets = targets

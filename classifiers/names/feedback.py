@@ -3,51 +3,68 @@
 Pages that hold a name bring in the terms that occur beside it, and those find pages that do not hold it.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, dense_product, row_lengths, runs, unit_rows
+from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, row_lengths, runs, unit_rows
 
 # A category with this many examples takes no unlabelled page.
-ENOUGH_EXAMPLES = 30
-# Each takes a further share of the pages. With more rounds, categories drift away from their names.
-ROUNDS = 2
-# Of a real example.
-PSEUDO_WEIGHT = 0.3
+ENOUGH_EXAMPLES = 50
+# Of a real example, in the search for further pages.
+FOUND_WEIGHT = 0.3
 # Of likeness to the name, beside likeness to the category's pages.
-NAME_WEIGHT = 0.4
-# A page with less, by cosine, matches nothing.
-LEAST_LIKENESS = 0.03
+NAME_WEIGHT = 0.5
+# Of the second best category's score, held against a page when a category picks its best.
+RIVAL_WEIGHT = 0.7
+# A page that is less like a category than this is not taken for it.
+LEAST_LIKENESS = 0.015
 CELLS_AT_ONCE = 2_000_000
+NOWHERE = -1
 
 
-def choose_pages(pages: Sparse, names: Sparse, example_sums: Sparse, sizes: Indices) -> Indices:
-    """Each page's category, or -1. The matrices after `pages` have a row for each category."""
-    chosen = np.full(pages.shape[0], -1)
-    for done in range(1, ROUNDS + 1):
-        best, scores = _best_matches(pages, names, example_sums, chosen)
-        room = ENOUGH_EXAMPLES * done // ROUNDS - sizes
-        order = np.lexsort((-scores, best))
+@dataclass(frozen=True, slots=True)
+class Feedback:
+    """Unit vectors of the unlabelled pages, and of each category's name."""
+
+    pages: Sparse
+    names: Sparse
+
+    def choose(self, example_sums: Sparse, sizes: Indices, untaught: Flags) -> Indices:
+        """Each page's category, or NOWHERE. It takes two rounds; with more, categories drift from their names."""
+        none = np.full(self.pages.shape[0], NOWHERE)
+        chosen = self._round(example_sums, none, ENOUGH_EXAMPLES // 2 - sizes)
+        if untaught.any() and sizes.any():
+            # A bare name loses to any category with examples, so it finds its first pages against names alone.
+            by_name = self._round(0 * example_sums, none, untaught * (ENOUGH_EXAMPLES // 2))
+            chosen = np.where(by_name == NOWHERE, chosen, by_name)
+        return self._round(example_sums, chosen, ENOUGH_EXAMPLES - sizes)
+
+    def _round(self, example_sums: Sparse, chosen: Indices, room: Indices) -> Indices:
+        """Each category takes the clearest of the pages that it matches best, as far as it has room."""
+        best, margins = self._best_matches(example_sums, chosen)
+        order = np.lexsort((-margins, best))
         ranks = np.empty_like(order)
         ranks[order] = np.arange(len(order)) - np.searchsorted(best[order], best[order])
-        chosen = np.where((ranks < room[best]) & (scores > 0), best, -1)
-    return chosen
+        return np.where((ranks < room[best]) & (margins > 0), best, NOWHERE)
 
-
-def _best_matches(pages: Sparse, names: Sparse, example_sums: Sparse, chosen: Indices) -> tuple[Indices, Floats]:
-    taken = np.flatnonzero(chosen >= 0)
-    weights = np.full(len(taken), PSEUDO_WEIGHT, np.float32)
-    members = sparse.csr_array((weights, (taken, chosen[taken])), shape=(len(chosen), names.shape[0]))
-    sums = (example_sums + members.T @ pages).tocsr()
-    lengths = np.maximum(row_lengths(sums), 1e-6)
-    profiles = (NAME_WEIGHT * names + unit_rows(sums)).T.tocsr()
-    # A category of common words is somewhat like every page, and would take them all.
-    usual = np.asarray(pages.sum(axis=0) @ profiles) / len(chosen)
-    best, scores = [], []
-    for run in runs(len(chosen), max(1, CELLS_AT_ONCE // names.shape[0])):
-        # A page's likeness to itself is no reason to keep it.
-        likeness = dense_product(pages[run], profiles) - members[run].toarray() / lengths
-        lead = np.where(likeness >= LEAST_LIKENESS * NAME_WEIGHT, np.maximum(likeness - usual, 1e-6), 0)
-        best.append(lead.argmax(axis=1))
-        scores.append(lead.max(axis=1))
-    return np.concatenate(best), np.concatenate(scores)
+    def _best_matches(self, example_sums: Sparse, chosen: Indices) -> tuple[Indices, Floats]:
+        found, categories = np.flatnonzero(chosen != NOWHERE), self.names.shape[0]
+        weights = np.full(len(found), FOUND_WEIGHT, np.float32)
+        members = sparse.csr_array((weights, (found, chosen[found])), shape=(len(chosen), categories))
+        sums = (example_sums + members.T @ self.pages).tocsr()
+        lengths = np.maximum(row_lengths(sums), 1e-6)
+        profiles = (NAME_WEIGHT * self.names + unit_rows(sums)).T.tocsr()
+        # A category of common words is somewhat like every page, and would take them all.
+        usual = np.asarray(self.pages.sum(axis=0) @ profiles) / len(chosen)
+        best, margins = [], []
+        for run in runs(len(chosen), max(1, CELLS_AT_ONCE // categories)):
+            # A page's likeness to itself is no reason to keep it.
+            likeness = dense_product(self.pages[run], profiles) - members[run].toarray() / lengths
+            leads = np.where(likeness >= LEAST_LIKENESS, np.maximum(likeness - usual, 1e-6), 0)
+            top, cells = leads.max(axis=1), (np.arange(len(run)), leads.argmax(axis=1))
+            leads[cells] = 0
+            best.append(cells[1])
+            margins.append(top - RIVAL_WEIGHT * leads.max(axis=1))
+        return np.concatenate(best), np.concatenate(margins)

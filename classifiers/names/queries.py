@@ -1,6 +1,5 @@
 """What the user wrote about each category, as a short document to compare pages with."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import expm1
@@ -10,12 +9,9 @@ from classifiers.tree import lineage
 
 # Of a term in the category's own name.
 KEYWORD_WEIGHT = 0.8
-ANCESTOR_WEIGHT = 0.35
-VARIANT_WEIGHT = 0.3
+ANCESTOR_WEIGHT = 0.4
 # Shared among a description's terms as in a unit vector, so that a long one does not drown the name.
 DESCRIPTION_WEIGHT = 1.0
-# The stemmer leaves "chemistry" and "chemical" apart, and a name has too few words to miss one.
-VARIANT_PREFIX = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,15 +29,9 @@ class Name:
         return described | dict.fromkeys(self.keywords, KEYWORD_WEIGHT) | dict.fromkeys(self.terms, 1.0)
 
 
-def name_documents(
-    categories: Iterable[CategoryPath], names: Mapping[CategoryPath, Name], seen: Iterable[str]
-) -> list[Document]:
-    """A document for each category, with its ancestors' wording and with variants among the terms `seen` in pages."""
-    variants = _variants({term for name in names.values() for term in name.terms}, seen)
-    wording = {
-        node: {variant: VARIANT_WEIGHT for term in name.terms for variant in variants[term]} | name.weights()
-        for node, name in names.items()
-    }
+def name_documents(categories: Iterable[CategoryPath], names: Mapping[CategoryPath, Name]) -> list[Document]:
+    """A document for each category, with its own wording and, more faintly, its ancestors'."""
+    wording = {node: name.weights() for node, name in names.items()}
     documents = []
     for path in categories:
         weights: dict[str, float] = {}
@@ -52,12 +42,3 @@ def name_documents(
         terms = Terms(list(weights), [expm1(weight) for weight in weights.values()])
         documents.append(Document("", "", names[path].text if path in names else "", "", terms))
     return documents
-
-
-def _variants(terms: set[str], seen: Iterable[str]) -> dict[str, list[str]]:
-    prefixes = {term[:VARIANT_PREFIX] for term in terms if len(term) >= VARIANT_PREFIX}
-    families = defaultdict(list)
-    for term in seen:
-        if term[:VARIANT_PREFIX] in prefixes:
-            families[term[:VARIANT_PREFIX]].append(term)
-    return {term: families[term[:VARIANT_PREFIX]] for term in terms}

@@ -45,7 +45,7 @@ def _works_from_names(options: Options) -> bool:
     from classifiers.registry import find_classifier
 
     plugin = find_classifier(options.classifier)
-    return plugin.knows_names or plugin.takes_pseudo_examples
+    return plugin.knows_names or plugin.pseudo_examples is not None
 
 
 def train(store: Store, options: Options) -> ModelCard:
