@@ -42,7 +42,7 @@ def hold_out_sites(
     for number in range(FOLDS):
         seen = labelled[fold_of[labelled] != number]
         hidden = corpus.page_rows[fold_of[corpus.page_rows] == number]
-        if len(seen) and len(hidden):
+        if (len(seen) or corpus.named) and len(hidden):
             held_out = np.isin(corpus.sites[unlabelled], corpus.sites[hidden])
             model = fit(seen, unlabelled[~held_out])
             yield Fold(model, hidden, model.tree.mark_categories([corpus.paths[row] for row in seen]).sum(axis=0) > 0)

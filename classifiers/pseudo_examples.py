@@ -55,4 +55,8 @@ def _untaught(tree: Tree, paths: Sequence[Sequence[CategoryPath]]) -> Flags:
 def _weights(categories: Indices, sizes: Indices) -> Floats:
     fullness = min(1, sizes.sum() / max(1, np.count_nonzero(sizes)) / ENOUGH_EXAMPLES)
     fellows = np.bincount(categories)[categories]
-    return np.asarray((LEAST_WEIGHT + (1 - LEAST_WEIGHT) * fullness / (1 + sizes[categories])) * fellows / (fellows + HALF_TRUST_PAGES))
+    return np.asarray(
+        (LEAST_WEIGHT + (1 - LEAST_WEIGHT) * fullness / (1 + sizes[categories]))
+        * fellows
+        / (fellows + HALF_TRUST_PAGES)
+    )

@@ -8,8 +8,9 @@ from classifiers.evaluation import Evaluation, Variant, evaluate
 from classifiers.evaluation.variants import SWITCHES
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
+from pipelines.corpus.names import listed_categories, names_of
+from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.contract import Store
-from pipelines.db.tables import Listing
 from pipelines.learning import policy_of
 from pipelines.options import Options
 from pipelines.remembered import check_analysis
@@ -32,12 +33,15 @@ def evaluate_store(
     """`classifiers` and `without` take what the command's options of those names do."""
     check_analysis(store, options)
     analyser = Analyser(options)
+    names = names_of(store, analyser.tokenizer)
     return evaluate(
         _Examples(store, analyser, tag_weights=True),
         variants_of(options, classifiers, without),
         folds=folds,
         policy=policy_of(options),
-        categories=sorted({each.path for rows in store.batches(Listing, 5000) for each in rows}),
+        categories=sorted(listed_categories(store)),
+        names=names,
+        unlabelled=list(unlabelled_sample(store)) if names else (),
         untagged=_Examples(store, analyser, tag_weights=False),
         quick=quick,
         progress=progress,

@@ -6,7 +6,7 @@ from functools import cache, partial
 import msgspec
 from msgspec.structs import replace
 
-from classifiers.documents import Example
+from classifiers.documents import Document, Example
 from classifiers.errors import ShiwakeError
 from classifiers.training import train
 from pipelines.analysis import Analyser
@@ -40,7 +40,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
     """
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
-    learnt, labels = 0, labels_fingerprint(store)
+    learnt, sampled, labels = 0, 0, labels_fingerprint(store)
     analyser = Analyser(options)
 
     def examples() -> Iterator[Example]:
@@ -50,6 +50,12 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
             learnt += bool(example.paths)
             yield example
 
+    def unlabelled() -> Iterator[Document]:
+        nonlocal sampled
+        for document in unlabelled_sample(store):
+            sampled += 1
+            yield document
+
     training = train(
         examples(),
         options.classifier,
@@ -58,7 +64,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
         policy=policy_of(options),
         categories=listed_categories(store),
         names=names_of(store, analyser.tokenizer),
-        unlabelled=unlabelled_sample(store),
+        unlabelled=unlabelled(),
         analysis=analysis_fingerprint(options),
     )
     card = ModelCard(
@@ -70,6 +76,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
         provisional=provisional,
         trained_at=timestamp(),
         labels=labels,
+        unlabelled=sampled,
     )
     pairs = zip(keys.items(), training.held_out, strict=False)
     held_out = msgspec.msgpack.encode({key: HeldOut(guesses, *page) for (key, page), guesses in pairs})

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from classifiers.documents import CategoryPath, Example
+from classifiers.documents import CategoryPath, Document, Example
 from classifiers.errors import ShiwakeError
 from classifiers.evaluation import margins, metrics
 from classifiers.evaluation.curves import CurveTally
@@ -13,6 +13,7 @@ from classifiers.evaluation.results import Curve, Difference, Evaluation
 from classifiers.evaluation.splitting import split_sites
 from classifiers.evaluation.variants import Variant
 from classifiers.model import Model
+from classifiers.names.queries import Name
 from classifiers.policy import Policy
 from classifiers.training import train
 
@@ -26,6 +27,8 @@ def evaluate(
     folds: int = 5,
     policy: Policy | None = None,
     categories: Sequence[CategoryPath] = (),
+    names: Mapping[CategoryPath, Name] | None = None,
+    unlabelled: Sequence[Document] = (),
     untagged: Iterable[Example] | None = None,
     quick: bool = False,
     progress: Callable[[str], None] = lambda step: None,
@@ -33,7 +36,8 @@ def evaluate(
     """A result for each variant, all on the same folds, and each after the first compared with the first.
 
     `examples` is read twice for each fold and never held, so it may be any object that streams them anew
-    each time. `untagged` is the same pages with plain counts, for the variants without tags.
+    each time. `untagged` is the same pages with plain counts, for the variants without tags. A fold trains on
+    none of the `unlabelled` pages of the sites that it tests.
     """
     for variant in variants:
         variant.check()
@@ -53,7 +57,17 @@ def evaluate(
         for fold in range(folds):
             progress(f"Evaluating {variant.name} ({number} of {len(variants)}), fold {fold + 1} of {folds}")
             seen = _part(source, fold_of, set(range(folds)) - {fold})
-            model = train(seen, variant.classifier, variant.options, quick, policy=rules, categories=categories).model
+            others = (document for document in unlabelled if fold_of.get(document.site) != fold)
+            model = train(
+                seen,
+                variant.classifier,
+                variant.options,
+                quick,
+                policy=rules,
+                categories=categories,
+                names=names,
+                unlabelled=others,
+            ).model
             answers += _test(model, _part(source, fold_of, {fold}), tally)
             # Otherwise two models are in memory while the next one trains.
             del model

@@ -18,8 +18,8 @@ FOUND_WEIGHT = 0.3
 NAME_WEIGHT = 0.5
 # Of the second best category's score, held against a page when a category picks its best.
 RIVAL_WEIGHT = 0.7
-# A page that is less like a category than this is not taken for it.
-LEAST_LIKENESS = 0.015
+# Over the average page's likeness. Otherwise a word of boilerplate would bring in pages on any subject.
+LEAST_LEAD = 0.015
 CELLS_AT_ONCE = 2_000_000
 NOWHERE = -1
 
@@ -62,9 +62,9 @@ class Feedback:
         for run in runs(len(chosen), max(1, CELLS_AT_ONCE // categories)):
             # A page's likeness to itself is no reason to keep it.
             likeness = dense_product(self.pages[run], profiles) - members[run].toarray() / lengths
-            leads = np.where(likeness >= LEAST_LIKENESS, np.maximum(likeness - usual, 1e-6), 0)
+            leads = np.maximum(likeness - usual, 0)
             top, cells = leads.max(axis=1), (np.arange(len(run)), leads.argmax(axis=1))
             leads[cells] = 0
             best.append(cells[1])
-            margins.append(top - RIVAL_WEIGHT * leads.max(axis=1))
+            margins.append((top - RIVAL_WEIGHT * leads.max(axis=1)) * (top >= LEAST_LEAD))
         return np.concatenate(best), np.concatenate(margins)

@@ -102,7 +102,7 @@ def train_and_label(store: Store, options: Options, spread: Spread | None = None
         learnt = REVISION.read(store)
         train(store, options)
         relabel(store, options, spread, learnt)
-    elif card and card.examples:
+    elif card and (card.examples or card.unlabelled):
         # All that it learnt from has been removed.
         delete_trained_model(store)
 

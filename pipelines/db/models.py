@@ -26,6 +26,8 @@ class ModelCard:
     """The fingerprint of the listings and reviews that it learnt from."""
     loaded: bool = False
     """It came from a file. The store cannot make it again, so only the user replaces it."""
+    unlabelled: int = 0
+    """How many unlabelled pages it read, to widen the names of categories."""
 
 
 CURRENT_MODEL = Fact("model", ModelCard)
