@@ -43,7 +43,7 @@ def test_every_layout_gives_the_same_tree(tmp_path, name, encoding):
 
 
 def test_optional_columns(tmp_path):
-    text = '大分類,中分類,大分類（英語）,英語名,説明,キーワード\n食,ﾗｰﾒﾝ,Food,Ramen,"麺と\nスープ",醤油、味噌;塩\n'
+    text = '#,大分類（英語）,大分類,中分類,英語名,説明,キーワード\n1,Food,食,ﾗｰﾒﾝ,Ramen,"麺と\nスープ",醤油、味噌;塩\n'
     food, ramen = read(tmp_path, "tree.csv", text, "cp932")
     assert (food.other_names, food.description) == (("Food",), "")
     assert (ramen.path, ramen.other_names, ramen.description) == (("食", "ラーメン"), ("Ramen",), "麺と スープ")

@@ -27,7 +27,7 @@ def whole_tree(entries: Iterable[Entry]) -> list[Category]:
     """One row for each category, after those of its ancestors, which the file need not name."""
     tree: dict[CategoryPath, Entry] = {}
     for entry in entries:
-        path = standard_path(" ".join(name.split()) for name in entry.path)
+        path = _tidy(entry.path)
         check_path(entry.where, path)
         for node in lineage(path):
             tree.setdefault(node, Entry(entry.where, node))
@@ -57,6 +57,10 @@ def check_path(where: str, path: CategoryPath) -> None:
             raise ShiwakeError(f"{where}: a name must have 1 to {LONGEST_NAME} characters, and one has {len(name):,}")
 
 
+def _tidy(names: Iterable[str]) -> tuple[str, ...]:
+    return standard_path(" ".join(name.split()) for name in names)
+
+
 def _merged(known: Entry, new: Entry) -> Entry:
     description = " ".join(new.description.split())
     return replace(
@@ -64,8 +68,8 @@ def _merged(known: Entry, new: Entry) -> Entry:
         description=known.description
         if description in known.description
         else f"{known.description} {description}".strip(),
-        keywords=tuple(dict.fromkeys(known.keywords + new.keywords)),
+        keywords=tuple(dict.fromkeys(known.keywords + _tidy(new.keywords))),
         other_names=tuple(
-            name for name in dict.fromkeys(known.other_names + new.other_names) if name != known.path[-1]
+            name for name in dict.fromkeys(known.other_names + _tidy(new.other_names)) if name != known.path[-1]
         ),
     )

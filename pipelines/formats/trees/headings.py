@@ -86,8 +86,9 @@ def _headings_in(number: int, row: Sequence[str]) -> Headings:
     roles: defaultdict[str, list[int]] = defaultdict(list)
     tiers: defaultdict[int, list[int]] = defaultdict(list)
     is_ranked = False
-    for column, cell in enumerate(row):
-        text = unicodedata.normalize("NFKC", cell[:80]).lower()
+    texts = [unicodedata.normalize("NFKC", cell[:80]).lower() for cell in row]
+    # `Name` comes before `English name`, wherever they stand.
+    for column, text in sorted(enumerate(texts), key=lambda each: bool(_LANGUAGE.search(each[1]))):
         heading = plain_heading(_LANGUAGE.sub("", text))
         ranks = (n for n, rank in enumerate(_RANKS) if rank and re.fullmatch(f"(?:{rank}){_CATEGORY}{_NAME}?", heading))
         if numbered := _NUMBERED.fullmatch(heading):

@@ -16,8 +16,8 @@ from pipelines.formats.trees.lines import Line, from_lines
 from pipelines.formats.trees.tables import from_bare_table, from_table
 
 _MOST_ROWS = 4 * MOST_CATEGORIES
-# A comment, the line by which Excel names the delimiter, or a rule.
-_COMMENT = re.compile(r"^[ \t]*(#.*|sep=.[ \t]*|[|: -]*---[|: -]*)$", re.M)
+# A comment, a fence or rule, or the line by which Excel names the delimiter. A lone # heads a column of numbers.
+_COMMENT = re.compile(r"^[ \t]*(#(?![,;\t]).*|```.*|sep=.[ \t]*|[|: -]*---[|: -]*)$", re.M)
 
 
 def read_tree(name: str) -> list[Category]:
