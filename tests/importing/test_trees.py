@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,8 +27,8 @@ LAYOUTS = {
     "codes.tsv": "Our Code\tOur Title\nA\tArts\n01\tAC/DC\n011\tLive\n02\tFilm\nB\t食\n03\t麺, 米\n",
     "levels.tsv": "Tier\tCategory\nTier 1\tArts\nTier 2\tAC/DC\nTier 3\tLive\nTier 2\tFilm\n"
     "Tier 1\t食\nTier 2\t麺, 米\n",
-    "both.tsv": "Ids\t\t\tTiers\nUnique ID\tParent\tName\tTier 1\tTier 2\tTier 3\t\n1\t\tArts\tArts\n"
-    "2\t1\tAC/DC\tArts\n3\t1\tLive\tArts\tAC/DC\tLive\n4\t1\tFilm\tArts\tFilm\n6\t9\t麺, 米\t食\t麺, 米\n",
+    "both.tsv": "Ids\t\t\tTiers\t\t\tExtra\nUnique ID\tParent\tName\tTier 1\tTier 2\tTier 3\n1\t\tArts\tArts\n"
+    "2\t1\tAC/DC\tArts\n3\t1\tLive\tArts\tAC/DC\tLive\tx\n4\t1\tFilm\tArts\tFilm\n6\t9\t麺, 米\t食\t麺, 米\n",
 }
 
 
@@ -48,6 +49,30 @@ def test_optional_columns(tmp_path):
     assert (food.other_names, food.description) == (("Food",), "")
     assert (ramen.path, ramen.other_names, ramen.description) == (("食", "ラーメン"), ("Ramen",), "麺と スープ")
     assert ramen.keywords == ("醤油", "味噌", "塩")
+
+
+def test_workbooks(tmp_path):
+    book, path = openpyxl.Workbook(), str(tmp_path / "tree.xlsx")
+    outline = book.active
+    for number, node in enumerate(TREE, 1):
+        outline.cell(number, 2, node[-1]).alignment = openpyxl.styles.Alignment(indent=len(node) - 1)
+    book.save(path)
+    assert [row.path for row in read_tree(path)] == TREE
+
+    table = book.create_sheet("Ids")
+    for row in (["Our tree"], [], ["id", "parent", "name", "keywords"], [1, None, "Arts", "jazz\nrock"], [2, 1, 1984]):
+        table.append(row)
+    book.save(path)
+    assert [(row.path, row.keywords) for row in read_tree(path)] == [
+        (("Arts",), ("jazz", "rock")),
+        (("Arts", "1984"), ()),
+    ]
+    table.append([3, 9, "Film"])
+    book.save(path)
+    with pytest.raises(ShiwakeError, match="line 6: no row has the id"):
+        read_tree(path)
+    with pytest.raises(ShiwakeError, match="not a sound xlsx"):
+        read(tmp_path, "cut.xlsx", "PK\x03\x04")
 
 
 def test_serial_ids_and_words_like_headings_make_no_hierarchy(tmp_path):

@@ -10,6 +10,7 @@ from typing import IO
 
 from classifiers.errors import ShiwakeError
 from pipelines.formats.readers.detection import open_detected
+from pipelines.formats.readers.xlsx import is_workbook
 from pipelines.formats.site_lists.plain import ROBOTS_LINE, read_robots, read_text
 from pipelines.formats.site_lists.records import Heading, Record, SheetChoices, Sitemap
 from pipelines.formats.site_lists.workbooks import read_workbook
@@ -28,12 +29,9 @@ def read_list(path: str, name: str, choices: SheetChoices, url: str | None = Non
     with tempfile.TemporaryFile() as file:
         _unpack(path, name, file)
         file.seek(0)
-        magic = file.read(4)
-        if magic == b"PK\x03\x04":
+        if is_workbook(file.read(4), name):
             yield from read_workbook(file, name, choices)
             return
-        if magic == b"\xd0\xcf\x11\xe0":
-            raise ShiwakeError(f"{name} is an old or encrypted workbook; save it as xlsx without a password, or as CSV")
         encoding = _encoding(file)
         file.seek(0)
         with io.TextIOWrapper(file, encoding, errors="replace", newline="") as text:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pipelines.formats.readers.delimited import plain_heading
 
-_ROWS_SEARCHED = 30
+ROWS_SEARCHED = 30
 _CATEGORY = "(?:category|categories|topic|class|genre|sector|industry|カテゴリー?|分類|ジャンル|業種)"
 _NAME = "(?:name|title|label|名前|名称|名)"
 _ID = "(?:id|code|no|number|key|コード|番号|記号)"
@@ -47,7 +47,7 @@ class Headings:
 def find_headings(rows: Sequence[Sequence[str]]) -> Headings | None:
     """The row with most headings. Titles may come before it."""
     found = []
-    for number, row in enumerate(rows[:_ROWS_SEARCHED]):
+    for number, row in enumerate(rows[:ROWS_SEARCHED]):
         headings = _headings_in(number, row)
         # One word such as `Topic` may as well be a category, unless it stands where a heading would.
         is_first = not any(rows[number - 1]) or not number or all(_width(each) < _width(row) for each in rows[:number])

@@ -8,14 +8,17 @@ from itertools import islice
 
 from classifiers.errors import ShiwakeError
 from pipelines.db.tables import Category
-from pipelines.formats.incoming import Problem, open_input, whole_text
+from pipelines.formats.incoming import Problem, open_input
 from pipelines.formats.readers.delimited import Layout, SheetRow, data_rows, sample_tables
+from pipelines.formats.readers.xlsx import is_workbook
 from pipelines.formats.trees.entries import MOST_CATEGORIES, Entry, whole_tree
 from pipelines.formats.trees.headings import find_headings
 from pipelines.formats.trees.lines import Line, from_lines
 from pipelines.formats.trees.tables import from_bare_table, from_table
+from pipelines.formats.trees.workbooks import workbook_text
+from pipelines.text.decoding import decode_file
 
-_MOST_ROWS = 4 * MOST_CATEGORIES
+_MOST_ROWS, _MOST_BYTES = 4 * MOST_CATEGORIES, 32 * 2**20
 # A comment, a fence or rule, or the line by which Excel names the delimiter. A lone # heads a column of numbers.
 _COMMENT = re.compile(r"^[ \t]*(#(?![,;\t]).*|```.*|sep=.[ \t]*|[|: -]*---[|: -]*)$", re.M)
 
@@ -23,21 +26,27 @@ _COMMENT = re.compile(r"^[ \t]*(#(?![,;\t]).*|```.*|sep=.[ \t]*|[|: -]*---[|: -]
 def read_tree(name: str) -> list[Category]:
     """Every category, parents first. Any fault is an error that names its line, since half a tree is of no use."""
     with open_input(name) as file:
-        tree = whole_tree(_from_text(whole_text(file, name), name))
+        data = file.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise ShiwakeError(f"{name} is larger than {_MOST_BYTES // 2**20} MiB, which is too much for a tree")
+    text = workbook_text(io.BytesIO(data), name) if is_workbook(data, name) else decode_file(data)
+    tree = whole_tree(_from_text(text, name))
     if not tree:
         raise ShiwakeError(f"{name} names no category; write a path such as Arts/Music on each line")
     return tree
 
 
 def _from_text(text: str, name: str) -> Iterable[Entry]:
-    if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{|%PDF)', text):
+    if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{|%PDF|shiwake model|SQLite format)', text):
         raise ShiwakeError(f"{name} is not a list or a table; save the tree as text, CSV, TSV or xlsx")
     text = _COMMENT.sub("", re.sub(r"\r\n?", "\n", text.rstrip("\x1a")))
     tables = sample_tables(text)
     headed = [(found, mark) for mark, rows in tables.items() if (found := find_headings(rows))]
     if headed:
         headings, mark = max(headed, key=lambda each: (each[0].count, len(tables[each[1]][each[0].row])))
-        heading = tables[mark][headings.row]
+        *titles, heading = tables[mark][: headings.row + 1]
+        # A column may be headed in a row above.
+        heading += [""] * (max(map(len, titles), default=0) - len(heading))
         if sum(map(bool, heading)) > 1:
             return from_table(_table_rows(text, name, Layout(mark, headings.row + 1, heading)), headings)
         text = "\n" * (headings.row + 1) + "".join(text.split("\n", headings.row + 1)[headings.row + 1 :])

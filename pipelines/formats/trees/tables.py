@@ -12,7 +12,7 @@ from pipelines.formats.trees.lines import Line, from_lines, from_outline
 from pipelines.formats.trees.parents import Node, paths_by_code, paths_by_parent
 from pipelines.formats.trees.paths import splitter_for
 
-_ITEM = re.compile(r"[^,;|、，；\n]+")
+_ITEM = re.compile(r"[^,;|、，；\n\u2028]+")
 _CODE = re.compile(r"[A-Z]?[\d.-]*")
 _ADVICE = "head the columns `tier 1`, `tier 2` and so on, or `id`, `parent` and `name`, or `path` and `description`"
 
