@@ -32,7 +32,7 @@ class FrontierUpdate:
         """The growth of the queue; negative where it shrank."""
 
     def load(self, keys: Iterable[str]) -> None:
-        missing = set(keys) - self._known.keys()
+        missing = {key for key in keys if key not in self._known}
         self._known |= dict.fromkeys(missing) | self._store.get(UrlRecord, missing)
 
     def get(self, key: str) -> UrlRecord | None:

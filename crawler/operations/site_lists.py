@@ -31,6 +31,9 @@ def read_lists(settings: Settings, context: CrawlContext) -> list[str]:
     for source in store.find(SiteList, {}, ("key",)):
         if not (source.is_asked_for or source.is_queued):
             continue
+        if source.location == "-":
+            # If this run is killed, the next must not wait for input.
+            store.write([replace(source, is_asked_for=False)])
         try:
             if gaps := _ListReader(context, source).read(ListFiles(settings, context, source).records()):
                 failures.append(f"{name_of(source)} was read only in part: {gaps[0]}")

@@ -86,10 +86,14 @@ class SiteRows:
                 outcome="unlabelled",
                 reason="no category fits" if any(site.scores.values()) else "no text that the model knows",
             )
+        # A wider category always scores more, so a rival must be as specific as the verdict, where the tree allows.
+        tree = self._labeller.model.tree
+        leaves = set(tree.leaves.tolist())
         rivals = [
             (score, path)
-            for path in self._labeller.model.categories
-            if (score := site.scores.get(path, 0.0))
+            for number, path in enumerate(tree.nodes)
+            if (len(path) >= len(row.category) or number in leaves)
+            and (score := site.scores.get(path, 0.0))
             and not (row.category and (is_under(path, row.category) or is_under(row.category, path)))
         ]
         return replace(row, runner_up=max(rivals)[1], runner_up_score=round(max(rivals)[0], 4)) if rivals else row

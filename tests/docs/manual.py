@@ -102,6 +102,7 @@ def run_blocks(blocks, folder):
     del environment["PYTHONPATH"]
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
     environment |= {"HF_HOME": str(folder / ".huggingface"), "HF_HUB_OFFLINE": "1"}
+    environment["SHIWAKE_IMPORT_REACH"] = "loopback"  # Where the placeholders in a list of sites are.
     with subprocess.Popen(
         ["bash", "-c", script],
         cwd=folder,

@@ -15,7 +15,7 @@ from tests.docs.manual import (
     run_blocks,
 )
 
-START_WITH_NO_STORE = {"README.md", "docs/tutorial.md", "docs/how-to/scrapy-project.md"}
+START_WITH_NO_STORE = {"README.md", "docs/tutorial.md", "docs/how-to/scrapy-project.md", "docs/how-to/sites.md"}
 MOST_NOT_RUN = 8
 
 
