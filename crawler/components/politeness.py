@@ -26,6 +26,7 @@ from crawler.politeness.permission import Permission
 from crawler.politeness.scope import Scope
 from crawler.politeness.throttle import ADDRESS, HostThrottle
 from crawler.signals import crawl_stopping
+from pipelines.db.connecting import IN_MEMORY
 from pipelines.db.tables import Backoff, Outage
 from pipelines.net.urls import resolve, split
 
@@ -40,7 +41,13 @@ class PolitenessExtension(Component):
         self.delays, self.per_address = Delays(crawler.settings), self.context.shard.share_of(PER_ADDRESS)
         after_crash = bool(lease and lease.after_crash)
         self.throttle = HostThrottle(
-            self.delays, options.max_wait, store.find(Backoff, {}), self._save_backoff, after_crash=after_crash
+            self.delays,
+            options.max_wait,
+            store.find(Backoff, {}),
+            self._save_backoff,
+            after_crash=after_crash,
+            # A crawl in this same process may follow at once on a fetch into a throw-away store.
+            saves_every_rest=options.store == IN_MEMORY,
         )
         holds_lease = lease.is_held if lease else lambda: True
         self.network = Network(

@@ -86,7 +86,9 @@ class HostThrottle:
         save: Callable[[Backoff], None],
         *,
         after_crash: bool,
+        saves_every_rest: bool = False,
     ) -> None:
+        self._worth_saving = 0.0 if saves_every_rest else _WORTH_SAVING
         self._delays, self._save = delays, save
         self._max_wait = max(max_wait, delays.longest)
         self.on_reopened: Callable[[], None] = lambda: None
@@ -176,7 +178,7 @@ class HostThrottle:
 
     def _remember(self, host: _Host, backoffs_before: int) -> None:
         until = host.ready_after(host.rest)
-        if host.backoffs != backoffs_before or until - now() > _WORTH_SAVING:
+        if host.backoffs != backoffs_before or until - now() > self._worth_saving:
             self._save(Backoff(host.name, until, host.backoffs, self.reason(host.name)))
 
     def _host(self, name: str) -> _Host:

@@ -25,6 +25,7 @@ from pipelines.db.tables import (
     Page,
     Prediction,
     RulesFile,
+    SiteList,
     StoredRequest,
     UrlRecord,
 )
@@ -118,7 +119,8 @@ def listing_count(store: Store) -> int:
         )[-1:]
         for generation in set(generations) - set(standing):
             del counts[directory.key, generation]
-    return sum(counts.values())
+    # A list's entries count with or without a category.
+    return sum((counts | {(each.key, 0): each.addresses for each in store.find(SiteList, {})}).values())
 
 
 def story_of(store: Store, typed: str) -> Story:

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import socket
 
 import openpyxl
 import pytest
@@ -106,6 +107,22 @@ def test_what_a_feed_names_must_be_public_and_stays_when_it_scrolls_off(shiwake,
         (each, "out of bounds") for each in "21"
     ]
     assert set(site.pages) == {"/feed"}
+
+
+def test_the_pace_holds_from_a_front_page_to_its_sitemap_and_on(shiwake, web):
+    site = web.site("shop", {"/": page("front"), "/1": page("one"), "/robots.txt": "Sitemap: /s.gz"})
+    site["/s.gz"] = sitemap("/1")
+    crawl("urls", {**LOCAL, "DOWNLOAD_DELAY": 0.4, "SHIWAKE_STORE": shiwake.location}, source=site.url())
+    assert site.pages == ["/", "/s.gz", "/1"] and min(site.rests()) >= 0.39
+
+
+def test_a_bare_domain_that_never_answers_is_unreachable(shiwake, web):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        (file := shiwake.folder / "in.txt").write_text(f"closed.localhost:{closed.getsockname()[1]}")
+        result = crawl("urls", {**LOCAL, "SHIWAKE_STORE": shiwake.location, "SHIWAKE_MAX_WAIT": 1}, source=file)
+    (row,) = rows_of(shiwake)
+    assert result.outcomes["redirected"] == 3 and row["outcome"] == "unreachable" and "refused" in row["reason"]
 
 
 def test_origins_are_taken_a_window_at_a_time(shiwake, web, monkeypatch):
