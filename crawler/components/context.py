@@ -28,6 +28,8 @@ class CrawlContext:
     unconfirmed: str = ""
     """The key of a new directory: if its start page cannot be read, the run fails at once."""
     categories_only: bool = False
+    chosen_only: bool = False
+    """The spider chooses links as it goes, and the rest of the queue stays."""
     patient: bool = False
     """An origin whose circuit breaker is open is not tried before it is due."""
     language: str = ""

@@ -38,7 +38,7 @@ from crawler.frontier.pending import (
     pending_origins,
     requests_of,
 )
-from crawler.frontier.priorities import LISTED
+from crawler.frontier.priorities import CHOSEN, LISTED
 from crawler.signals import batch_written, crawl_stopping
 from crawler.state.batch_writer import BatchResult
 from crawler.state.jobs import close_job, open_job
@@ -83,7 +83,7 @@ class FrontierScheduler(Component):
             places=crawler.settings.getint("CONCURRENT_REQUESTS"),
             per_address=self._politeness.per_address,
             max_wait=max(context.options.max_wait, self._politeness.delays.longest),
-            worst_priority=LISTED - 1 if context.categories_only else math.inf,
+            worst_priority=CHOSEN if context.chosen_only else LISTED - 1 if context.categories_only else math.inf,
         )
         self.dispatcher = Dispatcher(self, self._queues, self._politeness.throttle, self._politeness.breaker, limits)
         self.dispatcher.max_pages = context.options.max_pages or None

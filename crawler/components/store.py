@@ -1,6 +1,7 @@
 """The crawl's writes to the store, and its counts of them."""
 
 import asyncio
+from collections.abc import Callable
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
@@ -51,7 +52,11 @@ class StoreExtension(Component):
 
     async def release_waiting(self) -> None:
         """Queue the links that wait for their listing's own site, since nothing else is due."""
-        self._written(await self.writes.call(self.writer.release_all))
+        await self.change_frontier(self.writer.release_all)
+
+    async def change_frontier(self, change: Callable[[], BatchResult]) -> None:
+        """Run `change` on the store's thread, between batches, and tell the scheduler what it wrote."""
+        self._written(await self.writes.call(change))
 
     async def _write(self) -> None:
         try:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from crawler.directory.reading import Place
 from crawler.frontier.exclusions import LISTING_CAP
 from crawler.frontier.link_rules import LinkRules
-from crawler.frontier.priorities import LISTED, category_priority, page_priority
+from crawler.frontier.priorities import CHOSEN, LISTED, category_priority, page_priority
 from crawler.frontier.refusals import code_of
 from crawler.frontier.traps import refuse_shape
 from pipelines.db.tables import Code, ListEntry, Listing, Outcome, UrlRecord, Via
@@ -17,6 +17,7 @@ from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
 from pipelines.text.content import Link
 
+FOLLOWED = ("anchor", "frame", "refresh")
 _UNVISITED = {
     field.name: field.default
     for field in msgspec.structs.fields(UrlRecord)
@@ -84,7 +85,7 @@ def for_entry(entry: ListEntry, rules: LinkRules) -> UrlRecord:
 
 def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Iterator[UrlRecord]:
     site = site_of(page.url)
-    for link in links:
+    for link in () if page.is_focused else links:
         depth = page.depth + (link.kind == "anchor")
         if depth > rules.options.depth:
             continue
@@ -107,6 +108,25 @@ def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Itera
         yield judged(record, rules.refuse_link(page.url, link))
 
 
+def for_chosen_link(page: UrlRecord, link: Link) -> UrlRecord:
+    """For a focused crawl: at any depth, and on no listing's budget."""
+    depth = page.depth + (link.kind == "anchor")
+    record = UrlRecord(link.key, link.url, split(link.key).origin, link.kind, page.directory, page.key, depth=depth)
+    return replace(record, own=False, priority=CHOSEN, is_focused=True)
+
+
+def may_choose(known: UrlRecord) -> bool:
+    """Whether it is a link that has had no visit. Listings and category pages are left to their directory."""
+    is_link = known.via in FOLLOWED and not known.category_position
+    return is_link and known.outcome in (Outcome.SKIPPED, Outcome.WAITING, Outcome.QUEUED)
+
+
+def withdrawn(chosen: UrlRecord) -> UrlRecord:
+    """A chosen link that the focused crawl will not wait for."""
+    record = replace(chosen, priority=page_priority(chosen.depth, chosen.own, chosen.boost))
+    return judged(record, "a focused crawl chose it, and went on without it" if chosen.is_focused else "")
+
+
 def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
     """The candidate for a redirect's target, which inherits the source's depth, listing and category."""
     key = url_key(url)
@@ -116,9 +136,8 @@ def for_redirect(source: UrlRecord, url: str, rules: LinkRules) -> UrlRecord:
     record = replace(record, **_UNVISITED, is_guess=source.code == Code.NEXT_GUESS)
     if not source.category_position:
         own = source.own and (source.depth == 0 or site_of(url) == site_of(source.url))
-        return judged(
-            replace(record, own=own, priority=page_priority(record.depth, own, record.boost)), rules.refuse_address(url)
-        )
+        priority = CHOSEN if source.priority == CHOSEN else page_priority(record.depth, own, record.boost)
+        return judged(replace(record, own=own, priority=priority), rules.refuse_address(url))
     place = position_of(source)
     if is_start_page(source):
         return with_position(record, replace_field(place, start_url=url))

@@ -6,6 +6,8 @@ from itertools import count
 from crawler.directory.reading import Place
 
 LISTED = 200
+CHOSEN = -1
+"""Of a link that a focused crawl has chosen, until its visit."""
 
 _sequence = count(time.time_ns() // 1000)
 

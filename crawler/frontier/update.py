@@ -6,15 +6,14 @@ from msgspec.structs import replace
 
 from crawler.frontier import candidates, details
 from crawler.frontier.budgets import UNADMITTED, Budgets
+from crawler.frontier.candidates import FOLLOWED
 from crawler.frontier.link_rules import OVER_BUDGET, LinkRules
 from crawler.frontier.messages import BackFromDetour, Candidates, Verdicts, messages_of
-from crawler.frontier.priorities import next_sequence, page_priority
+from crawler.frontier.priorities import CHOSEN, next_sequence, page_priority
 from crawler.frontier.shards import UNSHARDED, Shard
 from pipelines.db.contract import Store
 from pipelines.db.tables import Outcome, PageLinks, ShardMessage, UrlRecord
 from pipelines.text.content import Link
-
-_FOLLOWED = ("anchor", "frame", "refresh")
 
 
 class FrontierUpdate:
@@ -61,6 +60,8 @@ class FrontierUpdate:
         """Record the outcome of a visit, with the page's links if it has new ones."""
         if links is not None:
             self._links[record.key] = links
+        if record.priority == CHOSEN and not record.is_pending:
+            record = replace(record, priority=page_priority(record.depth, record.own, record.boost))
         self._ended.add(record.key)
         self._set(record)
 
@@ -68,7 +69,7 @@ class FrontierUpdate:
         """Store the candidates that are new or better. A page whose depth improves has its links added again."""
         while pending := self._own_part(proposed):
             self.load(each.key for each in pending)
-            self._budgets.load({each.listing for each in pending if each.via in _FOLLOWED})
+            self._budgets.load({each.listing for each in pending if each.via in FOLLOWED})
             proposed = self.onward([gained for each in pending if (gained := self._merge(each))])
 
     def onward(self, records: Sequence[UrlRecord]) -> Iterator[UrlRecord]:
@@ -156,11 +157,17 @@ class FrontierUpdate:
         known = self._known[candidate.key]
         if candidate.category_position:
             self._merge_category(known, candidate)
+        elif candidate.is_focused:
+            self._merge_focused(known, candidate)
         elif known is None or (known.via == "request" and known.outcome != Outcome.STORED):
             self.put(self._admitted(replace(candidate, sequence=next_sequence())))
         elif known.category_position or candidate.outcome == Outcome.SKIPPED:
             pass
-        elif known.outcome == Outcome.WAITING and known.own and candidate.via in _FOLLOWED:
+        elif known.is_focused and known.outcome != Outcome.SKIPPED:
+            if self._admitted(candidate).outcome != Outcome.SKIPPED:
+                self.put(adopted := _adopted(known, candidate))
+                return adopted
+        elif known.outcome == Outcome.WAITING and known.own and candidate.via in FOLLOWED:
             if candidate.depth < known.depth:
                 self.put(_improved(known, replace(candidate, own=False)))
         elif known.outcome in UNADMITTED or _may_reach_further(known, candidate):
@@ -185,6 +192,13 @@ class FrontierUpdate:
             self.put(_improved(known, replace(candidate, own=False)))
         return None
 
+    def _merge_focused(self, known: UrlRecord | None, candidate: UrlRecord) -> None:
+        """A URL that the ordinary crawl would fetch is only brought forward."""
+        if known is None or (known.outcome == Outcome.SKIPPED and candidates.may_choose(known)):
+            self.put(replace(candidate, sequence=next_sequence()))
+        elif candidates.may_choose(known) and candidate.via in FOLLOWED:
+            self.put(replace(known, outcome=Outcome.QUEUED, priority=CHOSEN))
+
     def _merge_category(self, known: UrlRecord | None, candidate: UrlRecord) -> None:
         if known is None or (candidate.outcome == Outcome.QUEUED and _yields_to_category(known, candidate)):
             self.put(
@@ -204,7 +218,7 @@ class FrontierUpdate:
             self.put(merged)
 
     def _admitted(self, candidate: UrlRecord) -> UrlRecord:
-        if candidate.outcome == Outcome.SKIPPED or candidate.via not in _FOLLOWED:
+        if candidate.outcome == Outcome.SKIPPED or candidate.via not in FOLLOWED:
             return candidate
         if not self._budgets.has_room(candidate.listing):
             return candidates.judged(candidate, OVER_BUDGET)
@@ -219,7 +233,7 @@ class FrontierUpdate:
 
 
 def _is_own_link(candidate: UrlRecord) -> bool:
-    return candidate.own and candidate.via in _FOLLOWED
+    return candidate.own and candidate.via in FOLLOWED
 
 
 def _yields_to_category(known: UrlRecord, candidate: UrlRecord) -> bool:
@@ -230,6 +244,12 @@ def _yields_to_category(known: UrlRecord, candidate: UrlRecord) -> bool:
 
 def _may_reach_further(known: UrlRecord, candidate: UrlRecord) -> bool:
     return known.outcome == Outcome.OUT_OF_BOUNDS and candidate.directory != known.directory
+
+
+def _adopted(known: UrlRecord, candidate: UrlRecord) -> UrlRecord:
+    """A focused crawl's URL that the ordinary crawl has now reached."""
+    route = ("depth", "via", "found_on", "listing", "own", "directory", "priority", "boost", "is_focused")
+    return replace(known, **{name: getattr(candidate, name) for name in route})
 
 
 def _improved(known: UrlRecord, candidate: UrlRecord) -> UrlRecord:

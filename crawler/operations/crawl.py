@@ -51,8 +51,11 @@ def run_crawl(
     spider = spider if isinstance(spider, SiteSpider) else None
     given = {**with_depth_limit(settings, given), **spider.given_options()} if spider else given
     typed = Options(**given)
-    if (typed.shards > 1 or typed.ray_address or typed.shard is not None) and (hosted or not spider):
+    is_sharded = typed.shards > 1 or typed.ray_address or typed.shard is not None
+    if is_sharded and (hosted or not spider):
         raise ShiwakeError("only a SiteSpider, such as `directory`, runs in shards, and only with `shiwake crawl`")
+    if is_sharded and spider and spider.chooses_links:
+        raise ShiwakeError(f"{spider.name} learns from each page in turn, so it does not run in shards")
     if typed.shard:
         return join(settings, typed, call)
     analysis_fingerprint(typed)
@@ -69,7 +72,8 @@ def run_crawl(
             named = spider.seed(store, options) if spider else None
             context = crawl_context(store, options, lease, call)
             if spider:
-                keep_given(settings, store, given, spider.name)
+                context.chosen_only = spider.chooses_links
+                keep_given(settings, store, given, None if spider.chooses_links else spider.name)
                 directories.retry_unreadable(store)
                 run_record.begin("crawl", lease.token)
                 fetch_listed_sites(context, fetch, named, run_record, partial(read_lists, settings))
@@ -115,12 +119,12 @@ def checked_options(
     return options
 
 
-def keep_given(settings: Settings, store: Store, given: Mapping[str, Any], spider: str) -> None:
+def keep_given(settings: Settings, store: Store, given: Mapping[str, Any], spider: str | None) -> None:
     """So that the next command goes on as this one does."""
     remember(store, given)
     keep_settings(settings, store)
     keep_pipelines(settings, store)
-    store.write([LINK_POLICY.row(given.get("link_policy", "")), SITE_SPIDER.row(spider)])
+    store.write([LINK_POLICY.row(given.get("link_policy", "")), *([SITE_SPIDER.row(spider)] if spider else [])])
 
 
 def report(store: Store, tally: Tally, command: str, relabel: Callable[[], None]) -> None:

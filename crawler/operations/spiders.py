@@ -6,9 +6,10 @@ from scrapy.spiderloader import get_spider_loader
 
 from classifiers.errors import ShiwakeError
 from crawler.spiders.directory import DirectorySpider
+from crawler.spiders.focus import FocusSpider
 from crawler.spiders.urls import UrlsSpider
 
-_BUILT_IN: dict[str, type[Spider]] = {each.name: each for each in (DirectorySpider, UrlsSpider)}
+_BUILT_IN: dict[str, type[Spider]] = {each.name: each for each in (DirectorySpider, UrlsSpider, FocusSpider)}
 
 
 def spider_named(settings: Settings, name: str) -> type[Spider]:

@@ -35,7 +35,7 @@ def summary_lines(tally: Tally, resume: str) -> Iterator[str]:
         yield "Other URLs: " + ", ".join(f"{number:,} {outcome}" for outcome, number in others.items()) + "."
     if tally.queued and tally.ending != FINISHED:
         yield f"{counted(tally.queued, 'URL')} left in the queue; `{resume}` goes on from here."
-    elif tally.queued:
+    elif tally.queued and tally.deferred:
         urls, hosts = counted(tally.queued, "URL"), counted(len(tally.deferred), "host")
         yield f"Deferred {urls} on {hosts} to the next run (SHIWAKE_MAX_WAIT):"
         yield from first_few([

@@ -28,6 +28,9 @@ class SiteSpider(Spider):
     with each page than store it.
     """
 
+    chooses_links = False
+    """It queues links itself, as `focus` does. Nothing else is fetched, and it is not the spider for re-crawls."""
+
     def listings(self) -> Iterable[tuple[str, Iterable[str]]]:
         """Pairs of a site's URL and its category, such as `("https://example.org/", ["Arts", "Music"])`."""
         return ()

@@ -276,6 +276,8 @@ class UrlRecord(Row, frozen=True):
     """The highest priority that the link policy has given a link to it."""
     is_guess: bool = False
     """It was made from a bare domain, which may answer at another scheme or with `www.`."""
+    is_focused: bool = False
+    """Only a focused crawl has led to it. It inherits no label, and other crawls do not follow its links."""
 
     @property
     def is_pending(self) -> bool:

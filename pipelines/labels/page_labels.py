@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
 from pipelines.db.contract import Store
-from pipelines.db.tables import Category, Inheritance, Listing, Review
+from pipelines.db.tables import Category, Inheritance, Listing, Review, UrlRecord
 from pipelines.net.sites import registered_domain, user_folder
 from pipelines.net.urls import split
 
@@ -38,6 +38,8 @@ def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
     for key, listings in _grouped(store.find(Listing, {"page": list(sites)}), "page").items():
         labels[key] = Labels(_paths(listings), "listed")
     labels |= {key: Labels(row.paths, "reviewed") for key, row in store.get(Review, sites).items()}
+    unlabelled = [key for key in sites if key not in labels]
+    labels |= {key: Labels() for (key,) in store.tally(UrlRecord, {"key": unlabelled, "is_focused": True}, ("key",))}
     scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in labels}
     enclosing_listings = store.find(Listing, {"scope": {s for each in scopes.values() for s in each}})
     by_scope = _grouped(_as_corrected(store, enclosing_listings), "scope")

@@ -9,6 +9,7 @@ from pipelines.net.urls import resolve, url_key
 from pipelines.text.content import Image, Link
 
 MAX_IMAGES = 2000
+MAX_ANCHOR_LENGTH = 200
 
 _REFRESH = re.compile(r"""\s*+[\d.]*+\s*+[;,]?\s*+(?:url\s*+=\s*+)?(?:"([^"]*)|'([^']*)|(.*))""", re.I | re.S)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,7 +23,8 @@ class Reference:
     kind: Literal["anchor", "frame", "refresh"] = "anchor"
     nofollow: bool = False
     has_image: bool = False
-    has_text: bool = False
+    text: str = ""
+    alt: str = ""
 
 
 def refresh_target(content: str) -> str:
@@ -48,7 +50,7 @@ class Resolver:
             if not (url := self.resolve(reference.href.partition("#")[0])):
                 continue
             key = url_key(url)
-            link = Link(url, key, reference.kind, reference.has_image and not reference.has_text, reference.nofollow)
+            link = Link(url, key, reference.kind, reference.has_image and not reference.text, reference.nofollow)
             if key in links:
                 links[key] = _stronger(links[key], link)
             elif key != self._own_key and len(links) < limit:

@@ -12,7 +12,7 @@ from turbohtml import Token, TokenType, tokenize
 from pipelines.net.rules_paths import RSL_TYPE
 from pipelines.text.elements import BLOCKS, CELLS, IMPLIED_ENDS, NEVER_OPEN, PREFORMATTED, Elements
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
-from pipelines.text.links import Reference, refresh_target
+from pipelines.text.links import MAX_ANCHOR_LENGTH, Reference, refresh_target
 from pipelines.text.markup_repair import IFRAME, OPENED_TAGS, mend
 from pipelines.text.pictures import PICTURE_TAGS, Pictures
 from pipelines.text.runs import Runs
@@ -95,8 +95,8 @@ class Markup:
         elements.end_from(1, len(texts))
 
     def _text(self, text: str) -> None:
-        if (anchor := self._anchor) and not text.isspace():
-            anchor.has_text = True
+        if (anchor := self._anchor) and len(anchor.text) < MAX_ANCHOR_LENGTH and not text.isspace():
+            anchor.text += " " + text[:MAX_ANCHOR_LENGTH]
         write = self.runs.write_lines if self._preformatted else self.runs.write
         write(text, self._emphasis.weight, bool(anchor and anchor.href))
 
@@ -125,9 +125,9 @@ class Markup:
             return
         self._boundary(tag, opening=True)
         if tag == "img" or (tag == "input" and (token.attr("type") or "").lower() == "image"):
-            self.pictures.add(token, self._alt(token), len(self.runs.texts))
+            self.pictures.add(token, alt := self._alt(token), len(self.runs.texts))
             if self._anchor:
-                self._anchor.has_image = True
+                self._anchor.has_image, self._anchor.alt = True, alt[:MAX_ANCHOR_LENGTH]
         elif tag == "svg":
             self._in_svg = not token.self_closing
             if self._anchor:
@@ -139,8 +139,8 @@ class Markup:
         elif tag == "link":
             self._relations(token)
         elif tag == "area":
-            self._link(token).has_image = True
-            self._alt(token)
+            area = self._link(token)
+            area.has_image, area.alt = True, self._alt(token)[:MAX_ANCHOR_LENGTH]
         elif tag in ("frame", IFRAME):
             self.references.append(Reference(token.attr("src") or "", "frame"))
         elif tag == "base" and self.base is None:

@@ -1,0 +1,1 @@
+"""The focused crawl: which links to fetch next for one category."""
