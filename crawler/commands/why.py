@@ -26,6 +26,8 @@ class Command(ShiwakeCommand):
         show("Found" + ("" if story.depth is None else f" at depth {story.depth}") + ":")
         for step in story.found:
             show(f"  {step.via:<12} {step.url}")
+        if story.focused:
+            show("Chosen by a focused crawl, so it inherits no label")
         show(f"Outcome: {story.outcome}" + (f" ({story.reason})" if story.reason else ""))
         if story.held:
             show(f"Held: {story.held}; `shiwake accept {story.url}` believes it now")

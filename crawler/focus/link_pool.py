@@ -23,7 +23,6 @@ _MOST_WORDS = 30
 
 @dataclass(slots=True)
 class _Entry:
-    number: int
     link: Link
     found_on: UrlRecord
     words: tuple[str, ...] = ()
@@ -59,7 +58,7 @@ class LinkPool:
                 if link.key not in self._closed and not self._rules.refuse_link(record.url, link)
             ]
             terms = dict(zip(vector.terms, vector.weights, strict=True))
-            self._scores.learn(relevance[key], terms, _places(key), (link.key for link in allowed))
+            self._scores.learn(key, relevance[key], terms, _places(key), (link.key for link in links[key]))
             anchors = self._anchors(key) if allowed else {}
             for link in allowed:
                 self._add(link, record, anchors.get(link.key, ""))
@@ -71,17 +70,18 @@ class LinkPool:
         """Remove a link, and give its candidate for the frontier."""
         entry = self._open.pop(key)
         self._closed.add(key)
-        self._scores.close(entry.number)
+        self._scores.close(key)
         return candidates.for_chosen_link(entry.found_on, entry.link)
 
     def _add(self, link: Link, page: UrlRecord, anchor: str) -> None:
         if not (entry := self._open.get(link.key)):
-            entry = self._open[link.key] = _Entry(self._scores.add(link.key, _places(link.key)), link, page)
+            entry = self._open[link.key] = _Entry(link, page)
+            self._scores.open(link.key, _places(link.key))
             anchor += f"\n{_address_words(link.key)}"
         if len(entry.words) < _MOST_WORDS:
             words = [word for word in dict.fromkeys(self._tokenizer.terms(anchor)) if word not in entry.words]
             entry.words += tuple(words)
-            self._scores.describe(entry.number, words)
+            self._scores.describe(link.key, words)
 
     def _anchors(self, key: str) -> dict[str, str]:
         page, response = self._store.one(Page, key), self._store.one(RawResponse, key)

@@ -6,20 +6,33 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+Values = NDArray[np.float64]
+
 # Chosen on other categories than those that docs/reference/measurements.md reports.
 _PRIOR = 0.05
-_PARENT_SMOOTHING, _WORD_SMOOTHING, _PLACE_SMOOTHING = 3.0, 0.3, 3.0
-_WORD_WEIGHT, _PLACE_WEIGHT = 2.0, 1.0
+_HUB_WEIGHT, _OWN_WEIGHT = 1.5, 2.0
+_HUB_SMOOTHING, _WORD_SMOOTHING = 1.0, 0.3
+# Not tuned: that corpus has a host for each page.
+_PLACE_SMOOTHING = 3.0
 
 
-class _Evidence:
+def _log_odds(relevant: Values, seen: Values, smoothing: float) -> Values:
+    """Of a share that is drawn towards the prior, less the prior's own."""
+    return np.log((relevant / _PRIOR + smoothing) / (np.maximum(seen - relevant, 0) / (1 - _PRIOR) + smoothing))
+
+
+def _sums(groups: "array[int]", values: Values, size: int) -> Values:
+    return np.bincount(groups, values, size).astype(float)
+
+
+class _Features:
     """The mean relevance of the pages that have each feature, and which features each link has."""
 
     def __init__(self, smoothing: float) -> None:
         self._smoothing = smoothing
         self._numbers: dict[str, int] = {}
         self._seen, self._relevant = array("d"), array("d")
-        self._links, self._features = array("i"), array("i")
+        self._links, self._features = array("q"), array("q")
 
     def observe(self, weights: Mapping[str, float], relevance: float) -> None:
         for feature, weight in weights.items():
@@ -32,13 +45,14 @@ class _Evidence:
             self._links.append(link)
             self._features.append(self._number(feature))
 
-    def log_odds(self, links: int) -> NDArray[np.float64]:
-        """For each link, the mean over those of its features that have been seen, less the prior's."""
-        link, feature = np.asarray(self._links), np.asarray(self._features)
-        seen, relevant = np.asarray(self._seen)[feature], np.asarray(self._relevant)[feature]
-        odds = (relevant + self._smoothing * _PRIOR) / (seen - relevant + self._smoothing * (1 - _PRIOR))
-        total = np.bincount(link, np.log(odds * (1 - _PRIOR) / _PRIOR), links)
-        return np.asarray(total / np.maximum(np.bincount(link, seen > 0, links), 1))
+    def mean_and_best(self, size: int) -> tuple[Values, Values]:
+        """For each link, over those of its features that some page has had; 0 where there are none."""
+        seen = np.array(self._seen)
+        odds = _log_odds(np.array(self._relevant), seen, self._smoothing)[np.array(self._features)]
+        is_known = seen[np.array(self._features)] > 0
+        known, best = _sums(self._links, is_known * 1.0, size), np.full(size, -np.inf)
+        np.maximum.at(best, np.array(self._links)[is_known], odds[is_known])
+        return _sums(self._links, odds, size) / np.maximum(known, 1), np.where(known, best, 0)
 
     def _number(self, feature: str) -> int:
         if (number := self._numbers.setdefault(feature, len(self._numbers))) == len(self._seen):
@@ -51,40 +65,60 @@ class LinkScores:
     """Adds up the log odds from the pages that point to a link, from its words, and from its site and folder."""
 
     def __init__(self) -> None:
-        self._parents = _Evidence(_PARENT_SMOOTHING)
-        self._words, self._places = _Evidence(_WORD_SMOOTHING), _Evidence(_PLACE_SMOOTHING)
+        self._words, self._places = _Features(_WORD_SMOOTHING), _Features(_PLACE_SMOOTHING)
+        self._numbers: dict[str, int] = {}
         self._keys: list[str] = []
-        self._is_open = bytearray()
+        self._relevance, self._is_read, self._is_open = array("d"), array("d"), bytearray()
+        self._sources, self._targets = array("q"), array("q")
 
-    def learn(self, relevance: float, terms: Mapping[str, float], places: Iterable[str], links: Iterable[str]) -> None:
+    def learn(
+        self, key: str, relevance: float, terms: Mapping[str, float], places: Iterable[str], links: Iterable[str]
+    ) -> None:
         """From one page: its probability of belonging, its terms' weights, where it is, and its links' keys."""
         weights = np.log1p(np.fromiter(terms.values(), float))
         weights /= np.linalg.norm(weights) or 1
         self._words.observe(dict(zip(terms, weights.tolist(), strict=True)), relevance)
         self._places.observe(dict.fromkeys(places, 1.0), relevance)
-        self._parents.observe(dict.fromkeys(links, 1.0), relevance)
+        page = self._number(key)
+        self._relevance[page], self._is_read[page] = relevance, 1
+        for link in links:
+            self._sources.append(page)
+            self._targets.append(self._number(link))
 
-    def add(self, key: str, places: Iterable[str]) -> int:
-        """Open a link to be chosen, and give its number."""
-        number = len(self._keys)
-        self._keys.append(key)
-        self._is_open.append(True)
-        self._parents.describe(number, [key])
+    def open(self, key: str, places: Iterable[str]) -> None:
+        """Let `best` offer the link."""
+        number = self._number(key)
+        self._is_open[number] = True
         self._places.describe(number, places)
-        return number
 
-    def describe(self, number: int, words: Iterable[str]) -> None:
-        self._words.describe(number, words)
+    def describe(self, key: str, words: Iterable[str]) -> None:
+        self._words.describe(self._numbers[key], words)
 
-    def close(self, number: int) -> None:
-        self._is_open[number] = False
+    def close(self, key: str) -> None:
+        self._is_open[self._numbers[key]] = False
 
     def best(self, count: int) -> list[str]:
         """The keys of the most promising open links, best first."""
-        total, numbers = len(self._keys), np.flatnonzero(self._is_open)
+        size, numbers = len(self._keys), np.flatnonzero(self._is_open)
         if not len(numbers):
             return []
-        scores = self._parents.log_odds(total) + _WORD_WEIGHT * self._words.log_odds(total)
-        costs = -(scores + _PLACE_WEIGHT * self._places.log_odds(total))[numbers]
+        scores = _HUB_WEIGHT * self._from_hubs(size) + self._places.mean_and_best(size)[0]
+        costs = -(scores + np.add(*self._words.mean_and_best(size)))[numbers]
         top = np.flatnonzero(costs <= np.partition(costs, last := min(count, len(costs)) - 1)[last])
         return [self._keys[number] for number in numbers[top[np.argsort(costs[top], kind="stable")][:count]]]
+
+    def _from_hubs(self, size: int) -> Values:
+        """A page is a good hub if it belongs, and so do those of its links that have been read."""
+        relevance, is_read, targets = np.array(self._relevance), np.array(self._is_read), np.array(self._targets)
+        hubs = _OWN_WEIGHT * relevance + _sums(self._sources, relevance[targets], size)
+        hubs /= _OWN_WEIGHT + _sums(self._sources, is_read[targets], size)
+        parents = np.bincount(targets, minlength=size).astype(float)
+        return _log_odds(_sums(self._targets, hubs[np.array(self._sources)], size), parents, _HUB_SMOOTHING)
+
+    def _number(self, key: str) -> int:
+        if (number := self._numbers.setdefault(key, len(self._keys))) == len(self._keys):
+            self._keys.append(key)
+            self._relevance.append(0)
+            self._is_read.append(0)
+            self._is_open.append(False)
+        return number

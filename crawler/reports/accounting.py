@@ -86,6 +86,8 @@ class Story:
     """When it is to be crawled again."""
     held: str | None = None
     """Why its latest reading is not yet believed."""
+    focused: bool = False
+    """Only a focused crawl has led to it."""
 
 
 def status_of(store: Store) -> Status:
@@ -130,6 +132,7 @@ def story_of(store: Store, typed: str) -> Story:
         record.url, way_to(store, record), depth, record.outcome, reason_for(store, record), record.target or None
     )
     told = replace(told, topic_changed=record.topic_changed, due=timestamp(record.due) if record.due else None)
+    told = replace(told, focused=record.is_focused)
     if held := store.one(Held, record.key):
         told = replace(told, held=f"{held.reason} (since {held.since})")
     page = store.one(Page, record.key)
