@@ -48,7 +48,9 @@ def main() -> None:
         for top in {path[0] for path in row["labels"]}:
             members[top].append(url)
     chance = random.Random(arguments.seed)
-    listed = {top: chance.sample(urls, min(arguments.examples, len(urls) // 2)) for top, urls in sorted(members.items())}
+    listed = {
+        top: chance.sample(urls, min(arguments.examples, len(urls) // 2)) for top, urls in sorted(members.items())
+    }
     known = {url for urls in listed.values() for url in urls}
     add_directory(server, [(url, (top,)) for top, urls in listed.items() for url in urls])
 
