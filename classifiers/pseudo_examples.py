@@ -1,6 +1,7 @@
 """A training set of real examples, names, and the unlabelled pages chosen for categories that have few."""
 
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath
 from classifiers.names.feedback import ENOUGH_EXAMPLES, NOWHERE, Feedback
-from classifiers.plugin import TrainingSet
+from classifiers.plugin import PseudoExamples, TrainingSet
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
 
@@ -19,6 +20,8 @@ LEAST_WEIGHT = 0.3
 HALF_TRUST_PAGES = 10
 # A term on fewer unlabelled pages carries nothing over to others, and lets the model learn its guesses by heart.
 FEWEST_HOLDERS = 3
+# The size of tree up to which a plugin's starting weights hold.
+USUAL_CATEGORIES = 150
 
 
 def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, unlabelled: Indices) -> TrainingSet:
@@ -38,6 +41,12 @@ def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, u
     paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in categories]
     weights = np.concatenate([np.ones(len(rows) - len(found)), _weights(categories, sizes)], dtype=np.float32)
     return TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows], weights)
+
+
+def starting_weights(pseudo: PseudoExamples, tree: Tree) -> tuple[float, ...]:
+    """In a large tree they are sharper, or hundreds of categories that do not match would outvote the one that does."""
+    sharpness = max(1, log(len(tree.categories), USUAL_CATEGORIES))
+    return tuple(sharpness * weight for weight in pseudo.view_weights)
 
 
 def _vocabulary(corpus: ExampleMatrix, given: Indices, unlabelled: Indices) -> Vocabulary:

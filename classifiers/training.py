@@ -19,7 +19,7 @@ from classifiers.names.queries import Name
 from classifiers.novelty import NoveltyThresholds
 from classifiers.plugin import TrainingSet
 from classifiers.policy import DEFAULT_POLICY, Policy
-from classifiers.pseudo_examples import with_pseudo_examples
+from classifiers.pseudo_examples import starting_weights, with_pseudo_examples
 from classifiers.registry import find_classifier, read_options
 from classifiers.tree import Tree
 from classifiers.url_rules import check_rules
@@ -72,7 +72,7 @@ def train(
     if not quick:
         check_rules(policy.url_rules, tree)
     pseudo = plugin.pseudo_examples if corpus.named else None
-    unfitted = Calibration.unfitted((pseudo or plugin).view_weights)
+    unfitted = Calibration.unfitted(starting_weights(pseudo, tree) if pseudo else plugin.view_weights)
 
     def fit(rows: Indices, unlabelled_rows: Indices) -> Model:
         if pseudo:
