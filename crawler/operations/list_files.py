@@ -74,7 +74,7 @@ class ListFiles:
         for some in batched(urls, _FILES_AT_ONCE):
             reaches = {url: self._reach(url) for url in some}
             with tempfile.TemporaryDirectory(prefix="shiwake-") as folder:
-                spider = SpiderCall(DownloadSpider, {"folder": Path(folder)})
+                spider = SpiderCall(DownloadSpider, {"name": "downloads", "folder": Path(folder)})
                 with fetched(self._settings, context.store, options, reaches, 0, spider, context.lease) as scratch:
                     ends = [(url, way_from(scratch, url)[-1], page_at(scratch, url)) for url in some]
                 for url, end, why in ends:

@@ -17,9 +17,8 @@ _MOST_BYTES = 64 * 2**20
 
 
 class DownloadSpider(sites.SiteSpider):
-    """Saves each response's body in `folder`, and follows no link."""
+    """Saves each response's body in `folder`, and follows no link. It has no name here, so `crawl` cannot run it."""
 
-    name = "downloads"
     folder: Path
 
     def request_for_record(self, record: UrlRecord) -> Request:

@@ -107,5 +107,5 @@ def test_the_api_crawls_twice_inside_a_running_loop_and_prints_nothing(web, shiw
     assert done.stdout.splitlines() == [
         "finished 2 1 1",
         "[[['A']], [['A']], [['B']]]",
-        "there is no spider 'nobody'; there is directory",
+        "there is no spider 'nobody'; there is directory, focus, urls",
     ]
