@@ -35,7 +35,8 @@ class Command(ShiwakeCommand):
         if model := status.model:
             kind = f"provisional {model.classifier}" if model.provisional else model.classifier
             kind = f"loaded {kind}" if model.loaded else kind
-            show(f"Model: {kind}, from {counted(model.examples, 'page')} at {model.trained_at}")
+            source = counted(model.examples, "page") if model.examples else "the categories' names"
+            show(f"Model: {kind}, from {source} at {model.trained_at}")
         show("URLs by their last outcome:")
         for outcome, number in (*status.outcomes.items(), ("total", status.urls)):
             show(f"  {outcome:<14}{number:>11,}")

@@ -14,7 +14,7 @@ class Command(ShiwakeCommand):
             "--categories",
             metavar="FILE",
             type=Path,
-            help="a tree for the store to keep: paths, an outline, or a table of tiers or of ids and parents",
+            help="a tree to keep, and to label the pages into: paths, an outline, or a table of tiers or of parents",
         )
         tree.add_argument(
             "--no-categories", dest="categories", action="store_const", const=[], help="drop the tree that it keeps"
@@ -23,4 +23,6 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.api import Corpus
 
-        Corpus(settings=self.settings).train(opts.classifier, categories=opts.categories, label=False)
+        # Predictions from another tree would be of no use.
+        has_new_tree = opts.categories is not None
+        Corpus(settings=self.settings).train(opts.classifier, categories=opts.categories, label=has_new_tree)

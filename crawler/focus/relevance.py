@@ -1,5 +1,6 @@
 """How likely each stored page is to belong to one category."""
 
+import re
 from collections.abc import Sequence
 
 from classifiers.documents import CategoryPath
@@ -32,10 +33,16 @@ class Relevance:
         return relevance
 
 
+def _spelling(path: str) -> list[str]:
+    return [name.strip() for name in re.split("[/>]", loose_name(path))]
+
+
 def _node_named(typed: CategoryPath, nodes: Sequence[CategoryPath]) -> CategoryPath:
     if typed in nodes:
         return typed
-    alike = [node for node in nodes if [*map(loose_name, node)] == [*map(loose_name, typed)]]
+    # Tree files and the table by site join names with " > ".
+    spelling = _spelling("/".join(typed))
+    alike = [node for node in nodes if _spelling("/".join(node)) == spelling]
     if len(alike) == 1:
         return alike[0]
     index = CategoryIndex()

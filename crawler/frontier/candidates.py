@@ -12,7 +12,7 @@ from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.priorities import CHOSEN, LISTED, category_priority, page_priority
 from crawler.frontier.refusals import code_of
 from crawler.frontier.traps import refuse_shape
-from pipelines.db.tables import Code, ListEntry, Listing, Outcome, UrlRecord, Via
+from pipelines.db.tables import UNKNOWN_DEPTH, Code, ListEntry, Listing, Outcome, UrlRecord, Via
 from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
 from pipelines.text.content import Link
@@ -110,7 +110,7 @@ def for_links(page: UrlRecord, links: Iterable[Link], rules: LinkRules) -> Itera
 
 def for_chosen_link(page: UrlRecord, link: Link) -> UrlRecord:
     """For a focused crawl: at any depth, and on no listing's budget."""
-    depth = page.depth + (link.kind == "anchor")
+    depth = min(page.depth + (link.kind == "anchor"), UNKNOWN_DEPTH)
     record = UrlRecord(link.key, link.url, split(link.key).origin, link.kind, page.directory, page.key, depth=depth)
     return replace(record, own=False, priority=CHOSEN, is_focused=True)
 

@@ -1,6 +1,7 @@
 """Choosing stored pages and writing them out, with checks of what was asked for."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from classifiers.errors import ShiwakeError
 from crawler.reporting import live
@@ -8,7 +9,7 @@ from crawler.results import ExportResult
 from pipelines.corpus.export_records import Selection, find_categories
 from pipelines.corpus.splits import SPLITS, SplitRatio
 from pipelines.db.contract import Store
-from pipelines.db.tables import Digest
+from pipelines.db.tables import Digest, SiteList
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export
 from pipelines.exporting.files import format_of, write_file
@@ -79,6 +80,9 @@ def write_export(export: Export, name: str, kind: str, *, dataset: bool, shard_s
 def write_by_site(store: Store, options: Options, name: str, asked: str | None) -> ExportResult:
     from pipelines.by_site.table import SiteTable, table_format
 
+    for source in store.find(SiteList, {}):
+        if not source.is_remote and name != "-" and Path(source.location).resolve() == Path(name).resolve():
+            raise ShiwakeError(f"{name} is a list that the store was crawled from; export to another name")
     kind, table = table_format(name, asked), SiteTable(store, options)
     with live(lambda: f"Exporting: {table.outcomes.total():,} rows"):
         table.write(name, kind)

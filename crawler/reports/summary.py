@@ -26,10 +26,10 @@ def progress_line(tally: Tally) -> str:
 
 def summary_lines(tally: Tally, resume: str) -> Iterator[str]:
     ending = {FINISHED: "Finished", INTERRUPTED: "Interrupted"}.get(tally.ending, f"Stopped by {tally.ending}")
-    yield (
-        f"{ending} after {duration(tally.seconds)}: read {counted(tally.outcomes[Outcome.READ], 'category page')}"
-        f" with {counted(tally.listings, 'new listing')}, and stored {counted(tally.pages, 'page')}"
-    ) + (f", {tally.unchanged:,} of them unchanged." if tally.unchanged else ".")
+    read, listings = tally.outcomes[Outcome.READ], counted(tally.listings, "new listing")
+    categories = f"read {counted(read, 'category page')} with {listings}, and " if read else ""
+    unchanged = f", {tally.unchanged:,} of them unchanged" if tally.unchanged else ""
+    yield f"{ending} after {duration(tally.seconds)}: {categories}stored {counted(tally.pages, 'page')}{unchanged}."
     others = {each: n for each, n in tally.outcomes.most_common() if each not in (Outcome.READ, Outcome.STORED)}
     if others:
         yield "Other URLs: " + ", ".join(f"{number:,} {outcome}" for outcome, number in others.items()) + "."

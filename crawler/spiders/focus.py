@@ -89,8 +89,8 @@ class FocusSpider(SiteSpider):
                 await asyncio.wait_for(news.wait(), _LOOK_SECONDS if selection.progress.under_way else 0)
         if selection.is_over and selection.progress.stored < selection.progress.pages:
             self.logger.warning(
-                "Found %s of the %d wanted for %s. No other link may be followed; a host gives at most %d"
-                " (SHIWAKE_PAGES_PER_LISTING).",
+                "Found %s of the %d wanted for %s. The stored pages have no other unvisited link that the"
+                " link rules allow, on a host that has given under %d pages (SHIWAKE_PAGES_PER_LISTING).",
                 counted(selection.progress.stored, "page"),
                 selection.progress.pages,
                 show_path(selection.progress.category),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from classifiers.documents import Document, Terms
 from pipelines.corpus.documents import documents_of
 from pipelines.db.contract import Store
-from pipelines.db.tables import Digest, Page, PageVector
+from pipelines.db.tables import Digest, Page, PageVector, UrlRecord
 from pipelines.duplicates import unusable
 
 _MOST_PAGES = 200
@@ -17,6 +17,8 @@ def other_pages(store: Store, front: Digest) -> list[str]:
         each for each in store.find(Digest, {"site": front.site}, limit=10 * _MOST_PAGES) if each.key != front.key
     ]
     sound = {each.key for each in digests} - unusable(store, digests).keys()
+    # A focused crawl picks pages for one category, so they are no fair sample of the site.
+    sound -= {key for (key,) in store.tally(UrlRecord, {"key": sound, "is_focused": True}, ("key",))}
     return sorted(sound, key=lambda key: (len(key), key))[: _MOST_PAGES - 1]
 
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 
 from classifiers.documents import CategoryPath, Document, Guess
+from classifiers.url_rules import starting_points
 from pipelines.by_site.inputs import Input
 from pipelines.by_site.pooling import other_pages, site_document
 from pipelines.by_site.reaching import Arrival, arrivals
-from pipelines.category_paths import is_under
+from pipelines.by_site.verdicts import runner_up, settled
 from pipelines.db.contract import Store
 from pipelines.db.tables import Digest, Listing, Page, Review
 from pipelines.labeller import Labeller
@@ -54,6 +55,8 @@ class SiteRows:
             found = arrivals(self._store, {each.start for each in batch if each.start})
             for each in batch:
                 row = self._row(each, found[each.start]) if each.start else SiteRow(outcome="invalid")
+                if each.path and not row.category and not row.label_source:
+                    row = replace(row, category=each.path, label_source="listed")
                 yield each, replace(row, reason="; ".join(filter(None, (each.fault, row.reason))))
 
     def _row(self, given: Input, arrival: Arrival) -> SiteRow:
@@ -61,7 +64,8 @@ class SiteRows:
             return SiteRow(site_of(arrival.url), outcome=str(arrival.outcome), reason=arrival.reason)
         review = self._store.one(Review, arrival.listed)
         if junk := ("marked as junk in review" if review and not review.paths else "" if review else front.junk):
-            return SiteRow(front.site, outcome="junk", reason=junk, final_url=arrival.url)
+            source = "reviewed" if review else ""
+            return SiteRow(front.site, outcome="junk", reason=junk, label_source=source, final_url=arrival.url)
         listed = [each.path for each in self._store.find(Listing, {"page": arrival.listed})]
         paths = review.paths if review else [given.path] if given.path else sorted(listed)
         label = given.path if given.path in paths else paths[0] if paths else ()
@@ -76,27 +80,18 @@ class SiteRows:
         row = SiteRow(front.site, label, outcome="labelled", pages=site.pages)
         if not (self._labeller and site.document):
             return row if label else replace(row, outcome="unlabelled", reason="no model yet; run `shiwake train`")
-        if label or site.guesses:
-            guess = Guess(label, site.scores.get(label, 0.0)) if label else site.guesses[0]
-            (verdict,) = self._labeller.explain(site.document, [guess])
-            row = replace(row, category=verdict.path, score=verdict.score, terms=verdict.terms)
-        else:
-            row = replace(
-                row,
-                outcome="unlabelled",
-                reason="no category fits" if any(site.scores.values()) else "no text that the model knows",
-            )
-        # A wider category always scores more, so a rival must be as specific as the verdict, where the tree allows.
         tree = self._labeller.model.tree
-        leaves = set(tree.leaves.tolist())
-        rivals = [
-            (score, path)
-            for number, path in enumerate(tree.nodes)
-            if (len(path) >= len(row.category) or number in leaves)
-            and (score := site.scores.get(path, 0.0))
-            and not (row.category and (is_under(path, row.category) or is_under(row.category, path)))
-        ]
-        return replace(row, runner_up=max(rivals)[1], runner_up_score=round(max(rivals)[0], 4)) if rivals else row
+        path = label or (site.guesses[0].path if site.guesses else ())
+        if not label and not starting_points(self._labeller.model.policy.url_rules, site.document.url, tree):
+            path = settled(path, site.scores, tree)
+        if path:
+            (verdict,) = self._labeller.explain(site.document, [Guess(path, site.scores.get(path, 0.0))])
+            row = replace(row, category=path, score=verdict.score if path in site.scores else None, terms=verdict.terms)
+        else:
+            reason = "no category fits" if any(site.scores.values()) else "no text that the model knows"
+            row = replace(row, outcome="unlabelled", reason=reason)
+        rival = runner_up(path, site.scores, tree)
+        return replace(row, runner_up=rival, runner_up_score=round(site.scores[rival], 4)) if rival else row
 
     def _scored(self, front: Digest) -> _Site:
         others = other_pages(self._store, front)

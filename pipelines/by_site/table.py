@@ -26,6 +26,8 @@ def table_format(name: str, asked: str | None) -> str:
     ending = "jsonl" if name == "-" else Path(re.sub(r"\.(gz|xz)$", "", name.lower())).suffix[1:]
     if not (kind := _FORMATS.get((asked or ending).lower())):
         raise ShiwakeError("--by-site writes csv, tsv, xlsx or jsonl; end the name in one, or give it with --format")
+    if kind == "xlsx" and name.lower().endswith((".gz", ".xz")):
+        raise ShiwakeError("an xlsx file is compressed already; end its name in .xlsx")
     return kind
 
 

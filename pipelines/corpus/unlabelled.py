@@ -47,7 +47,8 @@ def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[st
         rows = [row for row in batch if row.site in found and row.key not in labelled]
         left_out, records = unusable(store, rows), store.get(UrlRecord, (row.key for row in rows))
         for row in rows:
-            if row.key not in left_out:
-                depth = records[row.key].depth if row.key in records else 0
-                found[row.site].append((depth, len(row.key), row.key))
+            record = records.get(row.key)
+            # A focused crawl's pages are the model's own guesses.
+            if row.key not in left_out and not (record and record.is_focused):
+                found[row.site].append((record.depth if record else 0, len(row.key), row.key))
     return [[(site, key) for *_, key in heapq.nsmallest(MOST_PAGES, keys)] for site, keys in found.items() if keys]

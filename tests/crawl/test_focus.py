@@ -6,7 +6,9 @@ import signal
 import pytest
 
 from crawler.focus.link_scores import LinkScores
-from pipelines.db.tables import Outcome
+from pipelines.by_site.pooling import other_pages
+from pipelines.corpus.unlabelled import unlabelled_sample
+from pipelines.db.tables import Digest, Outcome
 from pipelines.reviewing.queue import build_queue
 from pipelines.text.anchors import anchor_texts
 from tests.support.sample import WORDS, prose, sample_directory
@@ -54,9 +56,11 @@ def test_it_fetches_the_categorys_pages_at_any_depth_and_labels_none(web, shiwak
     assert all(row["labels"] == [] and row["predicted"][0]["path"] == ["Food", "Tea"] for row in pages.values())
     with shiwake.store() as store:
         assert pages.keys() <= set(build_queue(store).keys)
+        assert not list(unlabelled_sample(store))
+        assert not any(other_pages(store, row) for row in store.find(Digest, {}) if row.key not in pages)
     assert web.repeats() == 0
 
-    shiwake.run(*focus(TEA, 100))
+    shiwake.run(*focus("Food > Tea", 100))
     last = chains[TEA][-1].url()
     assert new()[last]["depth"] == 12
     story = shiwake.run("why", last).stdout
