@@ -79,6 +79,64 @@ def test_columns_can_be_named(read):
         read(table, url_column="home")
 
 
+@pytest.mark.parametrize(
+    ("table", "inputs"),
+    [
+        ("name,twitter,website|A,https://x.jp/a,a.jp|B,https://x.jp/b,|C,https://x.jp/c,c.jp", "a.jp,,c.jp"),
+        ("A,https://x.jp/a,a.jp|B,https://x.jp/b,|C,https://www.x.jp/c,c.jp", "a.jp,,c.jp"),
+        ("link,Company website|https://x.jp/a,a.jp|https://x.jp/b,|https://x.jp/c,c.jp", "a.jp,,c.jp"),
+        ("name,logo,url|A,a.png,a.jp|B,b.png,b.jp", "a.jp,b.jp"),
+        ("a.png,a.jp|b.png,", "a.jp,"),
+        ("login,website|john.smith,a.jp|jane.doe,|bob.li,c.jp", "a.jp,,c.jp"),
+        ("login,公式HP|john.smith,なし|bob.li,c.jp", "なし,c.jp"),
+        ("referrer,url|b.jp,a.jp/1|c.jp,a.jp/2", "a.jp/1,a.jp/2"),
+        ("site,where|Amazon.com,a.jp|Bob,b.jp|Cat,c.jp", "a.jp,b.jp,c.jp"),
+        ("url,where|,a.jp|,b.jp", "a.jp,b.jp"),
+        ("# of staff,url|1,a.jp|# 2,b.jp|# 3,|# a note, in passing|# One Cafe,c.jp", "a.jp,b.jp,,c.jp"),
+        ("# of staff,url|# 1,a.jp", "a.jp"),
+        ("# from,http://x.jp|name,url|A,a.jp", "a.jp"),
+        ("# url,name|a.jp,A|# b.jp,B", "a.jp"),
+        ("# ours, 2024|A,a.jp", "a.jp"),
+        ("```csv|A,a.jp|```", "a.jp"),
+        ("A,none|B,a.jp", "none,a.jp"),
+        ("A,,x|B,a.jp,y", ",a.jp"),
+        ("A,htp://b.jp|B,a.jp", "htp://b.jp,a.jp"),
+        ("A,closed,Tokyo|B,a.jp,Tokyo", "closed,a.jp"),
+        ("shop,where|A,none|B,a.jp", "none,a.jp"),
+        ('name,url,notes|A,a.jp,"seen|Sitemap: none"|B,b.jp,x', "a.jp,b.jp"),
+    ],
+    ids=ascii,
+)
+def test_the_column_and_rows_of_addresses(read, table, inputs):
+    assert [each.input for each in read(table.replace("|", "\n"))] == inputs.split(",")
+
+
+def test_the_note_names_the_heading(read):
+    assert read("# of staff,url\n1,a.jp", Heading) == [("csv", ("# of staff",), "addresses from url, no categories")]
+    assert "'A, closed' taken as the heading" in read("A,closed\nB,a.jp", Heading)[0].note
+
+
+@pytest.mark.parametrize("nothing", ["N/A", "#N/A", "n.a.", "-", "ー", "－", "?", "(none)", "Unknown", "なし", "不明"])
+def test_a_word_for_nothing_is_no_category(read, nothing):
+    assert [each.path for each in read(f"url,category\na.jp,{nothing}\nb.jp,Other")] == [(), ("Other",)]
+    assert [each.path for each in read(f"url,大分類,中分類\na.jp,Food,{nothing}")] == [("Food",)]
+    assert [each.path for each in read(f"a.jp,{nothing}")] == [()]
+
+
+@pytest.mark.parametrize("write", [write_csv, write_xlsx])
+def test_an_export_gives_back_no_predictions(read, write):
+    heading = ["input", "category (2)", "site", "category", "label_source", "final_url"]
+    sources = ["listed", "reviewed", "", "predicted", *["Predicted"] * 1000]
+    rows = [
+        [f"Www.s{n}.jp", "Own", f"s{n}.jp", "Food > Tea", each, f"http://s{n}.jp/"] for n, each in enumerate(sources)
+    ]
+    write(file := io.BytesIO(), heading, rows)
+    note, *found = read(file.getvalue(), (Heading, Entry))
+    assert note.note == "addresses from input, categories from category; 1,001 predicted rows left without a category"
+    assert [each.path for each in found] == [("Food", "Tea")] * 3 + [()] * 1001
+    assert {each.path for each in read(file.getvalue(), category_column="B")} == {("Own",)}
+
+
 def test_sitemaps_and_feeds(read):
     sitemap = """\n<?xml version="1.0"?><urlset xmlns="s" xmlns:i="i"><url><i:loc>http://a.jp/x.png</i:loc>
         <loc> http://a.jp/?a=1&b=2&amp;c=3 </loc></url><url><loc><![CDATA[http://a.jp/?d&e]]></loc></url><url><lo"""

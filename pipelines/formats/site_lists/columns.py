@@ -1,18 +1,26 @@
 """Which columns of a table hold the addresses and the categories, and the entries of its rows."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import IncomingListing, Problem
 from pipelines.formats.readers.delimited import SheetRow
 from pipelines.formats.readers.listed import listed
-from pipelines.formats.readers.sheet_columns import Rows, category_columns, heads_addresses, is_nested
+from pipelines.formats.readers.sheet_columns import Rows, category_columns, is_nested
 from pipelines.formats.readers.sheets import path_in
+from pipelines.formats.site_lists.address_column import address_column, names_addresses
+from pipelines.formats.site_lists.cells import cell_at, is_blank, is_comment, may_be_comment
 from pipelines.formats.site_lists.records import Entry, Heading, Record, SheetChoices, entry, plain_address
 
 SAMPLE_ROWS = 1000
+_MISTYPED_ADDRESS = re.compile(r":/|//|\w[.@][a-z]{2}")
+
+RowSource = Callable[[], Iterator[SheetRow | Problem]]
+"""Gives the rows that are not empty, titles included, from the top each time."""
 
 
 class Table(NamedTuple):
@@ -22,61 +30,95 @@ class Table(NamedTuple):
     url: int
     levels: tuple[int, ...]
     width: int
+    label_source: int | None
+    """The column in which `export --by-site` says where each category came from."""
 
 
-def address_column(rows: Rows) -> int | None:
-    votes: Counter[int] = Counter()
-    for row in rows:
-        # A name such as "Amazon.com" looks like an address too.
-        addresses = ((column, plain_address(cell)) for column, cell in enumerate(row))
-        votes.update({column: 2 + ("://" in each or each.islower()) for column, each in addresses if each})
-    return votes.most_common(1)[0][0] if votes else None
+def sample_of(rows: RowSource) -> Rows:
+    return list(islice((row.cells for row in rows() if isinstance(row, SheetRow)), SAMPLE_ROWS))
 
 
 def find_table(rows: Rows, name: str, choices: SheetChoices) -> Table:
     """From the first rows that are not empty."""
-    url = _named(rows, choices.url_column, name) if choices.url_column else address_column(rows)
+    url = _named(rows, choices.url_column, name) if choices.url_column else _address_column(rows)
     if url is None:
         raise ShiwakeError(f"{name} has no web address in its first {SAMPLE_ROWS:,} rows")
-    first = next((number for number, row in enumerate(rows) if plain_address(_cell(row, url))), len(rows))
-    start = _data_start(rows[:first], url, max(map(_filled, rows[first:]), default=1))
-    heading, data = rows[start - 1] if start else (), rows[start:]
+    start = _data_start(rows, url)
+    heading, data = rows[start - 1] if start else (), [row for row in rows[start:] if not is_comment(row, url)]
     width = max((column + 1 for row in (heading, *data) for column, cell in enumerate(row) if cell), default=1)
+    source, category = _exported(heading, "label_source"), _exported(heading, "category")
     if choices.category_column is not None:
         asked = choices.category_column
         names = [asked] if asked in heading else asked.split(",")
         levels = tuple(_named([heading], each.strip(), name, width) for each in names if each.strip())
+        # A column that the user added holds no predictions.
+        source = source if category is None or category in levels else None
+    elif source is not None and category is not None:
+        # The export repeats the list's own columns of categories, which are no further levels.
+        levels = (category,)
     elif heading:
         levels = category_columns(heading)
     else:
         # Without a heading, only a path can be told from a name.
-        nested = Counter(column for row in data for column, cell in enumerate(row) if is_nested(cell))
+        nested = Counter(n for row in data for n, cell in enumerate(row) if is_nested(cell) and not is_blank(cell))
         levels = tuple(column for column, count in nested.most_common(1) if 2 * count >= len(data))
-    return Table(start, heading, url, tuple(column for column in levels if column != url), width)
+    return Table(start, heading, url, tuple(column for column in levels if column != url), width, source)
 
 
-def table_records(table: Table, rows: Iterable[SheetRow | Problem], kind: str) -> Iterator[Record]:
-    """`rows` are all those that are not empty, titles included."""
-    names = [_cell(table.heading, column) or f"column {column + 1}" for column in range(table.width)]
+def table_records(table: Table, rows: RowSource, kind: str) -> Iterator[Record]:
+    names = [cell_at(table.heading, column) or f"column {column + 1}" for column in range(table.width)]
     categories = ", ".join(names[column] for column in table.levels)
     note = f"addresses from {names[table.url]}, " + (f"categories from {categories}" if categories else "no categories")
+    if table.heading and not _is_known_heading(table.heading, table.url):
+        note += f"; the row {', '.join(filter(None, table.heading))[:60]!r} taken as the heading"
+    if table.levels and table.label_source is not None:
+        count = sum(isinstance(row, SheetRow) and _is_predicted(row, table) for row in _data(table, rows))
+        if count:
+            note += f"; {count:,} predicted {'row' if count == 1 else 'rows'} left without a category"
     yield Heading(kind, _others(names, table), note if table.width > 1 else "")
-    for number, row in enumerate(rows):
+    for row in _data(table, rows):
+        yield row if isinstance(row, Problem) else _entry(row, table)
+
+
+def _data(table: Table, rows: RowSource) -> Iterator[SheetRow | Problem]:
+    number = 0
+    for row in rows():
         if isinstance(row, Problem):
             yield row
-        elif number >= table.start and row.cells != table.heading:
-            yield _entry(row, table)
+            continue
+        number += 1
+        if number > table.start and row.cells != table.heading and not is_comment(row.cells, table.url):
+            yield row
+
+
+def _address_column(rows: Rows) -> int | None:
+    """In an export, `site` and `final_url` hold addresses too, but only where the crawl got that far."""
+    for row in rows:
+        if _exported(row, "label_source") is not None and (given := _exported(row, "input")) is not None:
+            return given
+    found = address_column([row for row in rows if not may_be_comment(row) or not any(map(plain_address, row))])
+    return address_column([row for row in rows if any(row[1:])]) if found is None else found
+
+
+def _exported(heading: Sequence[str], name: str) -> int | None:
+    """A column of `export --by-site`, as against the list's own, such as `category (2)`."""
+    return next((n for n, cell in enumerate(heading) if "_".join(cell.lower().split()) == name), None)
+
+
+def _is_predicted(row: SheetRow, table: Table) -> bool:
+    return table.label_source is not None and cell_at(row.cells, table.label_source).lower() == "predicted"
 
 
 def _entry(row: SheetRow, table: Table) -> Entry:
-    found = entry(row.where, _cell(row.cells, table.url), cells=_others(row.cells, table))
-    if not found.url or not table.levels:
+    found = entry(row.where, cell_at(row.cells, table.url), cells=_others(row.cells, table))
+    if not found.url or not table.levels or _is_predicted(row, table):
         return found
     # The site is still crawled where only its category is in doubt.
     if table.heading and any(row.cells[len(table.heading) :]):
         return found._replace(fault="more cells than headings, so its category was not taken")
+    cells = [cell_at(row.cells, column) for column in table.levels]
     try:
-        listing = listed(row.where, found.url, path_in([_cell(row.cells, column) for column in table.levels]))
+        listing = listed(row.where, found.url, path_in(["" if is_blank(cell) else cell for cell in cells]))
     except ShiwakeError as error:
         return found._replace(fault=str(error))
     if isinstance(listing, IncomingListing):
@@ -84,16 +126,33 @@ def _entry(row: SheetRow, table: Table) -> Entry:
     return found._replace(fault=listing.message) if isinstance(listing, Problem) else found
 
 
-def _data_start(above: Rows, url: int, widest: int) -> int:
+def _data_start(rows: Rows, url: int) -> int:
     """Rows above the first address are titles, then a heading, then data with bad addresses."""
-    numbered = list(enumerate(above, 1))
-    known = [
-        n for n, row in numbered if heads_addresses(_cell(row, url)) or (_cell(row, url) and category_columns(row))
-    ]
-    if known or widest == 1:
-        return known[-1] if known else 0
-    fullest = max(numbered, key=lambda each: min(_filled(each[1]), widest), default=(0, ()))
-    return fullest[0] if _filled(fullest[1]) > 1 else 0
+    addressed = [number for number, row in enumerate(rows) if plain_address(cell_at(row, url))]
+    first = next((number for number in addressed if not may_be_comment(rows[number])), len(rows))
+    above = [(number, row) for number, row in enumerate(rows[:first], 1) if not plain_address(cell_at(row, url))]
+    known = [(not is_comment(row, url), number) for number, row in above if _is_known_heading(row, url)]
+    widest = max((_filled(rows[number]) for number in addressed), default=1)
+    # A heading may be written as a comment, but a comment on one column is no heading.
+    if known and (max(known)[0] or _filled(rows[max(known)[1] - 1]) >= widest):
+        return max(known)[1]
+    data = [rows[number] for number in addressed]
+    likely = [(number, row) for number, row in above if not is_comment(row, url) and not _is_like(row, data, url)]
+    fullest = max(likely, key=lambda each: min(_filled(each[1]), widest), default=(0, ()))
+    return fullest[0] if min(_filled(fullest[1]), widest) > 1 else 0
+
+
+def _is_known_heading(row: Sequence[str], url: int) -> bool:
+    return not is_blank(cell_at(row, url)) and (any(map(names_addresses, row)) or bool(category_columns(row)))
+
+
+def _is_like(row: Sequence[str], data: Rows, url: int) -> bool:
+    """Whether a row without an address is one more of the data, and so no heading."""
+    if category_columns(row) and not cell_at(row, url):
+        return False
+    if is_blank(cell_at(row, url)) or _MISTYPED_ADDRESS.search(cell_at(row, url)) or re.fullmatch(r"#? ?\d+", row[0]):
+        return True
+    return any(cell and cell == cell_at(other, column) for other in data for column, cell in enumerate(row))
 
 
 def _named(rows: Rows, asked: str, name: str, width: int = 0) -> int:
@@ -115,10 +174,6 @@ def _others(cells: Sequence[str], table: Table) -> tuple[str, ...]:
     while others and not others[-1]:
         others.pop()
     return tuple(others)
-
-
-def _cell(row: Sequence[str], column: int) -> str:
-    return row[column] if column < len(row) else ""
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -1,31 +1,42 @@
 """Lists of sites as text: an address on each line, CSV, or the sitemaps that a robots.txt names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import IO
 
 from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import Problem
 from pipelines.formats.readers.delimited import Layout, SheetRow, data_rows, sample_tables
 from pipelines.formats.readers.sheet_columns import Rows
-from pipelines.formats.site_lists.columns import SAMPLE_ROWS, find_table, table_records
+from pipelines.formats.site_lists.cells import may_be_comment
+from pipelines.formats.site_lists.columns import find_table, sample_of, table_records
 from pipelines.formats.site_lists.records import Heading, Record, SheetChoices, Sitemap, plain_address
 from pipelines.net.urls import resolve
 
-ROBOTS_LINE = re.compile(r"^\s*(?:user-agent|sitemap)\s*:", re.I | re.M)
+_ROBOTS_LINE = re.compile(r"^[ \t]*(?:user-agent|sitemap)\s*:", re.I | re.M)
+_ROBOTS_START = re.compile(
+    r"(?:\s|#[^\r\n]*)*+(?:user-agent|sitemap|(?:dis)?allow|crawl-delay|host|clean-param|content-signal)\s*:", re.I
+)
 _SITEMAP_LINE = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.I)
 _LONGEST_LINE = 2**18
 
 
+def is_robots(head: str) -> bool:
+    """It must also start as one, since a cell of a table may hold any line."""
+    return bool(_ROBOTS_START.match(head) and _ROBOTS_LINE.search(head))
+
+
 def read_text(file: IO[str], head: str, name: str, choices: SheetChoices) -> Iterator[Record]:
     delimiter = _delimiter(head)
-    rows = data_rows(_lines(file), name, Layout(delimiter)) if delimiter else _single_cells(file, name)
-    rows = (row for row in rows if isinstance(row, Problem) or not _is_comment(row.cells))
-    if sample := list(islice(rows, SAMPLE_ROWS)):
-        table = find_table([row.cells for row in sample if isinstance(row, SheetRow)], name, choices)
-        yield from table_records(table, chain(sample, rows), "csv" if delimiter else "list")
+
+    def rows() -> Iterator[SheetRow | Problem]:
+        file.seek(0)
+        return data_rows(_lines(file), name, Layout(delimiter)) if delimiter else _single_cells(file, name)
+
+    if next(rows(), None):
+        yield from table_records(find_table(sample_of(rows), name, choices), rows, "csv" if delimiter else "list")
 
 
 def read_robots(file: IO[str], name: str, base: str | None) -> Iterator[Record]:
@@ -44,7 +55,9 @@ def _delimiter(head: str) -> str:
 
     tables = sample_tables(head)
     best = max(tables, key=lambda each: split_rows(tables[each]))
-    rows = [row for row in tables[best] if any(row) and not _is_comment(row)]
+    rows = [row for row in tables[best] if any(row) and not may_be_comment(row)]
+    if not any(plain_address(cell) for row in rows for cell in row):
+        rows = [row for row in tables[best] if any(row[1:])]
     is_headed = bool(rows) and len(rows[0]) > 1 and not any(map(plain_address, rows[0])) and split_rows(rows) > 0
     is_split = 2 * split_rows(rows) > sum(any(map(plain_address, row)) for row in rows)
     return best if is_headed or is_split else ""
@@ -52,13 +65,8 @@ def _delimiter(head: str) -> str:
 
 def _single_cells(file: IO[str], name: str) -> Iterator[SheetRow | Problem]:
     for number, line in enumerate(_lines(file), 1):
-        if (cell := line.strip().strip("\ufeff\u200b")).strip(',;"'):
+        if (cell := line.strip().strip("\ufeff\u200b")).strip(',;"') and not cell.lstrip('"').startswith(("#", "```")):
             yield SheetRow(f"{name}, line {number}", [cell[1:-1] if cell[0] == cell[-1] == '"' else cell])
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    """A column of row numbers may be headed `#`."""
-    return cells[0].startswith("#") and (cells[0].startswith("# ") or not any(cells[1:]))
 
 
 def _lines(file: IO[str]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import IO
 from classifiers.errors import ShiwakeError
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.xlsx import is_workbook
-from pipelines.formats.site_lists.plain import ROBOTS_LINE, read_robots, read_text
+from pipelines.formats.site_lists.plain import is_robots, read_robots, read_text
 from pipelines.formats.site_lists.records import Heading, Record, SheetChoices, Sitemap
 from pipelines.formats.site_lists.workbooks import read_workbook
 from pipelines.formats.site_lists.xml_lists import read_xml
@@ -51,7 +51,7 @@ def _read(text: IO[str], head: str, name: str, choices: SheetChoices, url: str |
         return iter([Heading("sitemap"), Sitemap(split(url).origin + ROBOTS)])
     if _XML.match(head):
         return read_xml(text, name, url)
-    if ROBOTS_LINE.search(head) or (url and split(url).path == ROBOTS):
+    if is_robots(head) or (url and split(url).path == ROBOTS):
         return read_robots(text, name, url)
     return read_text(text, head, name, choices)
 

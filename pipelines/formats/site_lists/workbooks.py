@@ -1,13 +1,14 @@
 """Lists of sites in xlsx workbooks."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
 from typing import IO, Any
 
 from classifiers.errors import ShiwakeError
 from pipelines.formats.readers.delimited import SheetRow
 from pipelines.formats.readers.xlsx import cell_text, open_workbook, visible_sheets
-from pipelines.formats.site_lists.columns import SAMPLE_ROWS, address_column, find_table, table_records
+from pipelines.formats.site_lists.address_column import address_column
+from pipelines.formats.site_lists.columns import find_table, sample_of, table_records
 from pipelines.formats.site_lists.records import Record, SheetChoices
 
 
@@ -21,10 +22,10 @@ def _read_sheets(book: Any, name: str, choices: SheetChoices) -> Iterator[Record
     if choices.sheet and choices.sheet not in book.sheetnames:
         raise ShiwakeError(f"{name} has no sheet {choices.sheet!r}; it has {', '.join(book.sheetnames)}")
     for sheet in [book[choices.sheet]] if choices.sheet else visible_sheets(book):
-        sample = list(islice(rows := _rows(sheet, name), SAMPLE_ROWS))
-        if address_column(cells := [row.cells for row in sample]) is not None:
+        rows = partial(_rows, sheet, name)
+        if address_column(cells := sample_of(rows)) is not None:
             kind = f"xlsx, sheet {sheet.title}" if len(book.sheetnames) > 1 else "xlsx"
-            yield from table_records(find_table(cells, name, choices), chain(sample, rows), kind)
+            yield from table_records(find_table(cells, name, choices), rows, kind)
             return
 
 
