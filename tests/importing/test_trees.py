@@ -18,6 +18,12 @@ LAYOUTS = {
     "arrows.txt": "# Version 1\n1 - Arts > AC/DC > Live\n2 - Arts > Film\n3 - 食 > 麺, 米\n",
     "released.txt": 'Category\n["Arts", "AC/DC", "Live"]\n Arts/Film,\n\n"食/麺, 米"\n',
     "outline.md": "- Arts\n  - AC/DC\n    - Live\n  - Film\n- 食\n\u3000・麺, 米\n",
+    "headings.md": "# Our categories\n\nA draft.\n\n## Arts\n### AC/DC\n1. Live\n### **Film**\n## 食 ##\n* 麺, 米\n",
+    "lists.md": "# Arts\n- AC/DC\n\t- Live\n## Film\n\n# 食\n- 麺, 米\n",
+    "titled.md": "# Category tree\n- Arts\n  - AC/DC\n    - Live\n  - Film\n- 食\n  - 麺, 米\n",
+    "bullets.txt": "Arts\n====\n- AC/DC\n  - Live\n- Film\n食\n・麺, 米\n",
+    "comments.txt": "# ours\nArts\n  AC/DC\n    Live\n  Film\n# to eat\n食\n  麺, 米\n",
+    "hashes.tsv": "# of sites\tpath\n#1\tArts > AC/DC > Live\n# 2\tArts > Film\n# a note\n3\t食 > 麺, 米\n",
     "tabs.txt": "Arts\r\tAC/DC\r\t\tLive\r\tFilm\r食\r\t麺, 米\r",
     "merged.csv": "一覧\n\n大分類;中分類;小分類\nArts;AC/DC;Live\n;Film;\n食;麺, 米;\n",
     "bare.csv": 'Arts,AC/DC,Live\nArts,Film\n食,"麺, 米"\n',
@@ -82,8 +88,28 @@ def test_serial_ids_and_words_like_headings_make_no_hierarchy(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Industry\n  Steel\nFood\n",
+        "Industry\n\tSteel\nFood\n",
+        "Industry,\n,Steel\nFood,\n",
+        "- Industry\n  - Steel\n- Food\n",
+        "Industry\n- Steel\nFood\n",
+        "Food\n\nIndustry\n  Steel\n",
+        "# Industry\n## Steel\n# Food\n",
+        "Category\nIndustry\n  Steel\nFood\n",
+    ],
+)
+def test_a_category_may_be_named_like_a_heading(tmp_path, text):
+    assert {row.path for row in read(tmp_path, "tree.csv", text)} == {("Industry",), ("Industry", "Steel"), ("Food",)}
+
+
+@pytest.mark.parametrize(
     ("text", "complaint"),
     [
+        ("# Food\n- Tea\n- Bread\n", "line 1: the heading 'Food' could be a category or a title"),
+        ("- Tea\n# Science\n- Stars\n", "line 2: the heading 'Science' could be a category or a comment"),
+        ("# Food\nTea\n# Science\nStars\n", "line 2: cannot tell whether 'Tea' is a category below 'Food'"),
         ("id,parent,name\n1,2,A\n2,3,B\n3,2,C\n", "line 3: 'B' is its own ancestor: B > C > B"),
         ("id,parent,name\n1,,A\n2,7,B\n", "line 3: no row has the id or name '7'"),
         ("id,parent,name\n1,,A\n1,,B\n", "line 3: the id 1 is already that of 'A'"),

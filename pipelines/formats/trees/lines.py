@@ -16,12 +16,14 @@ class Line(NamedTuple):
     where: str
     indent: int
     text: str
+    is_bulleted: bool = False
 
     @classmethod
     def of(cls, where: str, raw: str) -> "Line":
         margin = _MARGIN.match(raw)
         assert margin
-        return cls(where, len(margin[1].replace("\u3000", "  ").expandtabs(4)), raw[margin.end() :].strip())
+        indent = len(margin[1].replace("\u3000", "  ").expandtabs(4))
+        return cls(where, indent, raw[margin.end() :].strip(), bool(margin[2]))
 
 
 def from_lines(lines: Sequence[Line]) -> list[Entry]:
@@ -30,6 +32,9 @@ def from_lines(lines: Sequence[Line]) -> list[Entry]:
     split = splitter_for([line.text for line in lines])
     paths = [Entry(line.where, split(line.where, line.text)) for line in lines]
     margin = min((line.indent for line in lines), default=0)
+    if lines and not lines[0].is_bulleted and any(line.is_bulleted and line.indent == margin for line in lines):
+        # Below a plain line, a bullet does the work of an indent.
+        lines = [line._replace(indent=line.indent + (line.is_bulleted or line.indent > margin)) for line in lines]
     indented = [entry.path for line, entry in zip(lines, paths, strict=True) if line.indent > margin]
     tops = {entry.path[:1] for line, entry in zip(lines, paths, strict=True) if line.indent == margin}
     # Whole paths may be indented too, for looks or by a slip.

@@ -14,13 +14,17 @@ from pipelines.formats.readers.xlsx import is_workbook
 from pipelines.formats.trees.entries import MOST_CATEGORIES, Entry, whole_tree
 from pipelines.formats.trees.headings import find_headings
 from pipelines.formats.trees.lines import Line, from_lines
+from pipelines.formats.trees.markdown import HEADING, from_markdown
 from pipelines.formats.trees.tables import from_bare_table, from_table
 from pipelines.formats.trees.workbooks import workbook_text
 from pipelines.text.decoding import decode_file
 
 _MOST_ROWS, _MOST_BYTES = 4 * MOST_CATEGORIES, 32 * 2**20
-# A comment, a fence or rule, or the line by which Excel names the delimiter. A lone # heads a column of numbers.
-_COMMENT = re.compile(r"^[ \t]*(#(?![,;\t]).*|```.*|sep=.[ \t]*|[|: -]*---[|: -]*)$", re.M)
+# A comment, a fence or rule, or the line by which Excel names the delimiter. Cells such as `#`, `# 2` and
+# `# of sites` start rows of a table.
+_COMMENT = re.compile(
+    r"^[ \t]*(#(?![,;\t]| ?(?:\d+|of [^,;\t\n]*)[,;\t](?! )).*|```.*|sep=.[ \t]*|[|: -]*---[|: -]*|={3,} *)$", re.M
+)
 
 
 def read_tree(name: str) -> list[Category]:
@@ -39,7 +43,8 @@ def read_tree(name: str) -> list[Category]:
 def _from_text(text: str, name: str) -> Iterable[Entry]:
     if re.match(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*\{|%PDF|shiwake model|SQLite format)', text):
         raise ShiwakeError(f"{name} is not a list or a table; save the tree as text, CSV, TSV or xlsx")
-    text = _COMMENT.sub("", re.sub(r"\r\n?", "\n", text.rstrip("\x1a")))
+    whole = re.sub(r"\r\n?", "\n", text.rstrip("\x1a"))
+    text = _COMMENT.sub("", whole)
     tables = sample_tables(text)
     headed = [(found, mark) for mark, rows in tables.items() if (found := find_headings(rows))]
     if headed:
@@ -49,14 +54,35 @@ def _from_text(text: str, name: str) -> Iterable[Entry]:
         heading += [""] * (max(map(len, titles), default=0) - len(heading))
         if sum(map(bool, heading)) > 1:
             return from_table(_table_rows(text, name, Layout(mark, headings.row + 1, heading)), headings)
-        text = "\n" * (headings.row + 1) + "".join(text.split("\n", headings.row + 1)[headings.row + 1 :])
+        if not _is_in_outline(text.split("\n"), headings.row):
+            text = "\n" * (headings.row + 1) + "".join(text.split("\n", headings.row + 1)[headings.row + 1 :])
+            whole = text
     # Only a file that says it is CSV is divided at commas, which names often hold.
     for mark in "\t,;" if re.search(r"\.csv(\.gz|\.xz)?$", name, re.I) else "\t":
         if any(sum(map(bool, row)) > 1 or (mark != "\t" and any(row[1:])) for row in sample_tables(text)[mark]):
             return from_bare_table(_table_rows(text, name, Layout(mark)))
-    lines = ((f"{name}, line {number}", line.rstrip(" \t\u3000,;")) for number, line in enumerate(text.split("\n"), 1))
+    pairs = zip(whole.split("\n"), text.split("\n"), strict=True)
+    marked = _lines((raw if HEADING.match(raw) else line for raw, line in pairs), name)
+    return from_markdown(marked) or from_lines(_lines(text.split("\n"), name))
+
+
+def _lines(texts: Iterable[str], name: str) -> list[Line]:
+    lines = ((f"{name}, line {number}", line.rstrip(" \t\u3000,;")) for number, line in enumerate(texts, 1))
     rows = _checked(SheetRow(where, [_unquoted(line)]) for where, line in lines if line.strip())
-    return from_lines([Line.of(row.where, row.cells[0]) for row in rows])
+    return [Line.of(row.where, row.cells[0]) for row in rows]
+
+
+def _is_in_outline(texts: Sequence[str], row: int) -> bool:
+    """A word such as `Industry` is a category and no heading where it has a bullet, a parent or children."""
+    # An empty cell indents, too.
+    lines = [Line.of("", re.sub(r"^[,;]+", lambda run: "\t" * len(run[0]), text)) for text in texts]
+    own, above, below = lines[row], [each for each in lines[:row] if each.text], [e for e in lines[row + 1 :] if e.text]
+    if own.is_bulleted or any(each.is_bulleted or each.indent != above[0].indent for each in above):
+        return True
+    if above and own.indent > above[0].indent and lines[row - 1].text:
+        return True
+    has_peer = any(each.indent == own.indent and not each.is_bulleted for each in below)
+    return bool(below) and (below[0].indent > own.indent or (below[0].is_bulleted and has_peer))
 
 
 def _table_rows(text: str, name: str, layout: Layout) -> Sequence[SheetRow]:
