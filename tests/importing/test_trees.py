@@ -24,6 +24,7 @@ LAYOUTS = {
     "bullets.txt": "Arts\n====\n- AC/DC\n  - Live\n- Film\n食\n・麺, 米\n",
     "comments.txt": "# ours\nArts\n  AC/DC\n    Live\n  Film\n# to eat\n食\n  麺, 米\n",
     "hashes.tsv": "# of sites\tpath\n#1\tArts > AC/DC > Live\n# 2\tArts > Film\n# a note\n3\t食 > 麺, 米\n",
+    "slips.txt": "Arts > AC/DC\nARTS > ac/dc > Live\nArts. > Film\n食 > 麺, 米\n",
     "tabs.txt": "Arts\r\tAC/DC\r\t\tLive\r\tFilm\r食\r\t麺, 米\r",
     "merged.csv": "一覧\n\n大分類;中分類;小分類\nArts;AC/DC;Live\n;Film;\n食;麺, 米;\n",
     "bare.csv": 'Arts,AC/DC,Live\nArts,Film\n食,"麺, 米"\n',

@@ -26,9 +26,10 @@ class Entry:
 def whole_tree(entries: Iterable[Entry]) -> list[Category]:
     """One row for each category, after those of its ancestors, which the file need not name."""
     tree: dict[CategoryPath, Entry] = {}
+    spellings: dict[tuple[CategoryPath, str], str] = {}
     for entry in entries:
-        path = _tidy(entry.path)
-        check_path(entry.where, path)
+        check_path(entry.where, path := _tidy(entry.path))
+        path = _as_first_spelt(path, spellings)
         for node in lineage(path):
             tree.setdefault(node, Entry(entry.where, node))
         if len(tree) > MOST_CATEGORIES:
@@ -55,6 +56,14 @@ def check_path(where: str, path: CategoryPath) -> None:
             raise ShiwakeError(f"{where}: this is not readable text; save the file as UTF-8")
         if not 0 < len(name) <= LONGEST_NAME:
             raise ShiwakeError(f"{where}: a name must have 1 to {LONGEST_NAME} characters, and one has {len(name):,}")
+
+
+def _as_first_spelt(path: CategoryPath, spellings: dict[tuple[CategoryPath, str], str]) -> CategoryPath:
+    """A parent that is typed on each row must not split in two over a capital or a full stop."""
+    spelt: CategoryPath = ()
+    for name in path:
+        spelt += (spellings.setdefault((spelt, name.casefold().rstrip(".。")), name),)
+    return spelt
 
 
 def _tidy(names: Iterable[str]) -> tuple[str, ...]:
