@@ -98,6 +98,7 @@ def test_columns_can_be_named(read):
         ("# url,name|a.jp,A|# b.jp,B", "a.jp"),
         ("# ours, 2024|A,a.jp", "a.jp"),
         ("```csv|A,a.jp|```", "a.jp"),
+        ("name,url,category|A,closed,Web|B,a.jp,Web", "closed,a.jp"),
         ("A,none|B,a.jp", "none,a.jp"),
         ("A,,x|B,a.jp,y", ",a.jp"),
         ("A,htp://b.jp|B,a.jp", "htp://b.jp,a.jp"),

@@ -131,11 +131,15 @@ def _data_start(rows: Rows, url: int) -> int:
     addressed = [number for number, row in enumerate(rows) if plain_address(cell_at(row, url))]
     first = next((number for number in addressed if not may_be_comment(rows[number])), len(rows))
     above = [(number, row) for number, row in enumerate(rows[:first], 1) if not plain_address(cell_at(row, url))]
-    known = [(not is_comment(row, url), number) for number, row in above if _is_known_heading(row, url)]
     widest = max((_filled(rows[number]) for number in addressed), default=1)
     # A heading may be written as a comment, but a comment on one column is no heading.
-    if known and (max(known)[0] or _filled(rows[max(known)[1] - 1]) >= widest):
-        return max(known)[1]
+    known = [
+        (not is_comment(row, url), names_addresses(cell_at(row, url)), number)
+        for number, row in above
+        if _is_known_heading(row, url) and (not is_comment(row, url) or _filled(row) >= widest)
+    ]
+    if known:
+        return max(known)[-1]
     data = [rows[number] for number in addressed]
     likely = [(number, row) for number, row in above if not is_comment(row, url) and not _is_like(row, data, url)]
     fullest = max(likely, key=lambda each: min(_filled(each[1]), widest), default=(0, ()))
