@@ -8,6 +8,7 @@ from crawler.components.context import CrawlContext
 from crawler.freshness.history import last_run
 from crawler.frontier.pending import pending_count, requests_of
 from crawler.reports.health import directory_failure, health_of, pages_failure
+from crawler.state.guesses import drop_spare_outages
 from crawler.state.moves import clear_moved
 from crawler.state.new_rules import apply_new_rules
 from crawler.state.replanning import replan
@@ -52,7 +53,7 @@ def fetch_listed_sites(
         raise ShiwakeError(f"SHIWAKE_BROWSER is {options.browser}, which is not a program")
     # A run that was killed may have left some unsettled.
     clear_moved(store, rules, last_run(store))
-    replan(store, rules)
+    replan(store, rules, patient=context.patient)
     # After replanning, which would go through all their URLs again.
     of_lists = read_lists(context)
     unconfirmed = context.unconfirmed = named.key if named and not directories.has_begun(store, named) else ""
@@ -69,6 +70,8 @@ def fetch_listed_sites(
     apply_new_rules(store, options, last_run(store))
     clear_moved(store, rules, last_run(store))
     forget_removed(store, options)
+    if tally.ending == FINISHED:
+        drop_spare_outages(store)
     tally.queued = pending_count(store)
     for directory in store.find(Directory, {}):
         if directory.concluded != directory.generation:

@@ -4,28 +4,33 @@ import msgspec
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
+from crawler.fetching.addresses import Reach
 from crawler.frontier import candidates
 from crawler.frontier.exclusions import EXCLUDED
 from crawler.frontier.link_rules import TOO_DEEP, LinkRules
 from crawler.frontier.update import FrontierUpdate
 from crawler.politeness.circuit_breaker import is_hopeless
+from crawler.state.guesses import rewind_guesses
 from crawler.taxonomy.site_lists import queue_entries
 from pipelines.clock import now
 from pipelines.db.block_list import erase_blocked
 from pipelines.db.contract import Delete, Scalar, Store, Update, Where
 from pipelines.db.notes import Fact
 from pipelines.db.site_lists import entries_of
-from pipelines.db.tables import Backoff, Code, Directory, Listing, Outage, Outcome, SiteList, UrlRecord
+from pipelines.db.tables import Backoff, Code, Directory, Listing, ListingSource, Outage, Outcome, SiteList, UrlRecord
 from pipelines.remembered import LINK_OPTIONS
 from pipelines.text.content import Link
 
 _PLAN = Fact("plan", str)
+_REACH = Fact("last reach", int)
 _PLANNED = ("link_policy", *LINK_OPTIONS, "exclude", "adult", "max_listings")
 
 
-def replan(store: Store, rules: LinkRules) -> None:
+def replan(store: Store, rules: LinkRules, *, patient: bool = False) -> None:
     erase_blocked(store)
     _tidy(store, now() + rules.options.max_interval)
+    rewind_guesses(store, rules, patient=patient)
+    _follow_reach(store, Reach[rules.options.import_reach.upper()])
     plan = msgspec.json.encode([getattr(rules.options, name) for name in _PLANNED]).decode()
     if _PLAN.read(store) != plan:
         _review_queue(store, rules)
@@ -50,6 +55,19 @@ def _tidy(store: Store, retry_at: float) -> None:
         store.write([later, Update(UrlRecord, queued, ending), Delete(Outage, {"key": outage.key})])
     over = [backoff.key for backoff in store.find(Backoff, {"backoffs": 0}) if backoff.until < now()]
     store.write([Delete(Backoff, {"key": over})])
+
+
+def _follow_reach(store: Store, reach: Reach) -> None:
+    """Listed addresses that the last run's reach kept out get another look under a wider one."""
+    before = _REACH.read(store) or Reach.PUBLIC
+    if reach > before:
+        sources = [each.key for each in store.find(ListingSource, {})]
+        kept_out: Where = {"outcome": Outcome.OUT_OF_BOUNDS, "directory": sources, "depth": 0}
+        store.write(
+            [Update(UrlRecord, kept_out, {"outcome": Outcome.QUEUED, "reason": "", "due": 0.0, "revisit": False})]
+        )
+    if reach != before:
+        store.write([_REACH.row(int(reach))])
 
 
 def _review_queue(store: Store, rules: LinkRules) -> None:
