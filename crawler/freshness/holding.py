@@ -60,6 +60,8 @@ class Holds:
 def held_at(store: Store, typed: Iterable[str]) -> list[Held]:
     keys = {url_key(resolve(url.strip()) or url): url for url in typed}
     held = store.get(Held, keys)
+    # A list's source is shown without its query.
+    held = {url_key(each.url): each for each in store.find(Held, {"url": list(keys.values())})} | held
     if missing := [url for key, url in keys.items() if key not in held]:
         raise ShiwakeError(f"nothing is held at {missing[0]}; `shiwake status` shows what is")
     return list(held.values())

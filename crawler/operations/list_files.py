@@ -14,6 +14,7 @@ from crawler.fetching.addresses import Reach
 from crawler.operations.single_pages import fetched
 from crawler.spiders.downloads import DownloadSpider, saved_at
 from pipelines.corpus.lookup import page_at, way_from
+from pipelines.db.site_lists import without_queries
 from pipelines.db.tables import Outcome, SiteList
 from pipelines.formats.incoming import Problem
 from pipelines.formats.site_lists.reading import read_list
@@ -53,9 +54,10 @@ class ListFiles:
                 except ShiwakeError as error:
                     yield Problem("a sitemap was not read", str(error))
         if self._waiting:
-            yield Problem(self._waiting[0], f"sitemap indexes are followed only {_MOST_LEVELS} levels deep")
+            yield _problem(self._waiting[0], f"sitemap indexes are followed only {_MOST_LEVELS} levels deep")
 
     def _read(self, path: str, name: str, url: str | None) -> Iterator[Heading | Entry | Problem]:
+        name = without_queries(name) if url else name
         for record in read_list(path, name, SheetChoices(*self._source.choices), url):
             if not isinstance(record, Sitemap):
                 yield record
@@ -79,9 +81,13 @@ class ListFiles:
                     ends = [(url, way_from(scratch, url)[-1], page_at(scratch, url)) for url in some]
                 for url, end, why in ends:
                     is_saved = end.outcome == Outcome.PARSED
-                    yield (str(saved_at(Path(folder), end)), end.url) if is_saved else Problem(url, str(why))
+                    yield (str(saved_at(Path(folder), end)), end.url) if is_saved else _problem(url, str(why))
 
     def _reach(self, url: str) -> Reach:
         """Only the server that the user named may be more private than SHIWAKE_IMPORT_REACH."""
         allowed = Reach[self._context.options.import_reach.upper()]
         return max(allowed, Reach(self._source.reach)) if split(url).origin in self._home else allowed
+
+
+def _problem(url: str, why: str) -> Problem:
+    return Problem(without_queries(url), without_queries(why))

@@ -1,5 +1,6 @@
 """Reading the lists of sites that were asked for or are due, at the start of a run."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from crawler.reports.summary import first_few
 from crawler.taxonomy.site_lists import NewReading
 from pipelines.clock import now
 from pipelines.db.contract import StoreError
-from pipelines.db.site_lists import forget_list, name_of
+from pipelines.db.site_lists import asked_of, forget_list, name_of
 from pipelines.db.tables import SiteList
 from pipelines.formats.incoming import Problem
 from pipelines.formats.site_lists.records import Entry, Heading
@@ -34,8 +35,10 @@ def read_lists(settings: Settings, context: CrawlContext) -> list[str]:
         if source.location == "-":
             # If this run is killed, the next must not wait for input.
             store.write([replace(source, is_asked_for=False)])
+        asked = asked_of(source).read(store) if source.is_asked_for else None
+        tried = replace(source, choices=asked[0], under=asked[1]) if asked else source
         try:
-            if gaps := _ListReader(context, source).read(ListFiles(settings, context, source).records()):
+            if gaps := _ListReader(context, tried).read(ListFiles(settings, context, tried).records()):
                 failures.append(f"{name_of(source)} was read only in part: {gaps[0]}")
         except StoreError:
             raise
@@ -49,7 +52,8 @@ def read_lists(settings: Settings, context: CrawlContext) -> list[str]:
             if source.is_remote or Path(source.location).exists():
                 failures.append(f"{error}; its entries stay")
             else:
-                say(f"{source.location} is no longer there; its entries stay.")
+                forget = f"shiwake crawl urls -a forget={shlex.quote(source.location)}"
+                say(f"{source.location} is no longer there; its entries stay until you run `{forget}`.")
     return failures
 
 

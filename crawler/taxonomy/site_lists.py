@@ -1,13 +1,16 @@
 """The lists of sites in a store: adding one, and putting a new reading of it in place of the last."""
 
+import os
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
 from crawler.freshness.history import event
 from crawler.freshness.holding import Holds
 from crawler.frontier import candidates
@@ -16,30 +19,75 @@ from crawler.frontier.update import FrontierUpdate
 from crawler.taxonomy import directories
 from crawler.taxonomy.imported_listings import ListingImport
 from pipelines.category_paths import show_path
-from pipelines.db.contract import Change, Delete, Store
+from pipelines.db.contract import Change, Delete, Store, Where
 from pipelines.db.notes import corpus_changed
-from pipelines.db.site_lists import delete_entries, entries_of, name_of
-from pipelines.db.tables import EventKind, ListEntry, Listing, ListingSource, Outcome, SiteList, UrlRecord
+from pipelines.db.site_lists import asked_of, delete_entries, entries_of, forget_list, name_of, without_queries
+from pipelines.db.tables import Code, EventKind, ListEntry, Listing, ListingSource, Outcome, SiteList, UrlRecord
 from pipelines.formats.incoming import IncomingListing
 from pipelines.formats.site_lists.records import Entry, SheetChoices
 from pipelines.labels.page_labels import listing_key
-from pipelines.net.urls import url_key
+from pipelines.net.urls import resolve, url_key
 from pipelines.workers.parallel import batched
 
 _BATCH, _SAMPLED, _FEW = 2000, 1000, 2
 
 
-def enrol(store: Store, typed: str, choices: SheetChoices, under: CategoryPath, contact: str) -> None:
-    """Make sure that the list is in the store, and that the next run reads it."""
-    is_url = "://" in typed
-    location = (
-        directories.start_url(typed) if is_url else typed if typed == "-" else str(Path(typed).expanduser().absolute())
-    )
+def enrol(store: Store, typed: str, given: Mapping[str, Any], under: CategoryPath | None, contact: str) -> None:
+    """Make sure that the list is in the store, and that the next run reads it.
+
+    `given` holds fields of `SheetChoices`. The others stay as they were, as does `under` if it is None.
+    """
     lists = store.find(SiteList, {}, ("key",))
-    if not (source := next((each for each in lists if each.location == location), None)):
-        number = int(lists[-1].key.partition(":")[2]) + 1 if lists else 1
-        source = SiteList(f"list:{number:06}", location, directories.start_reach(location, contact) if is_url else 0)
-    store.write([replace(source, choices=choices, under=under, is_asked_for=True)])
+    try:
+        location = directories.start_url(typed) if "://" in typed else _resolved(typed)
+        if not (source := next((each for each in lists if _resolved(each.location) == location), None)):
+            number = int(lists[-1].key.partition(":")[2]) + 1 if lists else 1
+            reach = directories.start_reach(location, contact) if "://" in typed else 0
+            source = SiteList(f"list:{number:06}", location, reach)
+    except ShiwakeError as error:
+        raise ShiwakeError(without_queries(str(error))) from None
+    choices, under = SheetChoices(*source.choices)._replace(**given), source.under if under is None else under
+    store.write([asked_of(source).row((choices, under)), replace(source, is_asked_for=True)])
+
+
+def forget(store: Store, typed: str) -> SiteList:
+    """Remove the list at this path or URL, or else the only one of this name. Stored pages stay."""
+    lists, location = store.find(SiteList, {}, ("key",)), resolve(typed) or _resolved(typed)
+    found = [each for each in lists if _resolved(each.location) == location]
+    found = found or [each for each in lists if name_of(each) == typed]
+    if len(found) != 1:
+        known = ", ".join(name_of(each) if each.is_remote else each.location for each in found or lists) or "none"
+        fault = (
+            "several lists are called {}; give the whole path or URL" if found else "there is no list {}; the store has"
+        )
+        raise ShiwakeError(f"{fault.format(without_queries(typed))}: {known}")
+    (source,) = found
+    # First, while its entries still say which URLs are its own.
+    for entries in entries_of(store, f"{source.key}:"):
+        _unqueue(store, {each.start for each in entries if each.start}, f"{source.key}:", source.key)
+    forget_list(store, source)
+    return source
+
+
+def _resolved(location: str) -> str:
+    """One spelling for all paths to a file."""
+    if location == "-" or "://" in location:
+        return location
+    path = Path(location).expanduser()
+    # A pipe, such as the shell's `<(...)`, resolves to nothing that can be opened.
+    return str(path.absolute()) if path.exists() and not path.is_file() else os.path.realpath(path)
+
+
+def _unqueue(store: Store, starts: set[str], readings: str, directory: str = "") -> None:
+    """Drop what is queued for these addresses, unless others than `readings`, a prefix, and `directory` list them."""
+    entries = store.tally(ListEntry, {"start": starts}, ("start", "reading"))
+    listings = store.tally(Listing, {"start": starts}, ("start", "directory"))
+    starts = starts - {start for start, reading in entries if not reading.startswith(readings)}
+    starts -= {start for start, owner in listings if not directory or owner != directory}
+    unwanted: Where = {"listing": starts, "depth": 0}
+    # A failed guess would queue the next one again at its re-crawl.
+    guesses = Delete(UrlRecord, {**unwanted, "outcome": Outcome.REDIRECTED, "code": Code.NEXT_GUESS})
+    store.write([guesses, Delete(UrlRecord, {**unwanted, "outcome": Outcome.QUEUED})])
 
 
 def queue_entries(store: Store, rules: LinkRules, entries: Sequence[ListEntry]) -> None:
@@ -86,7 +134,7 @@ class NewReading:
         lost = 0 if at_once else sum(len({each.start for each in gone} - stay) for gone, stay in self._missing())
         reason = f"it has lost {lost:,} of its {self._old.addresses:,} addresses"
         is_drastic = lost > max(self._old.addresses / 2, _FEW)
-        record = UrlRecord(location, location, "", "start")
+        record = UrlRecord(location, name_of(self.source) if self.source.is_remote else location, "", "start")
         if believed := not is_drastic or holds.believes(record, reason, self._sample):
             holds.release(location)
         self._store.write(holds.changes())
@@ -153,10 +201,7 @@ class NewReading:
         self._store.write(changes)
         starts = {each.start for each in entries} - stay
         self.differences.removed += len(starts)
-        wanted = self._store.tally(ListEntry, {"start": starts}, ("start", "reading"))
-        starts -= {start for start, reading in wanted if reading != self._old.reading}
-        starts -= {start for (start,) in self._store.tally(Listing, {"start": starts}, ("start",))}
-        self._store.write([Delete(UrlRecord, {"listing": starts, "depth": 0, "outcome": Outcome.QUEUED})])
+        _unqueue(self._store, starts, self._old.reading)
 
     def _event(self, kind: EventKind, entry: ListEntry, way: str) -> Change:
         place = show_path(entry.path) if entry.path else name_of(self.source)

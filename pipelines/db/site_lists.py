@@ -1,13 +1,21 @@
 """The store's lists of sites, and their entries."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from classifiers.documents import CategoryPath
 from pipelines.db.contract import Delete, Store
-from pipelines.db.notes import corpus_changed
-from pipelines.db.tables import Held, ListEntry, Listing, ListingSource, SiteList
+from pipelines.db.notes import Fact, corpus_changed
+from pipelines.db.tables import Held, ListEntry, Listing, ListingSource, Note, SiteList
 
 _BATCH = 2000
+_QUERY = re.compile(r"(://[^\s?]*)\?\S*?(?=[:,;'\")]*(?:\s|$))")
+
+
+def without_queries(message: str) -> str:
+    """A source's query may hold a token, and messages are printed and kept."""
+    return _QUERY.sub(r"\1", message)
 
 
 def name_of(source: SiteList) -> str:
@@ -15,6 +23,11 @@ def name_of(source: SiteList) -> str:
     if source.is_remote:
         return source.location.partition("?")[0]
     return "standard input" if source.location == "-" else Path(source.location).name
+
+
+def asked_of(source: SiteList) -> Fact[tuple[tuple[str, str | None, str], CategoryPath]]:
+    """The `choices` and `under` that it was last named with. They become its own once they have given a reading."""
+    return Fact(f"asked of {source.key}", tuple[tuple[str, str | None, str], CategoryPath])
 
 
 def entries_of(store: Store, prefix: str) -> Iterator[list[ListEntry]]:
@@ -37,6 +50,7 @@ def forget_list(store: Store, source: SiteList) -> None:
     store.write(
         [
             Delete(Held, {"key": source.location}),
+            Delete(Note, {"key": asked_of(source).key}),
             *(Delete(each, {"key": source.key}) for each in (ListingSource, SiteList)),
         ]
     )
