@@ -8,7 +8,8 @@ from pipelines.text.language import excerpts
 _SIGNS = "\x80-\x9f¡-¿×÷ŒœŠšŸŽžƒˆ˜‚„†‡‰‹›€™–—‘’“”•…"
 _LETTERS = "À-ÖØ-öø-ÿ"
 _MARKS = re.compile(
-    "|".join([
+    # No mark starts with plain ASCII, and saying so first is several times quicker.
+    "(?=[^\t\n -~])(?:" + "|".join([
         # Bytes that the encoding does not have.
         "[\ufffd\x80-\x9f]+",
         # A script with no ASCII letters, read as Western.
@@ -21,7 +22,7 @@ _MARKS = re.compile(
         # EUC-JP read as Shift_JIS, and ISO-2022-JP as ASCII.
         "(?:[､･][^\\s､･]){3,}",
         "\x1b\\$[B@][!-~]*",
-    ])
+    ]) + ")"
 )  # fmt: skip
 _ORNAMENT = re.compile("[\xa0–—‘’“”•…·«»°±×÷¯¨´¸¦§¶†‡¬]*")
 # What the detector takes UTF-8 with an invalid byte for. Written in one of these again, the text is UTF-8.

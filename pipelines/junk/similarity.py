@@ -20,14 +20,21 @@ _TIME_OR_COUNTER = re.compile(
 
 
 def nearly_same(one: Page, other: Page) -> bool:
-    mine, theirs = one.main_text, other.main_text
-    same_title = squeezed(one.title) == squeezed(other.title)
-    if one.site == other.site:
-        # A site's pages may share all but one line, such as a product's colour or price, and that line is their point.
-        is_incidental = all(_is_stamp(line) for line in _own_lines(mine, theirs) + _own_lines(theirs, mine))
-        return same_title and is_incidental and _difference(mine, theirs) <= _SAME_SITE_BYTES
-    size = min(len(squeezed(text).encode(errors="replace")) for text in (mine, theirs))
-    return _difference(mine, theirs) <= size * (_SAME_TITLE_SHARE if same_title else _OTHER_TITLE_SHARE)
+    same_title, same_site = squeezed(one.title) == squeezed(other.title), one.site == other.site
+    if same_site and not same_title:
+        return False
+    texts = one.main_text.splitlines(), other.main_text.splitlines()
+    letters = {line: squeezed(line) for line in {*texts[0], *texts[1]}}
+    own = _own_lines(texts[0], texts[1], letters), _own_lines(texts[1], texts[0], letters)
+    # A site's pages may share all but one line, such as a product's colour or price, and that line is their point.
+    if same_site and not all(map(_is_stamp, own[0] + own[1])):
+        return False
+    mine, theirs = ("".join(map(letters.__getitem__, lines)) for lines in own)
+    difference = max(_own_bytes(mine, theirs), _own_bytes(theirs, mine))
+    if same_site:
+        return difference <= _SAME_SITE_BYTES
+    size = min(len("".join(map(letters.__getitem__, lines)).encode(errors="replace")) for lines in texts)
+    return difference <= size * (_SAME_TITLE_SHARE if same_title else _OTHER_TITLE_SHARE)
 
 
 def _is_stamp(line: str) -> bool:
@@ -35,15 +42,9 @@ def _is_stamp(line: str) -> bool:
     return any(map(str.isdigit, line)) and bool(_TIME_OR_COUNTER.search(line) or date_in(line))
 
 
-def _own_lines(one: str, other: str) -> list[str]:
-    known = set(map(squeezed, other.splitlines()))
-    return [line for line in dict.fromkeys(one.splitlines()) if squeezed(line) not in known]
-
-
-def _difference(one: str, other: str) -> int:
-    """The bytes of text that only one of them has, for the one that has more."""
-    mine, theirs = squeezed("".join(_own_lines(one, other))), squeezed("".join(_own_lines(other, one)))
-    return max(_own_bytes(mine, theirs), _own_bytes(theirs, mine))
+def _own_lines(one: list[str], other: list[str], letters: dict[str, str]) -> list[str]:
+    known = set(map(letters.__getitem__, other))
+    return [line for line in dict.fromkeys(one) if letters[line] not in known]
 
 
 def _own_bytes(mine: str, theirs: str) -> int:

@@ -17,9 +17,11 @@ _ANOTHER_DATE = re.compile(
     re.I,
 )
 _BYLINE = re.compile(
+    # The first letters of all the alternatives, which spares most places the rest.
+    r"(?=[ABPSWabpsw著執筆投文ラ])(?:"
     r"(?:(?i:(?:written|posted|published|story|words) )?(?:By|by|BY):? |(?i:authors?): ?)"
     r"((?:(?:[A-ZÀ-Þ][\w.'’-]*|and|&|de|van|von) ?){1,7})"
-    r"|(?:著者|執筆者?|筆者|投稿者|文責?|ライター) ?[:：/／=＝] ?([^\t|｜/／（(\d]{2,20})"
+    r"|(?:著者|執筆者?|筆者|投稿者|文責?|ライター) ?[:：/／=＝] ?([^\t|｜/／（(\d]{2,20}))"
 )
 _AFTER_A_NAME = re.compile(r"\s*(?:\b(?:and|&|On)|(?:Updated|Published|Posted|Last)\b.*)?\s*$")
 
