@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace as replace_field
+from typing import Final
 
 import msgspec
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from pipelines.net.sites import registered_domain, site_of
 from pipelines.net.urls import split, url_key
 from pipelines.text.content import Link
 
-FOLLOWED = ("anchor", "frame", "refresh")
+FOLLOWED: Final = ("anchor", "frame", "refresh")
 _UNVISITED = {
     field.name: field.default
     for field in msgspec.structs.fields(UrlRecord)

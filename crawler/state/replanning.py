@@ -88,7 +88,7 @@ def _reviewed(record: UrlRecord, rules: LinkRules, under: CategoryPath) -> UrlRe
         return record
     is_too_deep = record.depth > rules.options.depth and not record.is_focused
     refusal = TOO_DEEP if is_too_deep else rules.refuse_address(record.url)
-    if not refusal and record.via in ("anchor", "frame", "refresh"):
+    if not refusal and record.via in candidates.FOLLOWED:
         # Any other page's link to it that the policy allows brings it back.
         refusal = rules.policy.refuse(record.found_on, Link(record.url, record.key, record.via, False, False))
     return candidates.judged(record, refusal)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from classifiers.documents import Document, Terms
 from pipelines.corpus.documents import documents_of
 from pipelines.db.contract import Store
-from pipelines.db.tables import Digest, Page, PageVector, UrlRecord
+from pipelines.db.tables import Digest, Page, PageVector
 from pipelines.duplicates import unusable
+from pipelines.labels.page_labels import focused_among
 
 _MOST_PAGES = 200
 
@@ -18,7 +19,7 @@ def other_pages(store: Store, front: Digest) -> list[str]:
     ]
     sound = {each.key for each in digests} - unusable(store, digests).keys()
     # A focused crawl picks pages for one category, so they are no fair sample of the site.
-    sound -= {key for (key,) in store.tally(UrlRecord, {"key": sound, "is_focused": True}, ("key",))}
+    sound -= set(focused_among(store, sound))
     return sorted(sound, key=lambda key: (len(key), key))[: _MOST_PAGES - 1]
 
 

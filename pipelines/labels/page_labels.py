@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -38,14 +38,18 @@ def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
     for key, listings in _grouped(store.find(Listing, {"page": list(sites)}), "page").items():
         labels[key] = Labels(_paths(listings), "listed")
     labels |= {key: Labels(row.paths, "reviewed") for key, row in store.get(Review, sites).items()}
-    unlabelled = [key for key in sites if key not in labels]
-    labels |= {key: Labels() for (key,) in store.tally(UrlRecord, {"key": unlabelled, "is_focused": True}, ("key",))}
+    labels |= dict.fromkeys(focused_among(store, [key for key in sites if key not in labels]), Labels())
     scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in labels}
     enclosing_listings = store.find(Listing, {"scope": {s for each in scopes.values() for s in each}})
     by_scope = _grouped(_as_corrected(store, enclosing_listings), "scope")
     for key, enclosing in scopes.items():
         labels[key] = _inherited(sites[key], (by_scope[scope] for scope in enclosing if scope in by_scope))
     return labels
+
+
+def focused_among(store: Store, keys: Collection[str]) -> list[str]:
+    """The pages that only a focused crawl has led to."""
+    return [key for (key,) in store.tally(UrlRecord, {"key": keys, "is_focused": True}, ("key",))]
 
 
 def labels_fingerprint(store: Store) -> str:
