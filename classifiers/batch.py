@@ -8,13 +8,15 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, row_sizes, row_sums, runs, scale_rows, unit_rows, with_values
+from classifiers.arrays import Flags, Floats, Indices, Sparse, row_sizes, row_sums, runs, scale_rows, unit_rows, with_values
 from classifiers.counting import Counts
+from classifiers.entry_pages import is_entry_page
 from classifiers.vocabulary import Vocabulary
 
 # A text of this many terms has half the say of a very long one, so a splash page leans on its links.
 HALF_SAY_TERMS = 50
 TITLE_WEIGHT = 0.4
+LEAD_TITLE_WEIGHT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,9 @@ class Batch:
     def without_links(self) -> Self:
         return replace(self, _use_links=False)
 
+    def weighed_by(self, vocabulary: Vocabulary) -> Self:
+        return replace(self, vocabulary=vocabulary)
+
     @property
     def urls(self) -> Sequence[str]:
         return [self._source.urls[row] for row in self._rows]
@@ -49,11 +54,24 @@ class Batch:
         return [self._source.texts[row] for row in self._rows]
 
     @property
+    def languages(self) -> Sequence[str]:
+        return [self._source.languages[row] for row in self._rows]
+
+    @property
+    def is_inner(self) -> Flags:
+        return np.array([not is_entry_page(url) for url in self.urls], bool)
+
+    @property
+    def term_counts(self) -> Indices:
+        """How many distinct terms each page has, known or not."""
+        return self._source.term_counts[self._rows]
+
+    @cached_property
     def coverage(self) -> Floats:
         """The share of each page's own terms that the model knows; 1 for a page with none."""
         own = self._source.own[self._rows]
         known = row_sums(with_values(own, np.sign(self.vocabulary.rarity[own.indices])))
-        return np.asarray((1 + known) / (1 + self._source.term_counts[self._rows]))
+        return np.asarray((1 + known) / (1 + self.term_counts))
 
     @cached_property
     def with_links(self) -> Indices:
@@ -84,6 +102,11 @@ class Batch:
     def features(self) -> Sparse:
         """`vectors` and `title_vectors` together, of unit length."""
         return unit_rows(self.vectors + TITLE_WEIGHT * self.title_vectors)
+
+    @property
+    def lead_vectors(self) -> Sparse:
+        """Short runs of characters from the title, the text's opening and the address's path, of unit length."""
+        return unit_rows(self.vocabulary.weigh(self._source.lead[self._rows]) + LEAD_TITLE_WEIGHT * self.title_vectors)
 
     def _parts(self, rows: Indices) -> list[tuple[Sparse, float]]:
         source = self._source

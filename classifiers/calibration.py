@@ -5,7 +5,8 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Floats, Indices
+from classifiers.arrays import Floats
+from classifiers.batch import Batch
 from classifiers.evidence import Evidence
 from classifiers.novelty import NoveltyThresholds
 from classifiers.tree import Tree
@@ -38,22 +39,23 @@ class SoftmaxWeights(msgspec.Struct, frozen=True):
 class MultiLabelScaling(msgspec.Struct, frozen=True):
     """Maps softmax shares to probabilities. A page that is surely in two categories gives each a share of a half."""
 
-    slopes: tuple[float, float]
+    slopes: tuple[float, ...]
     offset: float
 
     @staticmethod
-    def signs(shares: Floats, tree: Tree) -> Floats:
-        """Each share's log-odds, and its log-ratio to all that the page's best leaf leaves over.
+    def signs(shares: Floats, implied: Floats, tree: Tree) -> Floats:
+        """Each share's log-odds, its log-ratio to all that the page's best leaf leaves over, and `implied`'s log-odds.
 
-        The second shows a runner-up that stands clear of the rest, however far ahead the winner is.
+        The second shows a runner-up that stands clear of the rest, however far ahead the winner is. The third is
+        high for a node that the examples of the page's likely categories are often filed under as well.
         """
-        logs = np.log(np.maximum(shares, 1e-30))
         best = shares[:, tree.leaves].max(axis=1, keepdims=True)
-        return np.stack([logs - np.log(np.maximum(1 - taken, 1e-6)) for taken in (shares, best)])
+        pairs = (shares, shares), (shares, best), (implied, implied)
+        return np.stack([np.log(np.maximum(part, 1e-30) / np.maximum(1 - taken, 1e-6)) for part, taken in pairs])
 
-    def apply(self, shares: Floats, tree: Tree) -> Floats:
-        odds, lead = self.signs(shares, tree)
-        logits = self.slopes[0] * odds + self.slopes[1] * lead + self.offset
+    def apply(self, shares: Floats, implied: Floats, tree: Tree) -> Floats:
+        signs = self.signs(shares, implied, tree)[: len(self.slopes)]
+        logits = np.tensordot(np.array(self.slopes, np.float32), signs, 1) + self.offset
         return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 80))))
 
 
@@ -66,17 +68,21 @@ class Calibration(msgspec.Struct, frozen=True):
     """Only for a directory that files some pages in several categories."""
     floors: NoveltyThresholds | None = None
     """For "none of these"; only where enough pages of other sites were held out."""
+    inner: tuple[SoftmaxWeights, SoftmaxWeights] | None = None
+    """The first two again for inner pages, where labelled sites have some."""
 
     @classmethod
     def unfitted(cls, view_weights: tuple[float, ...]) -> Self:
         return cls(SoftmaxWeights(view_weights), SoftmaxWeights(view_weights))
 
-    def shares(self, evidence: Evidence, with_links: Indices, tree: Tree) -> Floats:
-        """A row for each page and a column for each node. A row's top-level nodes add up to one."""
-        shares = self.alone.shares(evidence)
-        if len(with_links):
-            shares[with_links] = self.with_links.shares(evidence)[with_links]
-        return np.asarray(np.minimum(shares @ tree.category_lineages, 1))
-
-    def probabilities(self, shares: Floats, tree: Tree) -> Floats:
-        return self.stretch.apply(shares, tree) if self.stretch else shares
+    def shares(self, evidence: Evidence, pages: Batch) -> Floats:
+        """A row for each page and a column for each category. A row adds up to one."""
+        kinds = np.zeros(len(pages), np.int64)
+        kinds[pages.with_links] = 1
+        if self.inner:
+            kinds += 2 * pages.is_inner
+        blends = (self.alone, self.with_links, *(self.inner or ()))
+        shares = np.empty(evidence.views.shape[1:], np.float32)
+        for kind in np.unique(kinds):
+            shares[kinds == kind] = blends[kind].shares(evidence)[kinds == kind]
+        return shares

@@ -10,8 +10,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from classifiers.arrays import Floats
+from classifiers.arrays import Floats, Sparse
 from classifiers.calibration import MultiLabelScaling, SoftmaxWeights
+from classifiers.companions import node_shares
 from classifiers.evidence import Evidence
 from classifiers.tree import Tree
 
@@ -23,6 +24,8 @@ class HeldOutScores:
     evidence: Evidence
     truth: Floats
     """1 under each of a page's categories, of which it has at least one."""
+    companions: Sparse
+    """The fold's `Model.companions`."""
 
 
 def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, view_scales: Sequence[float]) -> SoftmaxWeights:
@@ -70,19 +73,20 @@ def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: T
     if not any(trial.truth.sum(axis=1).max() > 1 for _, trial in blended):
         return None
     lineages = tree.category_lineages
-    shares = np.concatenate([blend.shares(trial.evidence) @ lineages for blend, trial in blended])
+    parts = [node_shares(blend.shares(trial.evidence), trial.companions, tree) for blend, trial in blended]
+    shares, implied = np.concatenate(parts, axis=1)
     truth = np.concatenate([trial.truth @ lineages > 0 for _, trial in blended])
     # The many hopeless nodes decide nothing, and would swamp the fit.
     contenders = shares > 1e-4
-    signs, right = MultiLabelScaling.signs(shares, tree)[:, contenders].astype(float), truth[contenders]
-    start = np.array([1.0, 0.0])
+    signs, right = MultiLabelScaling.signs(shares, implied, tree)[:, contenders].astype(float), truth[contenders]
+    start = np.array([1.0, 0.0, 0.0])
 
     def loss(steps: Floats) -> tuple[float, Floats]:
-        logits = (start + steps[:2]) @ signs + steps[2]
+        logits = (start + steps[:-1]) @ signs + steps[-1]
         excess = expit(logits) - right
         total = (np.logaddexp(0, logits) - right * logits).sum() + steps @ steps / 2
         return float(total), steps + np.append(signs @ excess, excess.sum())
 
     # The slopes stay positive, so that a child is never likelier than its parent.
-    steps = minimize(loss, np.zeros(3), jac=True, bounds=[(-0.9, None), (0, None), (None, None)]).x
-    return MultiLabelScaling((1 + float(steps[0]), float(steps[1])), float(steps[2]))
+    steps = minimize(loss, np.zeros(4), jac=True, bounds=[(-0.9, None), (0, None), (0, None), (None, None)]).x
+    return MultiLabelScaling(tuple((start + steps[:-1]).tolist()), float(steps[-1]))

@@ -12,18 +12,20 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
+from classifiers.entry_pages import is_entry_page
 from classifiers.names.queries import Name, name_documents
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.tree import Tree, most_specific
 
 MAX_VOCABULARY = 300_000
+FOLDS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class ExampleMatrix:
     """A row for each example's page, and another for its description if it has one.
 
-    Where there are names, rows with no paths follow: the unlabelled pages, and then each category's name.
+    Rows with no paths follow: the unlabelled pages, and then, where there are names, each category's name.
     """
 
     terms: Sequence[str]
@@ -35,6 +37,8 @@ class ExampleMatrix:
     one_site: bool
     """Whether every label is on one site. Each address then counts as a site, so that some can be held out."""
     unlabelled_rows: Indices
+    inherited: Mapping[int, Sequence[CategoryPath]]
+    """By row, the other unlabelled pages: those of a site whose entry page is labelled, with that page's categories."""
     name_rows: Indices
     named: Sequence[CategoryPath]
     """The category of each of `name_rows`: all those that have examples or names, sorted."""
@@ -59,15 +63,11 @@ class ExampleMatrix:
                 paths.append(most_specific(example.paths))
                 sites.append(document.site)
         named, first_unlabelled = _named(names, paths) if names else (), len(paths)
-        if names:
-            for document in unlabelled:
-                builder.add(document)
-                sites.append(document.site)
-            for document in name_documents(named, names):
-                builder.add(document)
-                sites.append(document.site)
-            paths += [[]] * (len(sites) - len(paths))
-        added = np.split(np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)])
+        for document in chain(unlabelled, name_documents(named, names or {})):
+            builder.add(document)
+            paths.append([])
+            sites.append(document.site)
+        added, name_rows = np.split(np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)])
         seen = list(numbers)
         kept = _commonest(builder.uses(len(seen)), seen)
         renumber = np.zeros(len(numbers), np.int32)
@@ -76,11 +76,32 @@ class ExampleMatrix:
         terms = [seen[number] for number in kept]
         one_site = len({site for site, each in zip(sites, paths, strict=True) if each}) == 1
         groups = _number_sites(counts.urls if one_site else sites, paths)
-        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, added[0], added[1], named)
+        whole_sites = {} if one_site else _whole_sites(sites, counts.urls, paths)
+        inherited = {row: whole_sites[sites[row]] for row in added.tolist() if sites[row] in whole_sites}
+        others = np.setdiff1d(added, list(inherited))
+        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, others, inherited, name_rows, named)
 
-    def folds(self, total: int) -> Indices:
+    @property
+    def folds(self) -> Indices:
         """Each row's fold. Sites are numbered by category, so dealing them in turn spreads each category."""
-        return self.sites % total
+        return self.sites % FOLDS
+
+    @property
+    def inner_rows(self) -> Indices:
+        return np.array(list(self.inherited), np.int64)
+
+    def truth(self, row: int) -> Sequence[CategoryPath]:
+        return self.paths[row] or self.inherited.get(row, ())
+
+
+def _whole_sites(
+    sites: Sequence[str], urls: Sequence[str], paths: Sequence[Sequence[CategoryPath]]
+) -> dict[str, Sequence[CategoryPath]]:
+    """The categories of each site whose entry page is labelled, unless another of its pages is labelled otherwise."""
+    labelled = [(site, url, each) for site, url, each in zip(sites, urls, paths, strict=True) if each]
+    entries = {site: each for site, url, each in labelled if is_entry_page(url)}
+    mixed = {site for site, _, each in labelled if entries.get(site, each) != each}
+    return {site: each for site, each in entries.items() if site not in mixed}
 
 
 def _named(names: Iterable[CategoryPath], paths: Sequence[Sequence[CategoryPath]]) -> Sequence[CategoryPath]:

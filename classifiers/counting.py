@@ -1,17 +1,16 @@
 """Documents as rows of term counts: eight bytes for each term of each page, however many pages stream by."""
 
-import re
-import unicodedata
 from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from classifiers.arrays import Indices, Sparse, runs
 from classifiers.documents import Document, Terms
+from classifiers.emphasis import Emphasis
+from classifiers.fragments import lead_fragments, title_fragments
 from classifiers.policy import DEFAULT_POLICY, Policy
 
 TermNumbers = Callable[[Sequence[str]], Iterable[int]]
@@ -20,9 +19,6 @@ TermNumbers = Callable[[Sequence[str]], Iterable[int]]
 # Bounds the memory of a listing whose links lead to dozens of long pages.
 MAX_POOLED_TERMS = 500
 MAX_TEXT_LENGTH = 4000
-MAX_TITLE_LENGTH = 100
-# Keeps a fragment of a title apart from a term with the same letters.
-FRAGMENT_MARK = "\x1f"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,33 +26,33 @@ class Counts:
     """A row for each document. The pages one link away are pooled, and so are those two links away."""
 
     own: Sparse
+    untagged: Sparse
     linked: Sparse
     further: Sparse
     fragments: Sparse
+    lead: Sparse
     urls: Sequence[str]
     titles: Sequence[str]
     texts: Sequence[str]
+    languages: Sequence[str]
     term_counts: Indices
     """How many distinct terms each document has, known or not."""
     link_weights: tuple[float, float]
+
+    def under(self, emphasis: Emphasis) -> "Counts":
+        weights = self.link_weights[0] * emphasis.links, self.link_weights[1] * emphasis.links
+        counts = replace(self, own=self.own if emphasis.tags else self.untagged, link_weights=weights)
+        empty = sparse.csr_array(self.own.shape, dtype=np.float32)
+        return counts if emphasis.links else replace(counts, linked=empty, further=empty)
 
     def presence(self, rows: Indices) -> Indices:
         """In how many of these rows each column is used."""
         holders = np.zeros(self.own.shape[1], np.int64)
         # In runs, since each sum is a copy.
         for some in (rows[run] for run in runs(len(rows), 4096)):
-            anywhere = self.own[some] + self.fragments[some] + self.linked[some] + self.further[some]
+            anywhere = self.own[some] + self.linked[some] + self.further[some] + self.fragments[some] + self.lead[some]
             holders += np.bincount(anywhere.indices, minlength=len(holders))
         return holders
-
-
-def title_fragments(title: str) -> Terms:
-    """Short runs of characters. A name is a term seen once, but its parts recur: -bank, -tech, 〜寺, 〜駅."""
-    fragments: Counter[str] = Counter()
-    for word in re.findall(r"\w+", unicodedata.normalize("NFKC", title[:MAX_TITLE_LENGTH]).casefold()):
-        size, padded = 3 if word.isascii() else 2, f" {word} "
-        fragments.update(FRAGMENT_MARK + padded[at : at + size] for at in range(len(padded) - size + 1))
-    return Terms(list(fragments), list(fragments.values()))
 
 
 class _RowBuilder:
@@ -78,6 +74,11 @@ class _RowBuilder:
             self._columns.frombytes(columns[kept].tobytes())
             self._values.frombytes(totals[kept].astype(np.float32).tobytes())
         self._end_row()
+
+    def with_values(self, values: "array[float]") -> "_RowBuilder":
+        other = _RowBuilder(self._numbers)
+        other._columns, other._values, other._starts = self._columns[:], values, self._starts[:]
+        return other
 
     def _end_row(self) -> None:
         if len(self._columns) != len(self._values):
@@ -105,20 +106,27 @@ class CountsBuilder:
 
     def __init__(self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY) -> None:
         self._link_weights = policy.linked_weight, policy.further_weight
-        self._matrices = [_RowBuilder(numbers) for _ in range(4)]
+        self._matrices = [_RowBuilder(numbers) for _ in range(5)]
+        self._untagged, self._has_tags = array("f"), False
         self._keep_text = keep_text
         self._term_counts = array("i")
         self._urls: list[str] = []
         self._titles: list[str] = []
         self._texts: list[str] = []
+        self._languages: list[str] = []
 
     def add(self, document: Document) -> None:
-        own, linked, further, fragments = self._matrices
-        own.add(document.terms)
+        own, linked, further, fragments, lead = self._matrices
+        own.add(terms := document.terms)
+        plain = terms.counts if len(terms.counts) == len(terms.weights) else terms.weights
+        self._untagged.fromlist(list(plain))
+        self._has_tags = self._has_tags or tuple(plain) != tuple(terms.weights)
         # Pages with no weight are left out, so that their terms do not reach the vocabulary either.
         linked.add_pooled(document.linked if self._link_weights[0] else ())
         further.add_pooled(document.further if self._link_weights[1] else ())
         fragments.add(title_fragments(document.title))
+        lead.add(lead_fragments(document))
+        self._languages.append(document.language)
         self._term_counts.append(len(document.terms.terms))
         self._urls.append(document.url)
         self._titles.append(document.title)
@@ -130,8 +138,20 @@ class CountsBuilder:
 
     def build(self, width: int, renumber: Indices | None = None) -> Counts:
         """This uses the builder up. `renumber` gives each column a new number, or 0 to drop it."""
-        own, linked, further, fragments = (rows.build(width, renumber) for rows in self._matrices)
-        term_counts = np.array(self._term_counts)
+        untagged = self._matrices[0].with_values(self._untagged).build(width, renumber) if self._has_tags else None
+        own, *others = (rows.build(width, renumber) for rows in self._matrices)
+        linked, further, fragments, lead = others
         return Counts(
-            own, linked, further, fragments, self._urls, self._titles, self._texts, term_counts, self._link_weights
+            own=own,
+            untagged=own if untagged is None else untagged,
+            linked=linked,
+            further=further,
+            fragments=fragments,
+            lead=lead,
+            urls=self._urls,
+            titles=self._titles,
+            texts=self._texts,
+            languages=self._languages,
+            term_counts=np.array(self._term_counts),
+            link_weights=self._link_weights,
         )

@@ -12,6 +12,8 @@ class Terms:
 
     terms: Sequence[str]
     weights: Sequence[float]
+    counts: Sequence[float] = ()
+    """The counts without tag weights, where they are known. Training then learns which serve better."""
 
 
 @dataclass(frozen=True, slots=True)

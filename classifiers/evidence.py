@@ -35,4 +35,5 @@ class Evidence:
         return Evidence(self.views[:, kept], self.known_terms[kept], self.coverage[kept], self.category_sizes)
 
     def total(self, view_weights: tuple[float, ...]) -> Floats:
-        return np.asarray(np.einsum("v,vpc->pc", np.array(view_weights, np.float32), self.views))
+        """A model that was calibrated before its plugin gained further views gives those no weight."""
+        return np.tensordot(np.array(view_weights, np.float32), self.views[: len(view_weights)], 1)

@@ -9,14 +9,13 @@ from classifiers.arrays import Flags, Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
 from classifiers.calibration_fit import HeldOutScores, fit_blend, fit_stretch
-from classifiers.corpus import ExampleMatrix
+from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.documents import Guess
 from classifiers.evidence import Evidence
 from classifiers.model import Model
 from classifiers.novelty import NoveltyThresholds
 
-FOLDS = 5
-# A calibration has under ten parameters, so a sample is plenty.
+# A calibration has a dozen parameters, so a sample is plenty.
 CALIBRATION_PAGES_PER_FOLD = 600
 
 
@@ -27,6 +26,8 @@ class Fold:
     model: Model
     rows: Indices
     """The corpus rows of the pages that the model did not see. Descriptions are never tested."""
+    inner_rows: Indices
+    """Those of the unlabelled pages that inherit their categories from them."""
     taught: Flags
     """For each category, whether the model saw a real example of it."""
 
@@ -35,34 +36,47 @@ class Fold:
 
 
 def hold_out_sites(
-    corpus: ExampleMatrix, labelled: Indices, fit: Callable[[Indices, Indices], Model]
+    corpus: ExampleMatrix, labelled: Indices, unlabelled: Indices, fit: Callable[[Indices, Indices], Model]
 ) -> Iterator[Fold]:
     """`fit` takes labelled and unlabelled rows. A held-out site's pages are in neither."""
-    fold_of, unlabelled = corpus.folds(FOLDS), corpus.unlabelled_rows
+    fold_of, inner = corpus.folds, corpus.inner_rows
     for number in range(FOLDS):
         seen = labelled[fold_of[labelled] != number]
         hidden = corpus.page_rows[fold_of[corpus.page_rows] == number]
         if (len(seen) or corpus.named) and len(hidden):
-            held_out = np.isin(corpus.sites[unlabelled], corpus.sites[hidden])
-            model = fit(seen, unlabelled[~held_out])
-            yield Fold(model, hidden, model.tree.mark_categories([corpus.paths[row] for row in seen]).sum(axis=0) > 0)
+            model = fit(seen, unlabelled[~np.isin(corpus.sites[unlabelled], corpus.sites[hidden])])
+            taught = model.tree.mark_categories([corpus.paths[row] for row in seen]).sum(axis=0) > 0
+            yield Fold(model, hidden, inner[fold_of[inner] == number], taught)
 
 
 def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Calibration:
-    alone_trials, link_trials = [], []
-    for fold in folds:
-        pages = fold.pages(corpus)
-        alone_trials += _trials(corpus, fold, fold.rows, pages.without_links())
-        link_trials += _trials(corpus, fold, fold.rows[pages.with_links], pages.take(pages.with_links))
-    scales = model.plugin.view_weights
-    alone = fit_blend(alone_trials, model.calibration.alone, scales)
-    with_links = fit_blend(link_trials, alone, scales)
-    blended = [(alone, trial) for trial in alone_trials] + [(with_links, trial) for trial in link_trials]
+    start, scales = model.calibration.alone, model.plugin.view_weights
+    listed = _trials_by_context(corpus, [(fold, fold.rows) for fold in folds])
+    alone = fit_blend(listed[0], start, scales)
+    blends = alone, fit_blend(listed[1], alone, scales)
+    blended = [(blend, trial) for blend, trials in zip(blends, listed, strict=True) for trial in trials]
     # One site's pages are so alike that floors fitted to them would turn every other site away.
-    kinds = [] if corpus.one_site else [[trial.evidence for trial in kind] for kind in (alone_trials, link_trials)]
-    return Calibration(
-        alone, with_links, fit_stretch(blended, model.tree), NoveltyThresholds.fit(kinds, alone.view_weights)
-    )
+    kinds = [] if corpus.one_site else [[trial.evidence for trial in trials] for trials in listed]
+    stretch, floors = fit_stretch(blended, model.tree), NoveltyThresholds.fit(kinds, alone.view_weights)
+    inner = None
+    if corpus.inherited:
+        deep = [fold.rows[fold.pages(corpus).is_inner] for fold in folds]
+        rows = [(fold, np.concatenate([fold.inner_rows, more])) for fold, more in zip(folds, deep, strict=True)]
+        trials = _trials_by_context(corpus, rows)
+        inner = fit_blend(trials[0], blends[0], scales), fit_blend(trials[1], blends[1], scales)
+    return Calibration(*blends, stretch, floors, inner)
+
+
+def _trials_by_context(
+    corpus: ExampleMatrix, held_out: Sequence[tuple[Fold, Indices]]
+) -> tuple[list[HeldOutScores], list[HeldOutScores]]:
+    """Every page alone, and then those that have link context with it."""
+    alone, with_links = [], []
+    for fold, rows in held_out:
+        pages = Batch(corpus.counts, rows, fold.model.vocabulary)
+        alone += _trials(corpus, fold, rows, pages.without_links())
+        with_links += _trials(corpus, fold, rows[pages.with_links], pages.take(pages.with_links))
+    return alone, with_links
 
 
 def predict_held_out(corpus: ExampleMatrix, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
@@ -81,8 +95,8 @@ def _trials(corpus: ExampleMatrix, fold: Fold, rows: Indices, pages: Batch) -> l
     model = fold.model
     # No held-out page is in a category that has only a name, so the fit would learn to rule such categories out.
     evidence = Evidence.gather(model.plugin, pages.take(sample), model.category_sizes * fold.taught)
-    truth = model.tree.mark_categories([corpus.paths[row] for row in rows[sample]]).toarray()
+    truth = model.tree.mark_categories([corpus.truth(row) for row in rows[sample]]).toarray()
     # The final model has seen every category, so one that this fold lacks says nothing about it.
     truth *= evidence.category_sizes > 0
     usable = truth.any(axis=1) & (evidence.known_terms > 0)
-    return [HeldOutScores(evidence.only(usable), truth[usable])] if usable.any() else []
+    return [HeldOutScores(evidence.only(usable), truth[usable], model.companions)] if usable.any() else []

@@ -7,15 +7,19 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Floats, Indices, pack, runs, unpack
+from classifiers.arrays import Flags, Floats, Indices, PackedSparse, Sparse, pack, runs, unpack
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
+from classifiers.companions import count_companions, node_shares
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
+from classifiers.emphasis import Emphasis
 from classifiers.errors import DamagedModel, ShiwakeError
 from classifiers.evidence import Evidence
+from classifiers.languages import in_other_language
 from classifiers.model_file import seal, unseal
+from classifiers.outliers import Outliers, SavedOutliers
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier
@@ -37,6 +41,10 @@ class _Saved(msgspec.Struct, frozen=True):
     calibration: Calibration
     policy: Policy
     analysis: str
+    companions: PackedSparse | None = None
+    emphasis: Emphasis = Emphasis()
+    languages: tuple[str, ...] = ()
+    outliers: SavedOutliers | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +57,11 @@ class Model:
     category_sizes: Indices
     vocabulary: Vocabulary
     calibration: Calibration
+    companions: Sparse
+    emphasis: Emphasis
+    languages: tuple[str, ...] = ()
+    """Those that it learnt from. Empty if it is not bound to any."""
+    outliers: Outliers | None = None
     policy: Policy = DEFAULT_POLICY
     analysis: str = ""
     """An opaque fingerprint of the tokenizer and tag weights that made the examples' terms."""
@@ -65,8 +78,8 @@ class Model:
     def probabilities(self, documents: Sequence[Document]) -> Floats:
         """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
         rows: list[Floats] = [np.zeros((0, len(self.tree.nodes)), np.float32)]
-        for evidence, shares in map(self._weigh, self._split(self._read(documents))):
-            rows.append(self.calibration.probabilities(shares, self.tree) * (evidence.known_terms > 0)[:, None])
+        for evidence, _, probabilities in map(self._weigh, self._split(self._read(documents))):
+            rows.append(probabilities * (evidence.known_terms > 0)[:, None])
         return np.concatenate(rows)
 
     def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
@@ -85,19 +98,29 @@ class Model:
         length = max(1, CELLS_AT_ONCE // len(self.tree.nodes))
         return (pages.take(run) for run in runs(len(pages), length) if len(run))
 
-    def _weigh(self, pages: Batch) -> tuple[Evidence, Floats]:
+    def _weigh(self, pages: Batch) -> tuple[Evidence, Floats, Floats]:
+        """The plugin's scores, and each node's share and probability."""
         evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
-        return evidence, self.calibration.shares(evidence, pages.with_links, self.tree)
+        shares, implied = node_shares(self.calibration.shares(evidence, pages), self.companions, self.tree)
+        stretch = self.calibration.stretch
+        return evidence, shares, stretch.apply(shares, implied, self.tree) if stretch else shares
+
+    def _belongs_nowhere(self, pages: Batch, evidence: Evidence) -> Flags:
+        nowhere = in_other_language(pages, self.languages)
+        if self.calibration.floors:
+            nowhere |= self.calibration.floors.foreign(evidence)
+        if self.outliers:
+            nowhere |= self.outliers.among(pages)
+        return nowhere
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
-        evidence, shares = self._weigh(pages)
-        probabilities = self.calibration.probabilities(shares, self.tree)
+        evidence, shares, probabilities = self._weigh(pages)
         decisions = self.plugin.decide(pages)
         if decisions is None:
             decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)
         placed = evidence.known_terms > 0
-        if self.policy.none_of_these and self.calibration.floors:
-            placed &= ~self.calibration.floors.foreign(evidence)
+        if self.policy.none_of_these:
+            placed &= ~self._belongs_nowhere(pages, evidence)
         verdicts = zip(pages.urls, decisions, shares, probabilities, placed, strict=True)
         return [PageDecision(*parts).under(self.policy, self.tree) for parts in verdicts]
 
@@ -105,7 +128,7 @@ class Model:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)
         for document in documents:
             builder.add(document)
-        return Batch(builder.build(len(self.vocabulary)), np.arange(len(documents)), self.vocabulary)
+        return Batch(builder.build(len(self.vocabulary)).under(self.emphasis), np.arange(len(documents)), self.vocabulary)
 
     def to_bytes(self) -> bytes:
         saved = _Saved(
@@ -118,6 +141,10 @@ class Model:
             calibration=self.calibration,
             policy=self.policy,
             analysis=self.analysis,
+            companions=PackedSparse.of(self.companions),
+            emphasis=self.emphasis,
+            languages=self.languages,
+            outliers=self.outliers.saved() if self.outliers else None,
         )
         return seal(msgspec.msgpack.encode(saved))
 
@@ -132,6 +159,8 @@ class Model:
             sizes = np.array(saved.category_sizes).reshape(len(tree.categories))
             vocabulary = Vocabulary(saved.terms, unpack(saved.rarity, len(saved.terms)))
             plugin = find_classifier(saved.classifier).from_bytes(saved.plugin, tree)
+            companions = saved.companions.unpack() if saved.companions else count_companions(tree, [])
+            outliers = Outliers.restore(saved.outliers, vocabulary) if saved.outliers else None
         except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
             raise DamagedModel from error
-        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration, saved.policy, saved.analysis)
+        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration, companions, saved.emphasis, saved.languages, outliers, saved.policy, saved.analysis)

@@ -42,9 +42,9 @@ class NoveltyThresholds(msgspec.Struct, frozen=True):
         return cls(view_weights, *np.min(floors, axis=0).tolist()) if floors else None
 
     @classmethod
-    def on_cosine(cls, view: int, views: int) -> Self:
-        """A fixed floor under a view of cosines, for a model with too few examples to fit any."""
-        return cls(tuple(float(each == view) for each in range(views)), LEAST_COSINE, inf, inf)
+    def on_cosine(cls, chosen: Sequence[int], views: int) -> Self:
+        """A fixed floor under the sum of some views of cosines, for a model with too few examples to fit any."""
+        return cls(tuple(float(each in chosen) for each in range(views)), LEAST_COSINE, inf, inf)
 
     def foreign(self, evidence: Evidence) -> Flags:
         best, lead, coverage = _signs(evidence, self.view_weights)

@@ -5,15 +5,19 @@ site, calibration, and the choice of how far down the tree to go.
 """
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Self, TypeVar
 
 import msgspec
+import numpy as np
 
-from classifiers.arrays import Floats, Indices
+from classifiers.arrays import Flags, Floats, Indices
 from classifiers.batch import Batch
 from classifiers.documents import CategoryPath, Guess
+from classifiers.emphasis import Emphasis
+from classifiers.topics import Topics
 from classifiers.tree import Tree
 
 
@@ -39,6 +43,26 @@ class TrainingSet:
     A plugin that holds examples out must keep a site's together."""
     weights: Floats | None = None
     """Where there are pseudo-examples, how much each row counts: 1 for a real example."""
+    names: Batch | None = None
+    """Where there are pseudo-examples, a row for the name of each of `tree.categories`."""
+    guessed: Flags | None = None
+    """Where there are pseudo-examples, whether each row is an unlabelled page that only matches its category."""
+    topics: Topics = field(default_factory=Topics.none)
+    """Those of the labelled and the unlabelled pages, for a plugin that `reads_topics`."""
+    emphasis: Emphasis = field(default_factory=Emphasis)
+
+    @property
+    def importance(self) -> Floats:
+        """How much each row counts, given that one site's pages in a category are far from independent."""
+        importance = site_group_sizes(self.sites, self.paths) ** -self.emphasis.site_discount
+        return importance if self.weights is None else importance * self.weights
+
+
+def site_group_sizes(sites: Indices, paths: Sequence[Sequence[CategoryPath]]) -> Floats:
+    """For each row, how many have its site and its categories."""
+    groups = list(zip(sites.tolist(), map(tuple, paths), strict=True))
+    sizes = Counter(groups)
+    return np.array([sizes[group] for group in groups], np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +71,8 @@ class PseudoExamples:
 
     view_weights: tuple[float, ...]
     """Where calibration starts, in place of the plugin's own `view_weights`."""
-    cosine_view: int | None = None
-    """The view, if any, that is the cosine of a page and a category's examples. It tells a page that matches none."""
+    cosine_views: tuple[int, ...] = ()
+    """The views, if any, that are cosines of a page and a category's terms. They tell a page that matches none."""
 
 
 class Classifier(ABC, Generic[OptionsT]):
@@ -58,6 +82,8 @@ class Classifier(ABC, Generic[OptionsT]):
     reads_text: ClassVar[bool] = False
     """Whether to fill `Batch.texts`, which costs memory. Such a plugin is also asked about pages whose
     terms are all unknown."""
+    reads_topics: ClassVar[bool] = False
+    """Whether to fill `TrainingSet.topics`."""
     knows_names: ClassVar[bool] = False
     """Whether it can score a category from its name alone. The tree may then have categories with no
     examples, and the training set may be empty."""

@@ -40,7 +40,8 @@ def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, u
     rows = np.concatenate([labelled, corpus.name_rows, found])
     paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in categories]
     weights = np.concatenate([np.ones(len(rows) - len(found)), _weights(categories, sizes)], dtype=np.float32)
-    return TrainingSet(tree, Batch(corpus.counts, rows, vocabulary), paths, corpus.sites[rows], weights)
+    lesson, name_pages = (Batch(corpus.counts, some, vocabulary) for some in (rows, corpus.name_rows))
+    return TrainingSet(tree, lesson, paths, corpus.sites[rows], weights, name_pages, np.isin(rows, found))
 
 
 def starting_weights(pseudo: PseudoExamples, tree: Tree) -> tuple[float, ...]:

@@ -10,20 +10,28 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
+from classifiers.companions import count_companions
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Document, Example, Guess
+from classifiers.emphasis import Emphasis
+from classifiers.emphasis_fit import fit_emphasis
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
+from classifiers.languages import languages_of
 from classifiers.model import Model
 from classifiers.names.queries import Name
 from classifiers.novelty import NoveltyThresholds
+from classifiers.outliers_fit import fit_outliers
 from classifiers.plugin import TrainingSet
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.pseudo_examples import starting_weights, with_pseudo_examples
 from classifiers.registry import find_classifier, read_options
+from classifiers.topics import Topics
 from classifiers.tree import Tree
 from classifiers.url_rules import check_rules
 from classifiers.vocabulary import Vocabulary
+
+MOST_TOPIC_PAGES = 8000
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,24 +79,54 @@ def train(
         )
     if not quick:
         check_rules(policy.url_rules, tree)
+    # A plugin that reads the text may know any language and any word.
+    reads_terms = not plugin.reads_text
+    emphasis = fit_emphasis(corpus, labelled) if reads_terms else Emphasis()
+    corpus = replace(corpus, counts=corpus.counts.under(emphasis))
+    examples_in = tree.mark_categories(corpus.paths).sum(axis=0)
+    # The pages of a category that has only a name would all look like outliers.
+    outliers = fit_outliers(corpus, tree, labelled) if reads_terms and policy.none_of_these and examples_in.all() else None
+    spare = corpus.unlabelled_rows
+    if outliers:
+        spare = spare[~outliers.among(Batch(corpus.counts, spare, outliers.vocabulary))]
+    spare = np.concatenate([spare, corpus.inner_rows])
+    topics = _topics(corpus) if plugin.reads_topics else Topics.none()
     pseudo = plugin.pseudo_examples if corpus.named else None
     unfitted = Calibration.unfitted(starting_weights(pseudo, tree) if pseudo else plugin.view_weights)
 
     def fit(rows: Indices, unlabelled_rows: Indices) -> Model:
+        paths = [corpus.paths[row] for row in rows]
         if pseudo:
             lesson = with_pseudo_examples(corpus, tree, rows, unlabelled_rows)
         else:
             pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
-            lesson = TrainingSet(tree, pages, [corpus.paths[row] for row in rows], corpus.sites[rows])
-        sizes = np.bincount(tree.mark_categories(lesson.paths).indices, minlength=len(tree.categories))
-        trained = plugin.train(lesson, plugin_options)
-        return Model(classifier, trained, tree, sizes, lesson.pages.vocabulary, unfitted, policy, analysis)
+            lesson = TrainingSet(tree, pages, paths, corpus.sites[rows])
+        return Model(
+            classifier=classifier,
+            plugin=plugin.train(replace(lesson, topics=topics, emphasis=emphasis), plugin_options),
+            tree=tree,
+            category_sizes=np.bincount(tree.mark_categories(lesson.paths).indices, minlength=len(tree.categories)),
+            vocabulary=lesson.pages.vocabulary,
+            calibration=unfitted,
+            companions=count_companions(tree, paths),
+            emphasis=emphasis,
+            languages=tuple(sorted(languages_of(lesson.pages))) if reads_terms else (),
+            policy=policy,
+            analysis=analysis,
+        )
 
-    model = fit(labelled, corpus.unlabelled_rows)
-    folds = list(islice(hold_out_sites(corpus, labelled, fit), 1 if quick else None))
+    model = fit(labelled, spare)
+    folds = list(islice(hold_out_sites(corpus, labelled, spare, fit), 1 if quick else None))
     calibration = calibrate(corpus, folds, model)
-    if pseudo and not calibration.floors and pseudo.cosine_view is not None:
-        floors = NoveltyThresholds.on_cosine(pseudo.cosine_view, len(plugin.view_weights))
+    if pseudo and not calibration.floors and pseudo.cosine_views:
+        floors = NoveltyThresholds.on_cosine(pseudo.cosine_views, len(plugin.view_weights))
         calibration = msgspec.structs.replace(calibration, floors=floors)
     held_out = [] if quick else predict_held_out(corpus, folds, calibration)
-    return Training(replace(model, calibration=calibration), held_out)
+    return Training(replace(model, calibration=calibration, outliers=outliers), held_out)
+
+
+def _topics(corpus: ExampleMatrix) -> Topics:
+    """They read no label, so the folds share them."""
+    pages = np.concatenate([corpus.page_rows, corpus.unlabelled_rows, corpus.inner_rows])
+    rows = np.sort(np.random.default_rng(0).permutation(pages)[:MOST_TOPIC_PAGES])
+    return Topics.fit(Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows)).features)

@@ -1,6 +1,5 @@
 """The plugin. Ridge, centroid and Bayes weights sit side by side, so scoring is one sparse product."""
 
-from collections import Counter
 from collections.abc import Mapping
 from math import ceil
 from typing import Annotated, Self
@@ -12,14 +11,37 @@ from scipy import sparse
 from classifiers.arrays import Floats, PackedSparse, Sparse, dense_product, pack, row_sums, strongest, unit_rows, unpack
 from classifiers.batch import Batch
 from classifiers.documents import CategoryPath
-from classifiers.linear.profiles import bayes_weights
+from classifiers.linear.profiles import bayes_weights, shared_terms
 from classifiers.linear.ridge import fit_ridge
 from classifiers.linear.targets import Targets
 from classifiers.plugin import Classifier, Options, PseudoExamples, TrainingSet
+from classifiers.topics import SavedTopics, Topics, unit_dense_rows
 from classifiers.tree import Tree
 
 # Of the weights kept. The others' fall on common terms, so each costs more time in scoring.
 RIDGE_SHARE = 0.6
+# The weights on the lead come on top of those.
+LEAD_SHARE = 0.3
+# Keeps a root from being infinitely steep at zero.
+ROOT_OFFSET = 0.02
+VIEWS = {
+    "ridge": 3.0,
+    "parent's ridge": 1.5,
+    "top ancestor's ridge": 2.0,
+    "second ancestor's ridge": 2.0,
+    "centroid": 5.0,
+    "naive Bayes": 0.2,
+    "ridge on the lead": 2.0,
+    "name": 3.0,
+    "shared terms": 4.0,
+    "topics": 3.0,
+    "top ancestor's topics": 1.5,
+    # The first sign of a category says more than a further one.
+    "root of ridge": 2.0,
+    "root of top ancestor's ridge": 2.0,
+    "root of centroid": 3.0,
+}
+FEW = {k: v*.7 for k,v in VIEWS.items()}
 
 
 class LinearOptions(Options, frozen=True):
@@ -33,34 +55,66 @@ class _Saved(msgspec.Struct, frozen=True):
     weights: PackedSparse
     intercepts: bytes
     bayes_costs: bytes
+    lead_weights: PackedSparse | None = None
+    name_weights: PackedSparse | None = None
+    """Each category's name, and then each one's shared terms."""
+    topics: SavedTopics | None = None
+    topic_centroids: bytes = b""
 
 
 class Linear(Classifier[LinearOptions]):
     """The `linear` plugin."""
 
     options_type = LinearOptions
-    # Ridge for the category, its parent and its top two ancestors; the centroid; naive Bayes.
-    view_weights = (5.0, 1.5, 3.0, 2.0, 10.0, 0.4)
-    # Naive Bayes is far too sure of the pages that were chosen for it.
-    pseudo_examples = PseudoExamples((5.0, 1.5, 3.0, 2.0, 10.0, 0.05), cosine_view=4)
+    reads_topics = True
+    view_weights = tuple(VIEWS.values())
+    pseudo_examples = PseudoExamples(tuple((VIEWS | FEW).values()), cosine_views=(4, 8))
 
-    def __init__(self, targets: Targets, weights: Sparse, intercepts: Floats, bayes_costs: Floats) -> None:
-        self._targets = targets
-        self._weights = weights
-        self._intercepts = intercepts
-        self._bayes_costs = bayes_costs
+    def __init__(self, tree: Tree, saved: _Saved) -> None:
+        self._saved, self._targets, categories = saved, Targets(tree), len(tree.categories)
+        self._weights = saved.weights.unpack()
+        self._intercepts = unpack(saved.intercepts, len(self._targets))
+        self._bayes_costs = unpack(saved.bayes_costs, categories)
+        self._lead_weights, self._name_weights = (
+            part.unpack() if part else sparse.csr_array((self._weights.shape[0], width), dtype=np.float32)
+            for part, width in ((saved.lead_weights, categories), (saved.name_weights, 2 * categories))
+        )
+        self._topics = Topics.restore(saved.topics) if saved.topics else Topics.none()
+        shape = len(self._targets), self._topics.loadings.shape[1]
+        self._topic_centroids = unpack(saved.topic_centroids, shape[0] * shape[1]).reshape(shape)
 
     @classmethod
     def train(cls, examples: TrainingSet, options: LinearOptions) -> Self:
         targets, categories = Targets(examples.tree), len(examples.tree.categories)
-        vectors, members, importance = examples.pages.features, targets.mark(examples.paths), _importance(examples)
+        vectors, members, importance = examples.pages.features, targets.mark(examples.paths), examples.importance
         ridge_limit = ceil(options.max_weights * RIDGE_SHARE / len(targets))
         limit = ceil(options.max_weights * (1 - RIDGE_SHARE) / (2 * categories))
+        lead_limit = ceil(options.max_weights * LEAD_SHARE / categories)
+
+        weighted = (members @ sparse.diags_array(importance)).tocsr()
+        centroids = unit_dense_rows(weighted @ examples.topics.of(vectors))
+        names = examples.names.features if examples.names else sparse.csr_array((categories, vectors.shape[1]))
+        names = sparse.vstack([names, shared_terms(vectors, weighted[:categories], limit)])
+
+        # A weight for every term would learn a guessed page by heart, and then be sure of it.
+        rows = np.arange(len(importance)) if examples.guessed is None else np.flatnonzero(~examples.guessed)
+        vectors, members, importance = vectors[rows], members[:, rows], importance[rows]
         ridge, intercepts = fit_ridge(vectors, members, importance, options.penalty, ridge_limit)
+        leads = examples.pages.take(rows).lead_vectors
+        lead, _ = fit_ridge(leads, members[:categories], importance, options.penalty, lead_limit)
         sums = members[:categories] @ sparse.diags_array(importance) @ vectors
         bayes, costs = bayes_weights(sums)
         weights = sparse.vstack([ridge, unit_rows(strongest(sums, limit)), strongest(bayes, limit)])
-        return cls(targets, weights.T.tocsr().astype(np.float32), intercepts, costs)
+        saved = _Saved(
+            weights=_by_term(weights),
+            intercepts=pack(intercepts),
+            bayes_costs=pack(costs),
+            lead_weights=_by_term(lead),
+            name_weights=_by_term(names),
+            topics=examples.topics.saved(),
+            topic_centroids=pack(centroids),
+        )
+        return cls(examples.tree, saved)
 
     def score(self, pages: Batch) -> Floats:
         vectors = pages.features
@@ -68,7 +122,13 @@ class Linear(Classifier[LinearOptions]):
         ridge, centroid, bayes = np.split(products, np.cumsum([len(self._targets), len(self._bayes_costs)]), 1)
         ridge += self._intercepts
         bayes -= row_sums(vectors)[:, None] * self._bayes_costs
-        return np.stack([*(ridge.take(view, axis=1) for view in self._targets.views), centroid, bayes])
+        own, parent, top, second = (ridge.take(view, axis=1) for view in self._targets.views)
+        lead = dense_product(pages.lead_vectors, self._lead_weights)
+        name, shared = np.split(dense_product(vectors, self._name_weights), 2, axis=1)
+        topical = self._topics.of(vectors) @ self._topic_centroids.T
+        topics = (topical.take(view, axis=1) for view in self._targets.views[[0, 2]])
+        roots = (np.sqrt(np.maximum(view, 0) + ROOT_OFFSET) for view in (own, top, centroid))
+        return np.stack([own, parent, top, second, centroid, bayes, lead, np.sqrt(name), shared, *topics, *roots])
 
     def explain(self, page: Batch, path: CategoryPath) -> Mapping[int, float]:
         terms = page.vectors.indices
@@ -76,19 +136,12 @@ class Linear(Classifier[LinearOptions]):
         return dict(zip(terms.tolist(), (page.vectors.data * weights).tolist(), strict=True))
 
     def to_bytes(self) -> bytes:
-        saved = _Saved(PackedSparse.of(self._weights), pack(self._intercepts), pack(self._bayes_costs))
-        return msgspec.msgpack.encode(saved)
+        return msgspec.msgpack.encode(self._saved)
 
     @classmethod
     def from_bytes(cls, data: bytes, tree: Tree) -> Self:
-        saved, targets = msgspec.msgpack.decode(data, type=_Saved), Targets(tree)
-        intercepts = unpack(saved.intercepts, len(targets))
-        return cls(targets, saved.weights.unpack(), intercepts, unpack(saved.bayes_costs, len(tree.categories)))
+        return cls(tree, msgspec.msgpack.decode(data, type=_Saved))
 
 
-def _importance(examples: TrainingSet) -> Floats:
-    """One site's pages in a category are far from independent, so n of them count as the root of n."""
-    groups = list(zip(examples.sites.tolist(), map(tuple, examples.paths), strict=True))
-    sizes = Counter(groups)
-    importance = np.array([sizes[group] ** -0.5 for group in groups], np.float32)
-    return importance if examples.weights is None else importance * examples.weights
+def _by_term(weights: Sparse) -> PackedSparse:
+    return PackedSparse.of(weights.T.tocsr())

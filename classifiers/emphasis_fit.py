@@ -1,0 +1,77 @@
+"""Chooses an `Emphasis` by cross-validating a small ridge regression under each alternative.
+
+Linked pages share a site's topic, but not a page's kind: they help one tree and mislead another.
+"""
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.linalg import solve
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from classifiers.arrays import Floats, Indices, dense_product
+from classifiers.batch import Batch
+from classifiers.corpus import FOLDS, ExampleMatrix
+from classifiers.emphasis import Emphasis
+from classifiers.plugin import site_group_sizes
+from classifiers.tree import Tree
+from classifiers.vocabulary import Vocabulary
+
+MOST_PAGES = 1500
+PENALTY = 0.5
+# Standard errors by which an alternative must win, so that a few examples leave the defaults alone.
+LEAST_GAIN = 1.0
+
+
+def fit_emphasis(corpus: ExampleMatrix, labelled: Indices) -> Emphasis:
+    rows = np.sort(np.random.default_rng(0).permutation(np.intersect1d(labelled, corpus.page_rows))[:MOST_PAGES])
+    best, counts = Emphasis(), corpus.counts
+    if len(np.unique(corpus.folds[rows])) < 2:
+        return best
+    trial = _Trial(corpus, rows)
+    alternatives: list[dict[str, object]] = [
+        *([{"links": 0.4}, {"links": 0.0}] if counts.linked[rows].nnz + counts.further[rows].nnz else []),
+        *([{"tags": False}] if (counts.own[rows] != counts.untagged[rows]).nnz else []),
+        *([{"site_discount": 0.0}] if trial.group_sizes.max() > 1 else []),
+    ]
+    if not alternatives:
+        return best
+    least = trial.losses(best)
+    for change in alternatives:
+        losses = trial.losses(candidate := replace(best, **change))
+        gains = least - losses
+        if gains.mean() > LEAST_GAIN * gains.std() / len(gains) ** 0.5:
+            best, least = candidate, losses
+    return best
+
+
+class _Trial:
+    def __init__(self, corpus: ExampleMatrix, rows: Indices) -> None:
+        self._corpus, self._rows = corpus, rows
+        paths = [corpus.paths[row] for row in rows]
+        self._tree = Tree(path for each in paths for path in each)
+        self._members = self._tree.mark_categories(paths).toarray()
+        self._nodes = self._tree.mark_nodes(paths).toarray()
+        self.group_sizes = site_group_sizes(corpus.sites[rows], paths)
+
+    def losses(self, emphasis: Emphasis) -> Floats:
+        """Each page's cross-entropy, at the temperature that suits the scores best."""
+        scores = (self._tree.category_lineages @ self._held_out(emphasis).T).T
+
+        def losses_at(sharpness: float) -> Floats:
+            return np.asarray(-(self._members * log_softmax(sharpness * scores, axis=1)).sum(axis=1))
+
+        found = minimize_scalar(lambda at: losses_at(at).sum(), bounds=(0, 40), options={"xatol": 0.05})
+        return losses_at(found.x)
+
+    def _held_out(self, emphasis: Emphasis) -> Floats:
+        corpus, rows = self._corpus, self._rows
+        counts = corpus.counts.under(emphasis)
+        vectors = Batch(counts, rows, Vocabulary.fit(corpus.terms, counts, rows)).features
+        gram, slack = dense_product(vectors, vectors.T.tocsr()), PENALTY * self.group_sizes**emphasis.site_discount
+        scores = np.zeros_like(self._nodes)
+        for fold in range(FOLDS):
+            hidden = corpus.folds[rows] == fold
+            dual = solve(gram[~hidden][:, ~hidden] + np.diag(slack[~hidden]), self._nodes[~hidden], assume_a="pos")
+            scores[hidden] = gram[hidden][:, ~hidden] @ dual
+        return scores
