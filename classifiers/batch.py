@@ -8,7 +8,18 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Flags, Floats, Indices, Sparse, row_sizes, row_sums, runs, scale_rows, unit_rows, with_values
+from classifiers.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    Sparse,
+    row_sizes,
+    row_sums,
+    runs,
+    scale_rows,
+    unit_rows,
+    with_values,
+)
 from classifiers.counting import Counts
 from classifiers.entry_pages import is_entry_page
 from classifiers.vocabulary import Vocabulary

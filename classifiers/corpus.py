@@ -13,7 +13,7 @@ from classifiers.arrays import Indices
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
 from classifiers.entry_pages import is_entry_page
-from classifiers.names.queries import Name, name_documents
+from classifiers.names.queries import Name, name_documents, standing
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.tree import Tree, most_specific
 
@@ -67,7 +67,9 @@ class ExampleMatrix:
             builder.add(document)
             paths.append([])
             sites.append(document.site)
-        added, name_rows = np.split(np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)])
+        added, name_rows = np.split(
+            np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)]
+        )
         seen = list(numbers)
         kept = _commonest(builder.uses(len(seen)), seen)
         renumber = np.zeros(len(numbers), np.int32)
@@ -79,7 +81,9 @@ class ExampleMatrix:
         whole_sites = {} if one_site else _whole_sites(sites, counts.urls, paths)
         inherited = {row: whole_sites[sites[row]] for row in added.tolist() if sites[row] in whole_sites}
         others = np.setdiff1d(added, list(inherited))
-        return cls(terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, others, inherited, name_rows, named)
+        return cls(
+            terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, others, inherited, name_rows, named
+        )
 
     @property
     def folds(self) -> Indices:
@@ -104,10 +108,12 @@ def _whole_sites(
     return {site: each for site, each in entries.items() if site not in mixed}
 
 
-def _named(names: Iterable[CategoryPath], paths: Sequence[Sequence[CategoryPath]]) -> Sequence[CategoryPath]:
+def _named(names: Mapping[CategoryPath, Name], paths: Sequence[Sequence[CategoryPath]]) -> Sequence[CategoryPath]:
     """An inner node holds pages of its own, until the examples in its branch show that they are filed deeper."""
     taught = Tree(chain(*paths))
-    return Tree(chain(taught.categories, (node for node in names if node not in taught.node_numbers))).categories
+    return Tree(
+        chain(taught.categories, (node for node in standing(names) if node not in taught.node_numbers))
+    ).categories
 
 
 def _documents(example: Example) -> list[Document]:

@@ -8,15 +8,15 @@ from classifiers.arrays import Floats
 from classifiers.documents import CategoryPath, Guess
 from classifiers.tree import Tree, most_specific
 
-# A further node raises the expected F1 once its probability passes half of that F1, which is seldom over 0.8.
-FURTHER_CHANCE = 0.4
+# A further category is accepted when it is likelier than not.
+FURTHER_CHANCE = 0.5
 
 
 def decide(probabilities: Floats, tree: Tree, several: bool) -> list[list[Guess]]:
     """`probabilities` has a row for each page and a column for each node.
 
     F1 is twice the nodes shared by the guessed and the true paths, over the nodes on both. The node with
-    the best expected F1 is accepted; with `several`, so is any other that is likely enough to pay.
+    the best expected F1 is accepted; with `several`, so is any other that is likely enough.
     """
     expected_shared = (tree.node_lineages @ probabilities.T).T
     expected_true = probabilities.sum(axis=1, keepdims=True)

@@ -13,7 +13,8 @@ from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.documents import Guess
 from classifiers.evidence import Evidence
 from classifiers.model import Model
-from classifiers.novelty import NoveltyThresholds
+from classifiers.novelty import LOST_SHARE, LOST_SHARE_IF_SHOWN, NoveltyThresholds
+from classifiers.outliers_fit import FEWEST_PAGES
 
 # A calibration has a dozen parameters, so a sample is plenty.
 CALIBRATION_PAGES_PER_FOLD = 600
@@ -55,16 +56,17 @@ def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Cal
     alone = fit_blend(listed[0], start, scales)
     blends = alone, fit_blend(listed[1], alone, scales)
     blended = [(blend, trial) for blend, trials in zip(blends, listed, strict=True) for trial in trials]
-    # One site's pages are so alike that floors fitted to them would turn every other site away.
-    kinds = [] if corpus.one_site else [[trial.evidence for trial in trials] for trials in listed]
-    stretch, floors = fit_stretch(blended, model.tree), NoveltyThresholds.fit(kinds, alone.view_weights)
-    inner = None
+    kinds, inner = [*listed], None
     if corpus.inherited:
         deep = [fold.rows[fold.pages(corpus).is_inner] for fold in folds]
         rows = [(fold, np.concatenate([fold.inner_rows, more])) for fold, more in zip(folds, deep, strict=True)]
-        trials = _trials_by_context(corpus, rows)
-        inner = fit_blend(trials[0], blends[0], scales), fit_blend(trials[1], blends[1], scales)
-    return Calibration(*blends, stretch, floors, inner)
+        kinds += _trials_by_context(corpus, rows)
+        inner = fit_blend(kinds[2], blends[0], scales), fit_blend(kinds[3], blends[1], scales)
+    lost_share = LOST_SHARE_IF_SHOWN if len(corpus.unlabelled_rows) >= FEWEST_PAGES else LOST_SHARE
+    # One site's pages are so alike that floors fitted to them would turn every other site away.
+    evidence = [] if corpus.one_site else [[trial.evidence for trial in trials] for trials in kinds]
+    floors = NoveltyThresholds.fit(evidence, alone.view_weights, lost_share)
+    return Calibration(*blends, fit_stretch(blended, model.tree), floors, inner)
 
 
 def _trials_by_context(

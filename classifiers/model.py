@@ -110,7 +110,8 @@ class Model:
         if self.calibration.floors:
             nowhere |= self.calibration.floors.foreign(evidence)
         if self.outliers:
-            nowhere |= self.outliers.among(pages)
+            best = self.calibration.shares(evidence, pages).argmax(axis=1) if self.outliers.spared else -1
+            nowhere |= self.outliers.among(pages) & ~np.isin(best, self.outliers.spared)
         return nowhere
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
@@ -128,7 +129,9 @@ class Model:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)
         for document in documents:
             builder.add(document)
-        return Batch(builder.build(len(self.vocabulary)).under(self.emphasis), np.arange(len(documents)), self.vocabulary)
+        return Batch(
+            builder.build(len(self.vocabulary)).under(self.emphasis), np.arange(len(documents)), self.vocabulary
+        )
 
     def to_bytes(self) -> bytes:
         saved = _Saved(
@@ -163,4 +166,17 @@ class Model:
             outliers = Outliers.restore(saved.outliers, vocabulary) if saved.outliers else None
         except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
             raise DamagedModel from error
-        return cls(saved.classifier, plugin, tree, sizes, vocabulary, saved.calibration, companions, saved.emphasis, saved.languages, outliers, saved.policy, saved.analysis)
+        return cls(
+            saved.classifier,
+            plugin,
+            tree,
+            sizes,
+            vocabulary,
+            saved.calibration,
+            companions,
+            saved.emphasis,
+            saved.languages,
+            outliers,
+            saved.policy,
+            saved.analysis,
+        )

@@ -15,6 +15,7 @@ class SavedOutliers(msgspec.Struct, frozen=True):
     rarity: bytes
     weights: bytes
     threshold: float
+    spared: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +24,16 @@ class Outliers:
     """The model's terms with a rarity of its own, since the telling ones are in no example."""
     weights: Floats
     threshold: float
+    spared: tuple[int, ...] = ()
+    """The categories with no examples, whose pages are all unlike the labelled ones."""
 
     def among(self, pages: Batch) -> Flags:
         return np.asarray(pages.weighed_by(self.vocabulary).features @ self.weights > self.threshold)
 
     def saved(self) -> SavedOutliers:
-        return SavedOutliers(pack(self.vocabulary.rarity), pack(self.weights), self.threshold)
+        return SavedOutliers(pack(self.vocabulary.rarity), pack(self.weights), self.threshold, self.spared)
 
     @classmethod
     def restore(cls, saved: SavedOutliers, vocabulary: Vocabulary) -> Self:
         rarity, weights = (unpack(part, len(vocabulary)) for part in (saved.rarity, saved.weights))
-        return cls(Vocabulary(vocabulary.terms, rarity), weights, saved.threshold)
+        return cls(Vocabulary(vocabulary.terms, rarity), weights, saved.threshold, saved.spared)

@@ -16,10 +16,11 @@ from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
 
 # The largest share of the tree's own pages to turn away is tried first.
-LOST_SHARES = (0.035, 0.025, 0.015, 0.0075)
+LOST_SHARES = (0.03, 0.02, 0.01)
 FEWEST_PAGES, MOST_KNOWN_PAGES = 50, 5000
-# A threshold pays if it turns away this many times the pages that chance would, and this many more.
-LEAST_LIFT, LEAST_EXCESS = 2, 10
+# A threshold pays if it turns away this many times more unlabelled pages than labelled, and is this many standard
+# errors from a tie.
+LEAST_LIFT, LEAST_ERRORS = 2, 3
 # If fewer unlabelled pages than this look labelled, the two differ in their source rather than their topic.
 LEAST_FAMILIAR_SHARE = 0.05
 # Pages added to both sides of a category's ratio of unlabelled to labelled pages.
@@ -31,7 +32,7 @@ def fit_outliers(corpus: ExampleMatrix, tree: Tree, labelled: Indices) -> Outlie
     """None unless the unlabelled pages clearly hold such topics."""
     pages = np.concatenate([np.intersect1d(labelled, corpus.page_rows), corpus.inner_rows])
     known = np.random.default_rng(0).permutation(pages)[:MOST_KNOWN_PAGES]
-    if min(len(known), len(corpus.unlabelled_rows)) < FEWEST_PAGES or len(np.unique(corpus.folds[known])) < FOLDS:
+    if min(len(known), len(corpus.unlabelled_rows)) < FEWEST_PAGES or len(np.unique(corpus.folds[known])) < 2:
         return None
     rows = np.concatenate([known, corpus.unlabelled_rows])
     vocabulary = Vocabulary.fit(corpus.terms, corpus.counts, rows)
@@ -51,15 +52,23 @@ def fit_outliers(corpus: ExampleMatrix, tree: Tree, labelled: Indices) -> Outlie
 
     if np.mean(scores[unlabelled] < passed_by(0.5, scores)) < LEAST_FAMILIAR_SHARE:
         return None
+    noise = sum(_variance(corpus.sites[rows[side]], importance[side]) for side in (unlabelled, ~unlabelled))
     for share in LOST_SHARES:
-        chosen, by_chance = unlabelled & (scores > passed_by(share, scores)), share * unlabelled.sum()
-        if share * len(known) >= 1 and chosen.sum() >= max(LEAST_LIFT * by_chance, by_chance + LEAST_EXCESS):
+        chosen = unlabelled & (scores > passed_by(share, scores))
+        if chosen[unlabelled].mean() >= max(LEAST_LIFT * share, share + LEAST_ERRORS * (share * noise) ** 0.5):
             # The first regression knows every unlabelled page by heart, so a second learns the chosen ones alone.
             ones = np.ones(len(rows), np.float32)
             weights, intercepts = _regress(vectors, chosen[:, None], ones)
             threshold = passed_by(share, _held_out(vectors, chosen[:, None], ones, folds)[:, 0])
-            return Outliers(vocabulary, weights[:, 0], threshold - float(intercepts[0]))
+            untaught = tuple(np.flatnonzero(tree.mark_categories(corpus.paths).sum(axis=0) == 0).tolist())
+            return Outliers(vocabulary, weights[:, 0], threshold - float(intercepts[0]), untaught)
     return None
+
+
+def _variance(sites: Indices, weights: Floats) -> float:
+    """Of a weighted mean of pages, in units of one page's. A site's pages are taken to be half alike."""
+    by_site = np.bincount(sites, weights)
+    return float((by_site @ by_site + weights @ weights) / 2 / weights.sum() ** 2)
 
 
 def _importance(nearest: Indices, unlabelled: Flags) -> Floats:

@@ -54,7 +54,9 @@ class TrainingSet:
     @property
     def importance(self) -> Floats:
         """How much each row counts, given that one site's pages in a category are far from independent."""
-        importance = site_group_sizes(self.sites, self.paths) ** -self.emphasis.site_discount
+        # A site's guessed pages take nothing from its real examples.
+        sites = self.sites if self.guessed is None else 2 * self.sites + self.guessed
+        importance = site_group_sizes(sites, self.paths) ** -self.emphasis.site_discount
         return importance if self.weights is None else importance * self.weights
 
 

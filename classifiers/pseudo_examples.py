@@ -9,7 +9,7 @@ from classifiers.arrays import Flags, Floats, Indices
 from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath
-from classifiers.names.feedback import ENOUGH_EXAMPLES, NOWHERE, Feedback
+from classifiers.names.feedback import ENOUGH_EXAMPLES, MOST_PAGES, NOWHERE, Feedback
 from classifiers.plugin import PseudoExamples, TrainingSet
 from classifiers.tree import Tree
 from classifiers.vocabulary import Vocabulary
@@ -31,7 +31,7 @@ def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, u
     members = tree.mark_categories(paths)
     sizes = np.bincount(members.indices, minlength=len(tree.categories))
     chosen = np.full(len(unlabelled), NOWHERE)
-    if len(unlabelled):
+    if len(unlabelled) and sizes.min() < ENOUGH_EXAMPLES:
         examples, names, pages = (
             Batch(corpus.counts, rows, vocabulary).features for rows in (labelled, corpus.name_rows, unlabelled)
         )
@@ -63,7 +63,7 @@ def _untaught(tree: Tree, paths: Sequence[Sequence[CategoryPath]]) -> Flags:
 
 
 def _weights(categories: Indices, sizes: Indices) -> Floats:
-    fullness = min(1, sizes.sum() / max(1, np.count_nonzero(sizes)) / ENOUGH_EXAMPLES)
+    fullness = min(1, sizes.sum() / max(1, np.count_nonzero(sizes)) / MOST_PAGES)
     fellows = np.bincount(categories)[categories]
     return np.asarray(
         (LEAST_WEIGHT + (1 - LEAST_WEIGHT) * fullness / (1 + sizes[categories]))

@@ -19,7 +19,7 @@ from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.languages import languages_of
 from classifiers.model import Model
-from classifiers.names.queries import Name
+from classifiers.names.queries import Name, standing
 from classifiers.novelty import NoveltyThresholds
 from classifiers.outliers_fit import fit_outliers
 from classifiers.plugin import TrainingSet
@@ -62,7 +62,8 @@ def train(
     a tree that is still growing, so it lets a URL rule name a category that is not there yet.
 
     `categories` join the tree for a plugin that `knows_names`, and so do the nodes in `names`. A plugin with
-    `pseudo_examples` learns from those names and from the `unlabelled` pages, which are read only then.
+    `pseudo_examples` learns from the names too. The `unlabelled` pages give it those, and give any plugin its
+    latent topics, its outliers and the calibration of inner pages.
 
     The model keeps `policy` and `analysis`.
     """
@@ -72,7 +73,9 @@ def train(
         examples, plugin.reads_text, policy, names if plugin.pseudo_examples else None, unlabelled
     )
     labelled = np.flatnonzero([bool(paths) for paths in corpus.paths])
-    tree = Tree(chain(*corpus.paths, corpus.named, chain(categories, names or ()) if plugin.knows_names else ()))
+    tree = Tree(
+        chain(*corpus.paths, corpus.named, chain(categories, standing(names or {})) if plugin.knows_names else ())
+    )
     if not tree.categories:
         raise ShiwakeError(
             "There are no labelled pages to train on. Crawl a directory, import some, or give a tree with --categories."
@@ -83,13 +86,13 @@ def train(
     reads_terms = not plugin.reads_text
     emphasis = fit_emphasis(corpus, labelled) if reads_terms else Emphasis()
     corpus = replace(corpus, counts=corpus.counts.under(emphasis))
-    examples_in = tree.mark_categories(corpus.paths).sum(axis=0)
-    # The pages of a category that has only a name would all look like outliers.
-    outliers = fit_outliers(corpus, tree, labelled) if reads_terms and policy.none_of_these and examples_in.all() else None
+    outliers = fit_outliers(corpus, tree, labelled) if reads_terms and policy.none_of_these else None
     spare = corpus.unlabelled_rows
-    if outliers:
+    if outliers and not outliers.spared:
         spare = spare[~outliers.among(Batch(corpus.counts, spare, outliers.vocabulary))]
     spare = np.concatenate([spare, corpus.inner_rows])
+    taught = set(chain(*corpus.paths))
+    bare_names = [names[path].text for path in corpus.named if names and path in names and path not in taught]
     topics = _topics(corpus) if plugin.reads_topics else Topics.none()
     pseudo = plugin.pseudo_examples if corpus.named else None
     unfitted = Calibration.unfitted(starting_weights(pseudo, tree) if pseudo else plugin.view_weights)
@@ -110,7 +113,7 @@ def train(
             calibration=unfitted,
             companions=count_companions(tree, paths),
             emphasis=emphasis,
-            languages=tuple(sorted(languages_of(lesson.pages))) if reads_terms else (),
+            languages=languages_of(lesson.pages, bare_names) if reads_terms else (),
             policy=policy,
             analysis=analysis,
         )

@@ -58,19 +58,19 @@ def analyse(options: bytes, tasks: bytes, last: Step, model: str) -> bytes:
     found = [_read(analyser, page, last) for page in pages]
     if last == Step.CLASSIFY and model and (loaded := _model(analyser.options.store, model)):
         documents = {
-            number: Document(
-                page.url,
-                site_of(page.url),
-                each.content.title,
-                each.content.text,
-                Terms(each.vector.terms, each.vector.weights),
-            )
+            number: document_of(page.url, each.content, each.vector)
             for number, (page, each) in enumerate(zip(pages, found, strict=True))
             if each.content and each.vector
         }
         for number, guesses in zip(documents, loaded.predict(list(documents.values())), strict=True):
             found[number] = replace(found[number], predicted=tuple(guesses), model=model)
     return msgspec.msgpack.encode(found)
+
+
+def document_of(url: str, content: Content, vector: Vector) -> Document:
+    """A page with no link context."""
+    terms = Terms(vector.terms, vector.weights, vector.counts)
+    return Document(url, site_of(url), content.title, content.text, terms, language=content.language)
 
 
 def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:

@@ -33,15 +33,14 @@ def evaluate_store(
     """`classifiers` and `without` take what the command's options of those names do."""
     check_analysis(store, options)
     analyser = Analyser(options)
-    names = names_of(store, analyser.tokenizer)
     return evaluate(
         _Examples(store, analyser, tag_weights=True),
         variants_of(options, classifiers, without),
         folds=folds,
         policy=policy_of(options),
         categories=sorted(listed_categories(store)),
-        names=names,
-        unlabelled=list(unlabelled_sample(store)) if names else (),
+        names=names_of(store, analyser.tokenizer),
+        unlabelled=list(unlabelled_sample(store)),
         untagged=_Examples(store, analyser, tag_weights=False),
         quick=quick,
         progress=progress,

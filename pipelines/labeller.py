@@ -7,10 +7,10 @@ from itertools import chain
 import msgspec
 from msgspec.structs import replace
 
-from classifiers.documents import Document, Guess, Terms
+from classifiers.documents import Document, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
-from pipelines.analysis import Analyser
+from pipelines.analysis import Analyser, document_of
 from pipelines.corpus.documents import documents_of
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.policies import policy_of
@@ -20,7 +20,6 @@ from pipelines.db.page_rows import text_digest
 from pipelines.db.tables import Listing, Page, Prediction, Review
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labels.verdict import Verdict as Verdict
-from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis, options_for
 from pipelines.text.spelling import spelled
@@ -84,8 +83,7 @@ class Labeller:
 
     def _document(self, page: IncomingPage) -> Document:
         content, _ = content_of(page, self._analyser)
-        vector = self._analyser.tokenizer.vector(content.spans)
-        return Document(page.url, site_of(page.url), content.title, content.text, Terms(vector.terms, vector.weights))
+        return document_of(page.url, content, self._analyser.tokenizer.vector(content.spans))
 
     def classify_stored(self, store: Store, page: Page) -> list[Verdict]:
         (document,) = documents_of(store, [page])

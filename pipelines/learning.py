@@ -19,7 +19,7 @@ from pipelines.db.connecting import IN_MEMORY, connect
 from pipelines.db.contract import Store
 from pipelines.db.models import ModelCard, new_model_id, save_model
 from pipelines.db.page_rows import text_digest
-from pipelines.db.tables import Prediction
+from pipelines.db.tables import Category, Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
@@ -36,7 +36,7 @@ _BATCH = 200
 def train_model(store: Store, options: Options, *, provisional: bool = False) -> ModelCard:
     """Train on every listed or reviewed page and make the result the store's model.
 
-    A plugin that can work from names also learns the store's tree.
+    It also reads the categories' names and a sample of the other pages.
     """
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
@@ -64,7 +64,8 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
         policy=policy_of(options),
         categories=listed_categories(store),
         names=names_of(store, analyser.tokenizer),
-        unlabelled=unlabelled(),
+        # A crawl retrains often, and needs those pages only where they make up for examples.
+        unlabelled=unlabelled() if not provisional or store.has(Category, {}) else (),
         analysis=analysis_fingerprint(options),
     )
     card = ModelCard(

@@ -24,24 +24,23 @@ RIDGE_SHARE = 0.6
 LEAD_SHARE = 0.3
 # Keeps a root from being infinitely steep at zero.
 ROOT_OFFSET = 0.02
+# Each view's weight where calibration starts, and the same where names make up for examples.
 VIEWS = {
-    "ridge": 3.0,
-    "parent's ridge": 1.5,
-    "top ancestor's ridge": 2.0,
-    "second ancestor's ridge": 2.0,
-    "centroid": 5.0,
-    "naive Bayes": 0.2,
-    "ridge on the lead": 2.0,
-    "name": 3.0,
-    "shared terms": 4.0,
-    "topics": 3.0,
-    "top ancestor's topics": 1.5,
+    "ridge": (3.0, 1.0),
+    "parent's ridge": (1.5, 0.0),
+    "top ancestor's ridge": (2.0, 0.0),
+    "second ancestor's ridge": (2.0, 0.0),
+    "centroid": (5.0, 1.0),
+    "naive Bayes": (0.2, 0.0),
+    "ridge on the lead": (3.0, 1.5),
+    "name": (3.0, 3.0),
+    "shared terms": (4.0, 1.0),
+    "topics": (3.0, 6.0),
+    "top ancestor's topics": (1.5, 3.5),
+    "name's topics": (1.5, 1.0),
     # The first sign of a category says more than a further one.
-    "root of ridge": 2.0,
-    "root of top ancestor's ridge": 2.0,
-    "root of centroid": 3.0,
+    "root of ridge": (4.0, 0.0),
 }
-FEW = {k: v*.7 for k,v in VIEWS.items()}
 
 
 class LinearOptions(Options, frozen=True):
@@ -67,8 +66,8 @@ class Linear(Classifier[LinearOptions]):
 
     options_type = LinearOptions
     reads_topics = True
-    view_weights = tuple(VIEWS.values())
-    pseudo_examples = PseudoExamples(tuple((VIEWS | FEW).values()), cosine_views=(4, 8))
+    view_weights = tuple(weight for weight, _ in VIEWS.values())
+    pseudo_examples = PseudoExamples(tuple(weight for _, weight in VIEWS.values()), cosine_views=(4, 8))
 
     def __init__(self, tree: Tree, saved: _Saved) -> None:
         self._saved, self._targets, categories = saved, Targets(tree), len(tree.categories)
@@ -80,7 +79,7 @@ class Linear(Classifier[LinearOptions]):
             for part, width in ((saved.lead_weights, categories), (saved.name_weights, 2 * categories))
         )
         self._topics = Topics.restore(saved.topics) if saved.topics else Topics.none()
-        shape = len(self._targets), self._topics.loadings.shape[1]
+        shape = len(self._targets) + categories, self._topics.loadings.shape[1]
         self._topic_centroids = unpack(saved.topic_centroids, shape[0] * shape[1]).reshape(shape)
 
     @classmethod
@@ -92,8 +91,8 @@ class Linear(Classifier[LinearOptions]):
         lead_limit = ceil(options.max_weights * LEAD_SHARE / categories)
 
         weighted = (members @ sparse.diags_array(importance)).tocsr()
-        centroids = unit_dense_rows(weighted @ examples.topics.of(vectors))
         names = examples.names.features if examples.names else sparse.csr_array((categories, vectors.shape[1]))
+        centroids = np.vstack([unit_dense_rows(weighted @ examples.topics.of(vectors)), examples.topics.of(names)])
         names = sparse.vstack([names, shared_terms(vectors, weighted[:categories], limit)])
 
         # A weight for every term would learn a guessed page by heart, and then be sure of it.
@@ -127,8 +126,23 @@ class Linear(Classifier[LinearOptions]):
         name, shared = np.split(dense_product(vectors, self._name_weights), 2, axis=1)
         topical = self._topics.of(vectors) @ self._topic_centroids.T
         topics = (topical.take(view, axis=1) for view in self._targets.views[[0, 2]])
-        roots = (np.sqrt(np.maximum(view, 0) + ROOT_OFFSET) for view in (own, top, centroid))
-        return np.stack([own, parent, top, second, centroid, bayes, lead, np.sqrt(name), shared, *topics, *roots])
+        root = np.sqrt(np.maximum(own, 0) + ROOT_OFFSET)
+        return np.stack(
+            [
+                own,
+                parent,
+                top,
+                second,
+                centroid,
+                bayes,
+                lead,
+                np.sqrt(name),
+                shared,
+                *topics,
+                topical[:, len(self._targets) :],
+                root,
+            ]
+        )
 
     def explain(self, page: Batch, path: CategoryPath) -> Mapping[int, float]:
         terms = page.vectors.indices

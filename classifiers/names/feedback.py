@@ -10,8 +10,8 @@ from scipy import sparse
 
 from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, row_lengths, runs, unit_rows
 
-# A category with this many examples takes no unlabelled page.
-ENOUGH_EXAMPLES = 50
+# A category with no examples takes this many unlabelled pages, and one with enough takes none.
+MOST_PAGES, ENOUGH_EXAMPLES = 50, 5
 # Of a real example, in the search for further pages.
 FOUND_WEIGHT = 0.3
 # Of likeness to the name, beside likeness to the category's pages.
@@ -34,12 +34,13 @@ class Feedback:
     def choose(self, example_sums: Sparse, sizes: Indices, untaught: Flags) -> Indices:
         """Each page's category, or NOWHERE. It takes two rounds; with more, categories drift from their names."""
         none = np.full(self.pages.shape[0], NOWHERE)
-        chosen = self._round(example_sums, none, ENOUGH_EXAMPLES // 2 - sizes)
+        room = MOST_PAGES - MOST_PAGES * sizes // ENOUGH_EXAMPLES
+        chosen = self._round(example_sums, none, room // 2)
         if untaught.any() and sizes.any():
             # A bare name loses to any category with examples, so it finds its first pages against names alone.
-            by_name = self._round(0 * example_sums, none, untaught * (ENOUGH_EXAMPLES // 2))
+            by_name = self._round(0 * example_sums, none, untaught * (MOST_PAGES // 2))
             chosen = np.where(by_name == NOWHERE, chosen, by_name)
-        return self._round(example_sums, chosen, ENOUGH_EXAMPLES - sizes)
+        return self._round(example_sums, chosen, room)
 
     def _round(self, example_sums: Sparse, chosen: Indices, room: Indices) -> Indices:
         """Each category takes the clearest of the pages that it matches best, as far as it has room."""

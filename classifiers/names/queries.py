@@ -23,10 +23,17 @@ class Name:
     terms: Sequence[str]
     keywords: Sequence[str] = ()
     description: Sequence[str] = ()
+    needs_examples: bool = False
+    """Whether the node stays out of the model unless examples put it there."""
 
     def weights(self) -> dict[str, float]:
         described = dict.fromkeys(self.description, DESCRIPTION_WEIGHT / max(4, len(set(self.description))) ** 0.5)
         return described | dict.fromkeys(self.keywords, KEYWORD_WEIGHT) | dict.fromkeys(self.terms, 1.0)
+
+
+def standing(names: Mapping[CategoryPath, Name]) -> list[CategoryPath]:
+    """The nodes that join a model even with no examples."""
+    return [node for node, name in names.items() if not name.needs_examples]
 
 
 def name_documents(categories: Iterable[CategoryPath], names: Mapping[CategoryPath, Name]) -> list[Document]:

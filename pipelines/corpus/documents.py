@@ -32,7 +32,8 @@ def documents_of(store: Store, pages: Sequence[Page], tag_weights: bool = True) 
     further = {key: web.step(linked[key], site, {key, *linked[key]}) for key, site in sites.items()}
     vectors = store.get(PageVector, chain(sites, *linked.values(), *further.values()))
     terms = {
-        key: Terms(vector.terms, vector.weights if tag_weights else vector.counts) for key, vector in vectors.items()
+        key: Terms(vector.terms, vector.weights if tag_weights else vector.counts, vector.counts)
+        for key, vector in vectors.items()
     }
     return [
         Document(

@@ -15,7 +15,7 @@ from pipelines.workers.parallel import batched
 
 MOST_PAGES = 5000
 # With fewer than this, even pages that repeat another's link context are worth having.
-FEW_PAGES = 300
+FEW_PAGES = 1500
 _BATCH = 100
 
 
@@ -37,11 +37,9 @@ def unlabelled_sample(store: Store) -> Iterator[Document]:
 
 
 def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[str, str]]]:
-    """Sites are drawn by a hash, so the sample is the same on every run. Shallow, short addresses come first."""
+    """Sites are drawn by a hash, so the sample is the same on every run."""
     sites = (site for (site,) in store.tally(Digest, {}, ("site",)))
-    drawn = heapq.nsmallest(
-        MOST_PAGES + len(labelled), sites, lambda site: (zlib.crc32(site.encode(errors="replace")), site)
-    )
+    drawn = heapq.nsmallest(MOST_PAGES + len(labelled), sites, _lot)
     found: dict[str, list[tuple[int, int, str]]] = {site: [] for site in drawn}
     for batch in store.batches(Digest, 2000):
         rows = [row for row in batch if row.site in found and row.key not in labelled]
@@ -51,4 +49,14 @@ def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[st
             # A focused crawl's pages are the model's own guesses.
             if row.key not in left_out and not (record and record.is_focused):
                 found[row.site].append((record.depth if record else 0, len(row.key), row.key))
-    return [[(site, key) for *_, key in heapq.nsmallest(MOST_PAGES, keys)] for site, keys in found.items() if keys]
+    return [[(site, key) for key in _entry_first(pages)] for site, pages in found.items() if pages]
+
+
+def _entry_first(pages: list[tuple[int, int, str]]) -> list[str]:
+    """The shallowest page with the shortest address, and then the others as chance has it."""
+    entry = min(pages)[-1]
+    return heapq.nsmallest(MOST_PAGES, (key for *_, key in pages), lambda key: (key != entry, _lot(key)))
+
+
+def _lot(name: str) -> tuple[int, str]:
+    return zlib.crc32(name.encode(errors="replace")), name
