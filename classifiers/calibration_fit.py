@@ -24,6 +24,8 @@ class HeldOutScores:
     evidence: Evidence
     truth: Floats
     """1 under each of a page's categories, of which it has at least one."""
+    importance: Floats
+    """How much each page counts."""
     companions: Sparse
     """The fold's `Model.companions`."""
 
@@ -46,7 +48,7 @@ def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, view_scale
             gradient += slopes * [*scales, 1, 1]
         return total / pages, gradient / pages
 
-    pages = 1 + sum(len(trial.truth) for trial in trials)
+    pages = 1 + sum(float(trial.importance.sum()) for trial in trials)
     bounds = [(None, None)] * (len(scales) + 1) + [(-3, 3)]
     found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5, "maxiter": 50})
     return blend_at(found.x)
@@ -57,7 +59,7 @@ def _surprise(blend: SoftmaxWeights, trial: HeldOutScores) -> tuple[float, Float
     evidence = trial.evidence
     wanted = trial.truth / trial.truth.sum(axis=1, keepdims=True)
     shares, trust = blend.shares(evidence), blend.trust(evidence)
-    excess = shares - wanted
+    excess = (shares - wanted) * trial.importance[:, None]
     by_view_and_page = np.einsum("vpc,pc->vp", evidence.views, excess) * trust.T
     slopes = [
         *by_view_and_page.sum(axis=1),
@@ -65,7 +67,9 @@ def _surprise(blend: SoftmaxWeights, trial: HeldOutScores) -> tuple[float, Float
         blend.view_weights @ by_view_and_page @ (trust[:, 0] - 1),
     ]
     true = wanted > 0
-    return float(-wanted[true] @ np.log(shares[true].astype(float) + 1e-40)), np.array(slopes)
+    return float(-(wanted * trial.importance[:, None])[true] @ np.log(shares[true].astype(float) + 1e-40)), np.array(
+        slopes
+    )
 
 
 def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: Tree) -> MultiLabelScaling | None:

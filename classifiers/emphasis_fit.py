@@ -29,11 +29,13 @@ def fit_emphasis(corpus: ExampleMatrix, labelled: Indices) -> Emphasis:
     if len(np.unique(corpus.folds[rows])) < 2:
         return best
     trial = _Trial(corpus, rows)
-    alternatives: list[dict[str, object]] = [
-        *([{"links": 0.4}, {"links": 0.0}] if counts.linked[rows].nnz + counts.further[rows].nnz else []),
-        *([{"tags": False}] if (counts.own[rows] != counts.untagged[rows]).nnz else []),
-        *([{"site_discount": 0.0}] if trial.group_sizes.max() > 1 else []),
-    ]
+    alternatives: list[dict[str, object]] = []
+    if counts.linked[rows].nnz or counts.further[rows].nnz:
+        alternatives += [{"links": 0.4}, {"links": 0.0}]
+    if (counts.own[rows] != counts.untagged[rows]).nnz:
+        alternatives.append({"tags": False})
+    if trial.group_sizes.max() > 1:
+        alternatives.append({"site_discount": 0.0})
     if not alternatives:
         return best
     least = trial.losses(best)
@@ -74,4 +76,4 @@ class _Trial:
             hidden = corpus.folds[rows] == fold
             dual = solve(gram[~hidden][:, ~hidden] + np.diag(slack[~hidden]), self._nodes[~hidden], assume_a="pos")
             scores[hidden] = gram[hidden][:, ~hidden] @ dual
-        return scores
+        return np.asarray(scores)

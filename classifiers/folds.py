@@ -15,6 +15,7 @@ from classifiers.evidence import Evidence
 from classifiers.model import Model
 from classifiers.novelty import LOST_SHARE, LOST_SHARE_IF_SHOWN, NoveltyThresholds
 from classifiers.outliers_fit import FEWEST_PAGES
+from classifiers.plugin import site_group_sizes
 
 # A calibration has a dozen parameters, so a sample is plenty.
 CALIBRATION_PAGES_PER_FOLD = 600
@@ -97,8 +98,14 @@ def _trials(corpus: ExampleMatrix, fold: Fold, rows: Indices, pages: Batch) -> l
     model = fold.model
     # No held-out page is in a category that has only a name, so the fit would learn to rule such categories out.
     evidence = Evidence.gather(model.plugin, pages.take(sample), model.category_sizes * fold.taught)
-    truth = model.tree.mark_categories([corpus.truth(row) for row in rows[sample]]).toarray()
+    paths = [corpus.truth(row) for row in rows[sample]]
+    truth = model.tree.mark_categories(paths).toarray()
+    importance = site_group_sizes(corpus.sites[rows[sample]], paths) ** -model.emphasis.site_discount
     # The final model has seen every category, so one that this fold lacks says nothing about it.
     truth *= evidence.category_sizes > 0
     usable = truth.any(axis=1) & (evidence.known_terms > 0)
-    return [HeldOutScores(evidence.only(usable), truth[usable], model.companions)] if usable.any() else []
+    return (
+        [HeldOutScores(evidence.only(usable), truth[usable], importance[usable], model.companions)]
+        if usable.any()
+        else []
+    )

@@ -32,4 +32,4 @@ def languages_of(pages: Batch, names: Sequence[str]) -> tuple[str, ...]:
 def in_other_language(pages: Batch, known: Collection[str]) -> Flags:
     """No page is, for a model that does not know its own languages."""
     other = np.array([bool(known) and code != UNDETERMINED and code not in known for code in pages.languages], bool)
-    return other & ((pages.term_counts >= SURE_TERMS) | (pages.coverage < FAMILIAR_COVERAGE))
+    return np.asarray(other & ((pages.term_counts >= SURE_TERMS) | (pages.coverage < FAMILIAR_COVERAGE)))

@@ -27,4 +27,5 @@ def names_of(store: Store, tokenizer: Tokenizer) -> dict[CategoryPath, Name]:
 
 def name_of(category: Category, tokenizer: Tokenizer) -> Name:
     text = "\n".join((category.path[-1], *category.other_names)).replace("_", " ")
-    return Name(text, *map(tokenizer.terms, (text, "\n".join(category.keywords), category.description)))
+    terms, keywords, description = map(tokenizer.terms, (text, "\n".join(category.keywords), category.description))
+    return Name(text, terms, keywords, description)

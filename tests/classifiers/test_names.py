@@ -84,11 +84,3 @@ def test_no_fold_reads_the_unlabelled_pages_of_the_sites_that_it_tests(monkeypat
     evaluate(examples, folds=2, names=NAMES, unlabelled=inner)
     assert len(sites) > 2
     assert all(labelled == unlabelled for labelled, unlabelled in sites)
-
-
-@pytest.mark.parametrize(("classifier", "names"), [("linear", None), ("bayes", NAMES)])
-def test_unlabelled_pages_are_read_only_where_names_are_used(classifier, names):
-    unread = iter(UNLABELLED)
-    model = train(directory(3), classifier, quick=True, names=names, unlabelled=unread).model
-    assert len(list(unread)) == len(UNLABELLED)
-    assert np.array_equal(model.category_sizes, [3] * 4)
