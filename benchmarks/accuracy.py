@@ -2,8 +2,8 @@
 
 usage: uv run --with scikit-learn python benchmarks/accuracy.py CORPUS [--kinds]
 
-The tested fold stays in the store with no labels. --kinds labels the pages of company sites by what their file names say
-they are, and hides their addresses. That gives labels which differ within a site, so that links mislead.
+The tested fold stays in the store with no labels. --kinds labels the pages of company sites by what their file names
+say they are, and hides their addresses. That gives labels which differ within a site, so that links mislead.
 """
 
 import argparse

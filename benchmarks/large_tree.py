@@ -19,8 +19,9 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.documents import CategoryPath, Document, Example, Guess, Terms
 from classifiers.model import Model
+from classifiers.names.queries import Name
 from classifiers.training import train
-from classifiers.tree import lineage
+from classifiers.tree import Tree, lineage
 
 MAX_MINUTES, MAX_GIGABYTES, MIN_RATE = 15, 4, 2000
 WORDS, TOPIC_WORDS, TOPIC_SHARE = 400_000, 60, 0.03
@@ -50,7 +51,7 @@ class Directory:
             path = self.paths[number if in_turn else np.searchsorted(self._shares[:-1], random.random())]
             own, *linked = (self._page(path, random) for _ in range(1 + self._linked))
             site, title = f"site{seed}-{number}.example", " ".join(own.terms[-3:])
-            yield Example(Document(f"http://{site}/", site, title, "", own, linked), (path,))
+            yield Example(Document(f"http://{site}/", site, title, " ".join(own.terms[::4]), own, linked), (path,))
 
     def _page(self, path: CategoryPath, random: np.random.Generator) -> Terms:
         length = int(self._terms * random.uniform(0.4, 1.8))
@@ -81,7 +82,9 @@ def main() -> int:
 
     start, cpu_start = time.perf_counter(), time.process_time()
     examples = directory.examples(args.pages, seed=1, every_category=True)
-    data = train(examples, quick=not args.folds).model.to_bytes()
+    names = {node: Name(node[-1], node[-1:]) for node in Tree(directory.paths).nodes}
+    unlabelled = (example.document for example in directory.examples(min(args.pages, 5000), seed=3))
+    data = train(examples, quick=not args.folds, names=names, unlabelled=unlabelled).model.to_bytes()
     minutes, cpu_minutes = (time.perf_counter() - start) / 60, (time.process_time() - cpu_start) / 60
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
 

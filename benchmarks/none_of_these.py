@@ -2,8 +2,8 @@
 
 usage: none_of_these.py CORPUS [--branches N] [--foreign CORPUS]
 
-One fold of the other branches is held out too. Those pages and the missing branch are either in the store with no label,
-as in a crawl, or first seen after training. The foreign corpus should be in another language.
+One fold of the other branches is held out too. Those pages and the missing branch are either in the store with no
+label, as in a crawl, or first seen after training. The foreign corpus should be in another language.
 """
 
 import argparse

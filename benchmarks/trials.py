@@ -20,7 +20,7 @@ from pipelines.corpus.names import name_of
 from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.contract import Delete, Store
 from pipelines.db.tables import Category, Page, Review
-from pipelines.net.urls import url_key
+from pipelines.net.urls import resolve, url_key
 from pipelines.stores.opening import open_store
 from pipelines.text.tokenizer import Tokenizer
 
@@ -65,7 +65,7 @@ def answers(model: Model, cases: Sequence[Case]) -> list[Answer]:
 def open_trial(corpus: Path, second_names: Mapping[str, str] | None = None) -> Iterator[Trial]:
     """`corpus` is JSON Lines as `shiwake import` reads it, perhaps xz-compressed, with a `fold` on each line."""
     with (lzma.open if corpus.suffix == ".xz" else open)(corpus, "rt", encoding="utf-8") as file:
-        rows = {url_key(row["url"]): row for row in map(json.loads, file)}
+        rows = {url_key(resolve(row["url"]) or ""): row for row in map(json.loads, file)}
     with scratch_folder() as folder:
         bare = (
             {key: row[key] for key in ("url", "site", "title", "text", "html") if key in row} for row in rows.values()

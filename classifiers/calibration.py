@@ -8,8 +8,8 @@ import numpy as np
 from classifiers.arrays import Floats
 from classifiers.batch import Batch
 from classifiers.evidence import Evidence
+from classifiers.multi_label import MultiLabelScaling
 from classifiers.novelty import NoveltyThresholds
-from classifiers.tree import Tree
 
 RULED_OUT = -1e4
 
@@ -34,29 +34,6 @@ class SoftmaxWeights(msgspec.Struct, frozen=True):
         logits += np.where(sizes > 0, self.size_weight * np.log(np.maximum(sizes, 1)), RULED_OUT)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-
-class MultiLabelScaling(msgspec.Struct, frozen=True):
-    """Maps softmax shares to probabilities. A page that is surely in two categories gives each a share of a half."""
-
-    slopes: tuple[float, ...]
-    offset: float
-
-    @staticmethod
-    def signs(shares: Floats, implied: Floats, tree: Tree) -> Floats:
-        """Each share's log-odds, its log-ratio to all that the page's best leaf leaves over, and `implied`'s log-odds.
-
-        The second shows a runner-up that stands clear of the rest, however far ahead the winner is. The third is
-        high for a node that the examples of the page's likely categories are often filed under as well.
-        """
-        best = shares[:, tree.leaves].max(axis=1, keepdims=True)
-        pairs = (shares, shares), (shares, best), (implied, implied)
-        return np.stack([np.log(np.maximum(part, 1e-30) / np.maximum(1 - taken, 1e-6)) for part, taken in pairs])
-
-    def apply(self, shares: Floats, implied: Floats, tree: Tree) -> Floats:
-        signs = self.signs(shares, implied, tree)[: len(self.slopes)]
-        logits = np.tensordot(np.array(self.slopes, np.float32), signs, 1) + self.offset
-        return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 80))))
 
 
 class Calibration(msgspec.Struct, frozen=True):

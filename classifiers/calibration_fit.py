@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifiers.arrays import Floats, Sparse
-from classifiers.calibration import MultiLabelScaling, SoftmaxWeights
-from classifiers.companions import node_shares
+from classifiers.calibration import SoftmaxWeights
 from classifiers.evidence import Evidence
+from classifiers.multi_label import MultiLabelScaling, signs_of
 from classifiers.tree import Tree
 
 
@@ -76,14 +76,15 @@ def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: T
     """Platt scaling of the nodes' shares, if any page has several categories."""
     if not any(trial.truth.sum(axis=1).max() > 1 for _, trial in blended):
         return None
-    lineages = tree.category_lineages
-    parts = [node_shares(blend.shares(trial.evidence), trial.companions, tree) for blend, trial in blended]
-    shares, implied = np.concatenate(parts, axis=1)
-    truth = np.concatenate([trial.truth @ lineages > 0 for _, trial in blended])
-    # The many hopeless nodes decide nothing, and would swamp the fit.
-    contenders = shares > 1e-4
-    signs, right = MultiLabelScaling.signs(shares, implied, tree)[:, contenders].astype(float), truth[contenders]
-    start = np.array([1.0, 0.0, 0.0])
+    sign_parts, truth_parts = [], []
+    for blend, trial in blended:
+        shares = blend.shares(trial.evidence)
+        # The many hopeless nodes decide nothing, and would swamp the fit.
+        contenders = tree.sum_up(shares) > 1e-4
+        sign_parts.append(signs_of(shares, trial.evidence, trial.companions, tree)[:, contenders])
+        truth_parts.append(tree.sum_up(trial.truth)[contenders])
+    signs, right = np.hstack(sign_parts, dtype=float), np.concatenate(truth_parts)
+    start = np.eye(len(signs))[0]
 
     def loss(steps: Floats) -> tuple[float, Floats]:
         logits = (start + steps[:-1]) @ signs + steps[-1]
@@ -92,5 +93,6 @@ def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: T
         return float(total), steps + np.append(signs @ excess, excess.sum())
 
     # The slopes stay positive, so that a child is never likelier than its parent.
-    steps = minimize(loss, np.zeros(4), jac=True, bounds=[(-0.9, None), (0, None), (0, None), (None, None)]).x
+    bounds = [(-0.9, None), *[(0, None)] * (len(start) - 1), (None, None)]
+    steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
     return MultiLabelScaling(tuple((start + steps[:-1]).tolist()), float(steps[-1]))

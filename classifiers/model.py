@@ -10,7 +10,6 @@ import numpy as np
 from classifiers.arrays import Flags, Floats, Indices, PackedSparse, Sparse, pack, runs, unpack
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
-from classifiers.companions import count_companions, node_shares
 from classifiers.counting import CountsBuilder
 from classifiers.decisions import decide
 from classifiers.documents import CategoryPath, Document, Guess
@@ -19,6 +18,7 @@ from classifiers.errors import DamagedModel, ShiwakeError
 from classifiers.evidence import Evidence
 from classifiers.languages import in_other_language
 from classifiers.model_file import seal, unseal
+from classifiers.multi_label import count_companions, signs_of
 from classifiers.outliers import Outliers, SavedOutliers
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
@@ -101,9 +101,11 @@ class Model:
     def _weigh(self, pages: Batch) -> tuple[Evidence, Floats, Floats]:
         """The plugin's scores, and each node's share and probability."""
         evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
-        shares, implied = node_shares(self.calibration.shares(evidence, pages), self.companions, self.tree)
-        stretch = self.calibration.stretch
-        return evidence, shares, stretch.apply(shares, implied, self.tree) if stretch else shares
+        shares = self.calibration.shares(evidence, pages)
+        probabilities = by_node = self.tree.sum_up(shares)
+        if stretch := self.calibration.stretch:
+            probabilities = stretch.apply(signs_of(shares, evidence, self.companions, self.tree))
+        return evidence, by_node, probabilities
 
     def _belongs_nowhere(self, pages: Batch, evidence: Evidence) -> Flags:
         nowhere = in_other_language(pages, self.languages)

@@ -6,6 +6,7 @@ unlabelled pages and absent from the labelled ones, so a regression that tells t
 
 import numpy as np
 from scipy import sparse
+from scipy.special import betaincinv
 
 from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, runs, strongest, unit_rows
 from classifiers.batch import Batch
@@ -18,13 +19,14 @@ from classifiers.vocabulary import Vocabulary
 # The largest share of the tree's own pages to turn away is tried first.
 LOST_SHARES = (0.03, 0.02, 0.01)
 FEWEST_PAGES, MOST_KNOWN_PAGES = 50, 5000
-# A threshold pays if it turns away this many times more unlabelled pages than labelled, and is this many standard
-# errors from a tie.
-LEAST_LIFT, LEAST_ERRORS = 2, 3
+# A threshold pays if it turns away this many times more unlabelled pages than labelled, and that is surely no accident.
+LEAST_LIFT, CONFIDENCE = 2, 0.999
+# The second regression may turn away this many times the pages that it was shown.
+MOST_GROWTH = 1.5
 # If fewer unlabelled pages than this look labelled, the two differ in their source rather than their topic.
 LEAST_FAMILIAR_SHARE = 0.05
 # Pages added to both sides of a category's ratio of unlabelled to labelled pages.
-RATIO_SMOOTHING = 3
+RATIO_SMOOTHING = 1
 MOST_BRANCHES, CENTROID_TERMS, PAGES_AT_ONCE = 32, 500, 500
 
 
@@ -52,14 +54,18 @@ def fit_outliers(corpus: ExampleMatrix, tree: Tree, labelled: Indices) -> Outlie
 
     if np.mean(scores[unlabelled] < passed_by(0.5, scores)) < LEAST_FAMILIAR_SHARE:
         return None
-    noise = sum(_variance(corpus.sites[rows[side]], importance[side]) for side in (unlabelled, ~unlabelled))
+    sample_size = 1 / sum(_variance(corpus.sites[rows[side]], importance[side]) for side in (unlabelled, ~unlabelled))
     for share in LOST_SHARES:
         chosen = unlabelled & (scores > passed_by(share, scores))
-        if chosen[unlabelled].mean() >= max(LEAST_LIFT * share, share + LEAST_ERRORS * (share * noise) ** 0.5):
+        found = chosen[unlabelled].mean()
+        by_chance = betaincinv(share * sample_size + 1, (1 - share) * sample_size, CONFIDENCE)
+        if found >= max(LEAST_LIFT * share, by_chance):
             # The first regression knows every unlabelled page by heart, so a second learns the chosen ones alone.
             ones = np.ones(len(rows), np.float32)
             weights, intercepts = _regress(vectors, chosen[:, None], ones)
-            threshold = passed_by(share, _held_out(vectors, chosen[:, None], ones, folds)[:, 0])
+            second = _held_out(vectors, chosen[:, None], ones, folds)[:, 0]
+            cap = float(np.quantile(second[unlabelled], max(0, 1 - MOST_GROWTH * found)))
+            threshold = max(passed_by(share, second), cap)
             untaught = tuple(np.flatnonzero(tree.mark_categories(corpus.paths).sum(axis=0) == 0).tolist())
             return Outliers(vocabulary, weights[:, 0], threshold - float(intercepts[0]), untaught)
     return None

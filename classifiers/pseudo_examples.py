@@ -41,7 +41,9 @@ def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, u
     paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in categories]
     weights = np.concatenate([np.ones(len(rows) - len(found)), _weights(categories, sizes)], dtype=np.float32)
     lesson, name_pages = (Batch(corpus.counts, some, vocabulary) for some in (rows, corpus.name_rows))
-    return TrainingSet(tree, lesson, paths, corpus.sites[rows], weights, name_pages, np.isin(rows, found))
+    # Beside categories with examples, one with none would never win unless its pages counted as examples too.
+    guessed = np.isin(rows, found[(sizes[categories] > 0) | ~sizes.any()])
+    return TrainingSet(tree, lesson, paths, corpus.sites[rows], weights, name_pages, guessed)
 
 
 def starting_weights(pseudo: PseudoExamples, tree: Tree) -> tuple[float, ...]:

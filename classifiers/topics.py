@@ -12,7 +12,7 @@ from scipy.linalg import qr, svd
 
 from classifiers.arrays import Floats, Indices, Sparse
 
-MOST_TOPICS, MOST_TERMS = 100, 20_000
+MOST_TOPICS, MOST_TERMS = 150, 20_000
 # With fewer pages for each, a topic would describe one page.
 PAGES_PER_TOPIC = 8
 SPARE_DIRECTIONS, POWER_ITERATIONS = 10, 2

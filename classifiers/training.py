@@ -10,7 +10,6 @@ import numpy as np
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
-from classifiers.companions import count_companions
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Document, Example, Guess
 from classifiers.emphasis import Emphasis
@@ -19,6 +18,7 @@ from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
 from classifiers.languages import languages_of
 from classifiers.model import Model
+from classifiers.multi_label import count_companions
 from classifiers.names.queries import Name, standing
 from classifiers.novelty import NoveltyThresholds
 from classifiers.outliers_fit import fit_outliers

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Sparse
+from classifiers.arrays import Floats, Sparse
 from classifiers.documents import CategoryPath
 
 
@@ -41,6 +41,10 @@ class Tree:
     def branch(self, node: CategoryPath) -> slice:
         """The run of `nodes` that holds this one and all below it."""
         return slice(bisect_left(self.nodes, node), bisect_right(self.nodes, node, key=lambda path: path[: len(node)]))
+
+    def sum_up(self, shares: Floats) -> Floats:
+        """From a column for each category to one for each node, with the share of its whole branch."""
+        return np.asarray(np.minimum(shares @ self.category_lineages, 1))
 
     def mark_nodes(self, rows: Sequence[Iterable[CategoryPath]]) -> Sparse:
         """A row for each set of paths, with 1 under every node on the way to any of them."""

@@ -44,7 +44,7 @@ VIEWS = {
 
 
 class LinearOptions(Options, frozen=True):
-    penalty: Annotated[float, msgspec.Meta(ge=0.01, le=1000)] = 1.0
+    penalty: Annotated[float, msgspec.Meta(ge=0.01, le=1000)] = 0.5
     """Higher gives smaller, more cautious weights."""
     max_weights: Annotated[int, msgspec.Meta(ge=1000)] = 2_400_000
     """Only the strongest are kept, which bounds the model's size and the time to score a page."""
