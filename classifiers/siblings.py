@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Sparse
+from classifiers.arrays import Floats, Sparse
 from classifiers.documents import CategoryPath
 from classifiers.tree import Tree
 
@@ -33,6 +33,11 @@ class Siblings:
 
     def is_own_pages(self, member: int) -> bool:
         return member >= len(self.tree.nodes)
+
+    def best_in_group(self, values: Floats) -> Floats:
+        """In each row, which has a column for each member, the highest value among the member and its siblings."""
+        _, groups, sizes = np.unique(self.parents, return_inverse=True, return_counts=True)
+        return np.maximum.reduceat(values[:, np.argsort(groups)], sizes.cumsum() - sizes, axis=1)[:, groups]
 
     def mark(self, paths: Sequence[Sequence[CategoryPath]]) -> Sparse:
         """A row for each example, with 1 under the members that it belongs to."""

@@ -1,7 +1,7 @@
 """Thresholds that maximise F-beta, on pages from sites that did not build the centroids."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,10 @@ from classifiers.arrays import Floats, Indices, Sparse
 from classifiers.centroid.vectors import Centroids, Similarity
 from classifiers.siblings import ROOT, Siblings
 
+Thresholds: TypeAlias = Literal["relative", "shared", "per_parent", "per_category"]
 FOLDS = 5
+# The same for the relative threshold, which is a single number.
+MAX_RELATIVE_CELLS = 2_000_000
 # Pages times members. Beyond this, a random sample of the pages is tried.
 MAX_CELLS = 20_000_000
 
@@ -42,13 +45,50 @@ class HeldOutScores:
         return self.similarities[rows, member], self.truth[rows, member]
 
 
-def fit_thresholds(trial: HeldOutScores, siblings: Siblings, beta: float, shared: bool) -> Floats:
-    """One for each member. A member with no page to try takes the threshold that suits the whole tree."""
+def relative_to_best(similarities: Floats, siblings: Siblings) -> Floats:
+    """Each similarity as a share of its best sibling's; minus infinity where that one matches nothing.
+
+    A page's length and style raise or lower all its similarities together, by more than its subject parts them.
+    """
+    best = siblings.best_in_group(similarities)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # Not a plain ratio, as `euclid` can be negative.
+        shares = 1 - (best - similarities) / np.abs(best)
+    return np.where(np.isfinite(shares), shares, -np.inf)
+
+
+def fit_thresholds(trial: HeldOutScores, siblings: Siblings, beta: float, kind: Thresholds) -> Floats:
+    """One for each member. Members with no page to try take the threshold that suits the whole tree."""
+    if kind == "relative":
+        return np.full(len(siblings), _relative_threshold(trial, siblings, beta), np.float32)
     cases = [trial.cases(member, parent) for member, parent in enumerate(siblings.parents)]
-    all_values, all_wanted = (np.concatenate(parts) for parts in zip(*cases, strict=True))
-    overall = best_threshold(all_values, all_wanted, beta)
-    chosen = [overall if shared or not wanted.any() else best_threshold(each, wanted, beta) for each, wanted in cases]
-    return np.array(chosen, np.float32)
+
+    def pooled(members: Indices) -> tuple[Floats, NDArray[np.bool_]]:
+        values, wanted = zip(*(cases[member] for member in members), strict=True)
+        return np.concatenate(values), np.concatenate(wanted)
+
+    everyone = np.arange(len(siblings))
+    thresholds = np.full(len(siblings), best_threshold(*pooled(everyone), beta), np.float32)
+    if kind != "shared":
+        for members in siblings.groups.values() if kind == "per_parent" else everyone[:, None]:
+            values, wanted = pooled(members)
+            if wanted.any():
+                thresholds[members] = best_threshold(values, wanted, beta)
+    return thresholds
+
+
+def _relative_threshold(trial: HeldOutScores, siblings: Siblings, beta: float) -> float:
+    """Judged on the whole descent, since a wrong turn also costs every step taken after it."""
+    tried = np.s_[: max(1, MAX_RELATIVE_CELLS // len(siblings)), : len(siblings.tree.nodes)]
+    # A page reaches a node if the lowest value on the way there passes.
+    lowest = trial.similarities[tried].copy()
+    for node, parent in enumerate(siblings.parents[: lowest.shape[1]]):
+        if parent != ROOT:
+            lowest[:, node] = np.minimum(lowest[:, node], lowest[:, parent])
+    reached = np.isfinite(lowest)
+    accepted = lowest > best_threshold(lowest[reached], trial.truth[tried][reached], beta)
+    # As strict as the trial allows. Halfway across an easy trial's wide gap would let in a vague page's runners-up.
+    return float(lowest.min(where=accepted, initial=1)) - 1e-6
 
 
 def best_threshold(values: Floats, wanted: NDArray[np.bool_], beta: float) -> float:

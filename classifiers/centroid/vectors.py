@@ -5,10 +5,17 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from classifiers.arrays import Floats, Sparse, row_sizes, row_sums, scale_rows, with_values
+from classifiers.batch import Batch
 from classifiers.siblings import Siblings
 
 Similarity: TypeAlias = Literal["inner_product", "dice", "cosine", "jaccard", "euclid"]
+Weighting: TypeAlias = Literal["tf_idf", "counts"]
 TINY = 1e-20
+
+
+def weigh(pages: Batch, weighting: Weighting) -> Sparse:
+    """In the thesis's raw counts, common words outweigh telling ones, and a long page or a large site the rest."""
+    return pages.features if weighting == "tf_idf" else pages.counts
 
 
 class Centroids:

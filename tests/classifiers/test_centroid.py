@@ -1,11 +1,14 @@
+from dataclasses import replace
 from math import log, sqrt
 
+import msgspec
 import numpy as np
 import pytest
 from scipy import sparse
 
+from classifiers.centroid import Centroid
 from classifiers.centroid.descent import descend, measure_precisions
-from classifiers.centroid.thresholds import HeldOutScores, best_threshold, fit_thresholds
+from classifiers.centroid.thresholds import HeldOutScores, best_threshold, fit_thresholds, relative_to_best
 from classifiers.centroid.vectors import Centroids
 from classifiers.errors import ShiwakeError
 from classifiers.siblings import Siblings
@@ -84,8 +87,40 @@ def test_thresholds_are_fitted_on_the_pages_of_the_parents_branch():
     similarities = np.array([[0.9, 0.4, 0.1, 0.1, 0], [0.7, 0.2, 0.7, 0.2, 0], [0.5, 0.9, 0.9, 0.6, 0]])
     trial = HeldOutScores(similarities, SIBLINGS.mark([[AX], [AY], [B]]).toarray() > 0)
     # A has no pages of its own to try, so they take the shared threshold.
-    assert fit_thresholds(trial, SIBLINGS, 1, shared=False) == pytest.approx([0.6, 0.3, 0.4, 0.4, 0.3])
-    assert fit_thresholds(trial, SIBLINGS, 1, shared=True) == pytest.approx([0.3] * 5)
+    assert fit_thresholds(trial, SIBLINGS, 1, "per_category") == pytest.approx([0.6, 0.3, 0.4, 0.4, 0.3])
+    assert fit_thresholds(trial, SIBLINGS, 1, "shared") == pytest.approx([0.3] * 5)
+    assert fit_thresholds(trial, SIBLINGS, 1, "per_parent") == pytest.approx([0.55, 0.3, 0.3, 0.55, 0.3])
+
+
+def test_a_relative_similarity_is_a_share_of_the_best_siblings():
+    similarities = np.array([[0.02, 0.1, 0.4, 0.01, -np.inf], [-0.2, 0, 0, -0.3, 0]])
+    expected = [[1, 0.25, 1, 0.5, -np.inf], [1, -np.inf, -np.inf, 0.5, -np.inf]]
+    assert relative_to_best(similarities, SIBLINGS) == pytest.approx(np.array(expected))
+
+
+def test_a_relative_threshold_counts_the_steps_after_a_wrong_turn():
+    # Taking the runner-up finds the second page's B, and leads the first into A and A/X.
+    similarities = np.array([[0.9, 1, 0, 1, 0], [1, 1, 0, 0.8, 0], [1, 1, 0, 0.1, 0]])
+    trial = HeldOutScores(similarities, SIBLINGS.mark([[B], [B], [AX]]).toarray() > 0)
+    assert fit_thresholds(trial, SIBLINGS, 0.5, "relative") == pytest.approx([1] * 5, abs=1e-5)
+    assert fit_thresholds(trial, SIBLINGS, 3, "relative") == pytest.approx([0.8] * 5, abs=1e-5)
+
+
+def test_a_page_of_mostly_common_words_gets_just_its_category():
+    faint = page([topic(JAZZ)[0], *(f"filler{number}" for number in range(40))])
+    relative, absolute = (train(directory(), "centroid", {"thresholds": each}).model for each in ("relative", "shared"))
+    assert paths_of(relative.predict([faint])) == [[JAZZ]]
+    assert paths_of(absolute.predict([faint])) != [[JAZZ]]
+
+
+def test_a_model_that_saved_no_weighting_is_read_as_the_thesis_has_it():
+    model = train(directory(), "centroid", {"weighting": "counts", "thresholds": "per_category"}, quick=True).model
+    saved = msgspec.msgpack.decode(model.plugin.to_bytes())
+    del saved["weighting"], saved["relative"]
+    old = replace(model, plugin=Centroid.from_bytes(msgspec.msgpack.encode(saved), model.tree))
+    pages = [page(words_about(path, seed=100)) for path in LEAVES]
+    assert old.plugin.weighting == "counts"
+    assert old.predict(pages) == model.predict(pages)
 
 
 def test_a_page_is_never_tried_against_its_own_site():
