@@ -9,7 +9,6 @@ from pipelines.images.decoration import is_furniture, site_wide
 from pipelines.images.scoring import ALT_WEIGHT, Scorer
 from pipelines.images.training import FEWEST_HITS, train
 from pipelines.search.index import SearchIndex
-from pipelines.search.prominence import prominence
 from pipelines.text.content import Content, Image, Span
 
 MAX_PAGES = 600
@@ -52,13 +51,13 @@ def rank_images(
     terms = index.keywords(keyword)
     keys = index.matching(terms)
     known = index.pages(keys[:max_pages])
-    pages_read, hits = len(known), dict(known)
+    pages_read, hits = len(known), set(known)
     if results is None:
         shown = [(page, list(page.images)) for page in index.store.get(Page, known).values() if page.images]
     else:
         shown = _by_page(results)
         known |= {page.key: terms_of_page(index, page) for page, _ in shown if page.key not in known}
-        hits = {key: page for key, page in known.items() if all(term in page.terms for term in terms)}
+        hits = {key for key, page in known.items() if all(term in page.terms for term in terms)}
     if not hits and (results is None or not relevant):
         raise ShiwakeError(f"no page mentions {keyword!r}")
     if len(hits) < FEWEST_HITS and not relevant:
@@ -66,8 +65,9 @@ def rank_images(
             f"too few pages mention {keyword!r} to learn from ({len(hits)}; {FEWEST_HITS} are needed):"
             " crawl more, or name some with --relevant"
         )
-    scorer = Scorer(index, terms, train(index, terms, hits.values(), against, relevant, irrelevant), alt_weight)
-    shown.sort(key=lambda each: (-prominence(known[each[0].key], terms, index.mean_length), each[0].key))
+    subject = train(index, terms, [known[key] for key in sorted(known)], hits, against, relevant, irrelevant)
+    scorer = Scorer(index, subject, alt_weight)
+    shown.sort(key=lambda each: (-subject.closeness[each[0].key], each[0].key))
     logos = site_wide(index.store, [page for page, _ in shown])
     best: dict[str, RankedImage] = {}
     dropped: set[str] = set()

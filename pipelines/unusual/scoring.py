@@ -6,13 +6,14 @@ import numpy as np
 
 from pipelines.db.tables import PageTerms
 from pipelines.search.index import SearchIndex
+from pipelines.search.subject import background_of, closeness, vote
 from pipelines.unusual import paper
+from pipelines.unusual.combined import combined, familiarity
 from pipelines.unusual.query import Method
 from pipelines.unusual.table import Floats, TermTable
 from pipelines.unusual.topic import Topic
 
 _NEAR_EMPTY_WORDS = 25
-_ISOLATED = 0.25
 
 
 class Scorer:
@@ -51,15 +52,11 @@ class Scorer:
         return np.array([paper.weigh(self.table, row, frequencies, self.index_terms).commonness for row in rows])
 
     def _combined(self) -> Floats:
-        from pipelines.unusual.combined import mean_rank, neighbour_signs, prominence  # Only this needs SciPy.
-
-        keywords = self.topic.keywords
-        prominent = prominence(self.pages, keywords, self.index.mean_length) if keywords else np.ones(self.table.size)
-        nearness, company = neighbour_signs(self.table, 1 + np.log(self.index.size / self.hits), prominent)
-        signs = [nearness, self.commonness("hit-counts"), *([prominent, company] if keywords else [])]
+        keywords, judged = self.topic.keywords, ~self.near_empty
         commonness = np.ones(self.table.size)
-        commonness[~self.near_empty] = mean_rank([sign[~self.near_empty] for sign in signs])
-        # Ranks hide a gulf: a page that is like no other is unusual however often it repeats the keyword.
-        if isolated_below := _ISOLATED * np.median(nearness):
-            commonness[~self.near_empty] *= np.minimum(nearness[~self.near_empty] / isolated_below, 1) ** 2
+        if judged.any():
+            background = background_of(self.index, keywords, {page.key for page in self.pages})
+            votes = [vote(page, keywords, self.index.mean_length) for page in self.pages]
+            close = closeness(self.pages, votes, background, keywords, self.index.mean_length)
+            commonness[judged] = combined(close[judged], familiarity(self.table, keywords)[judged])
         return commonness

@@ -7,30 +7,30 @@ from pipelines.images.people import crowd_factor, people_in
 
 # Without the keyword, P(bat, run, vote) is 3/6, 2/6, 1/6 in one class and 2/12, 5/12, 5/12 in the other,
 # whose two words are scaled to three.
-MODEL = Bayes([[{"ruth": 1, "bat": 1, "run": 1}, {"ruth": 1, "bat": 1}], [{"vote": 1, "run": 1}]], {"ruth"})
+MODEL = Bayes([[["ruth", "bat", "run"], ["ruth", "bat"]], [["vote", "run"]]], {"ruth"})
 
 
 def test_the_likelihood_is_a_product_of_smoothed_frequencies():
-    assert list(map(exp, MODEL.scores({"bat": 1, "run": 1}))) == pytest.approx([1 / 6, 5 / 72])
+    assert list(map(exp, MODEL.scores(["bat", "run"]))) == pytest.approx([1 / 6, 5 / 72])
 
 
 def test_the_score_is_the_share_of_the_sum():
-    assert share(MODEL.scores({"bat": 1, "run": 1})) == pytest.approx(12 / 17)
+    assert share(MODEL.scores(["bat", "run"])) == pytest.approx(12 / 17)
     assert share([log(1), log(2), log(5)]) == pytest.approx(1 / 8)
     assert share([-5000, -5000]) == 0.5
 
 
 def test_the_keyword_and_unknown_words_count_for_nothing():
-    assert MODEL.scores({"ruth": 9, "zebra": 1, "bat": 1}) == MODEL.scores({"bat": 1})
+    assert MODEL.scores(["ruth", "zebra", "bat"]) == MODEL.scores(["bat"])
 
 
 def test_alt_text_is_scored_apart_and_weighted():
-    scores = weighted((1, MODEL.scores({"vote": 1})), (2, MODEL.scores({"bat": 1})))
+    scores = weighted((1, MODEL.scores(["vote"])), (2, MODEL.scores(["bat"])))
     assert list(map(exp, scores)) == pytest.approx([1 / 6 * (3 / 6) ** 2, 5 / 12 * (1 / 6) ** 2])
 
 
 def test_a_long_text_counts_as_a_short_one():
-    assert MODEL.scores({"bat": 100}, 2) == pytest.approx(MODEL.scores({"bat": 2}))
+    assert MODEL.scores(["bat", "run", "zebra"], 1) == pytest.approx([log(1 / 6) / 2, log(5 / 72) / 2])
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from pipelines.search.upkeep import page_terms
 from pipelines.unusual import paper
-from pipelines.unusual.combined import mean_rank, neighbour_signs, prominence
+from pipelines.unusual.combined import combined, familiarity
 from pipelines.unusual.table import TermTable
 
 
@@ -45,10 +45,13 @@ def test_scaling():
     assert paper.scaled_up(np.array([1.0, 2, 11]), 11, 101).tolist() == [1, 11, 101]
 
 
-def test_the_combined_signs():
-    pages = pages_of({"a": 1}, {"a": 1, "b": 1}, {"c": 1})
-    assert prominence(pages, ["a"], 1) == pytest.approx([1 / 2.2, 1 / 3.1, 0])
-    nearness, company = neighbour_signs(TermTable(pages), np.ones(3), np.array([1, 0.5, 1]))
-    assert nearness == pytest.approx([0.5**0.5 / 4 / 2, 0.5**0.5 / 2, 0])
-    assert company == pytest.approx([0.5 / (1 + 2**0.5), 1 / (1 + 2**0.5), 0])
-    assert mean_rank([np.array([1.0, 2, 3]), np.array([5.0, 5, 9])]).tolist() == [0.125, 0.375, 1]
+def test_familiarity_leaves_out_the_keyword():
+    assert familiarity(TABLE, ["a"]) == pytest.approx([2 / 5, 1, 0, 0])
+
+
+def test_commonness_is_low_only_by_both_rank_and_degree():
+    assert combined(np.array([-1, 0.9, 0.8, 1]), np.ones(4)) == pytest.approx([1 / 8, 0.9, 0.8, 1])
+
+
+def test_a_page_of_strange_words_is_uncommon_however_close():
+    assert combined(np.ones(3), np.array([8, 8, 1])) == pytest.approx([1, 1, 1 / 4])

@@ -71,6 +71,18 @@ def test_a_given_page(index, method):
     assert score(BAKING) > score(FORTS)
 
 
+def test_repeating_the_keyword_does_not_hide_a_strange_page(index_of):
+    rare = " ".join(f"zo{first}{second}k" for first in "bdfgklmnp" for second in "aiou")
+    index = index_of(TEXTS | {ODD: f"{'castle ' * 20} moat tower {rare}"})
+    first = find_unusual(index, Query("castle")).pages[0]
+    assert (first.url, first.unusual) == (ODD, True)
+
+
+def test_a_topic_may_be_the_whole_store(index_of):
+    index = index_of({url: body for url, body in TEXTS.items() if "castle" in body})
+    assert [row.url for row in find_unusual(index, Query("castle")).pages if row.unusual] == [ODD]
+
+
 def test_a_compound_is_one_term(index_of):
     words = ["車輪", "座面", "介助", "軽量", "段差", "病院", "散歩", "価格"]
     texts = {f"http://w{n}.example/": "車椅子の" + text(words, n).replace(" ", "と") for n in range(6)}
