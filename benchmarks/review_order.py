@@ -1,126 +1,155 @@
-"""Does the review queue gain held-out accuracy faster than a random order? The corpus's labels play the reviewer.
+"""How many reviews does the queue need to reach a random order's accuracy? The corpus's labels play the reviewer.
 
-OMP_NUM_THREADS=1 python benchmarks/review_order.py CORPUS.jsonl.xz
+usage: OMP_NUM_THREADS=1 review_order.py CORPUS [--start names listings] [--seeds N] [--names FILE]
+
+CORPUS and FILE are as for few_examples.py. The store starts with a tree of names and no examples, or with a few
+listings of which some are wrong. Accuracy is hierarchical F1 on sites that are not in the store.
 """
 
 import argparse
-import lzma
+import json
 import random
-import time
-from collections.abc import Iterator, Sequence
-from statistics import mean, stdev
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
-from classifiers.documents import CategoryPath, Document, Example, Guess, Terms
+import numpy as np
+from few_examples import read_trial
+
+from classifiers.arrays import Floats
+from classifiers.documents import CategoryPath, Example
+from classifiers.evaluation import metrics
 from classifiers.model import Model
-from classifiers.training import train
-from pipelines.analysis import Analyser
-from pipelines.corpus.offline_analysis import content_of
-from pipelines.formats.incoming import IncomingPage
-from pipelines.formats.page_lines import read_page_lines
+from classifiers.names.queries import Name
+from classifiers.training import Training, train
 from pipelines.labels.page_labels import Labels
-from pipelines.net.sites import site_of
-from pipelines.options import Options
 from pipelines.reviewing.order import Candidate, assess, in_order
 
 TESTED, LISTED, CORRUPTED = 0.3, 0.15, 0.2
-Known = dict[int, tuple[CategoryPath, ...]]
+MOST_TESTED = 1000
 
 
-def read(path: str) -> Iterator[Example]:
-    analyser = Analyser(Options())
-    with (lzma.open if path.endswith(".xz") else open)(path, "rb") as file:
-        for page in read_page_lines(file, path):
-            if isinstance(page, IncomingPage) and page.labels:
-                content, _ = content_of(page, analyser)
-                vector = analyser.tokenizer.vector(content.spans)
-                site, terms = page.site or site_of(page.url), Terms(vector.terms, vector.weights)
-                if vector.terms:
-                    yield Example(Document(page.url, site, content.title, content.text, terms), page.labels)
+class Standing(NamedTuple):
+    accuracy: float
+    wrong_listings: int
 
 
-def fit(pool: Sequence[Example], known: Known) -> Model:
-    return train((Example(pool[row].document, paths) for row, paths in sorted(known.items())), quick=True).model
+@dataclass
+class Simulation:
+    """A store's pages by key, and its labels so far."""
+
+    pages: Mapping[str, Example]
+    names: Mapping[CategoryPath, Name] | None
+    listed: Mapping[str, tuple[CategoryPath, ...]]
+    reviewed: list[str] = field(default_factory=list)
+
+    @property
+    def labels(self) -> dict[str, tuple[CategoryPath, ...]]:
+        return {**self.listed, **{key: self.pages[key].paths for key in self.reviewed}}
+
+    def train(self) -> Training:
+        labels = self.labels
+        examples = (Example(self.pages[key].document, paths) for key, paths in labels.items())
+        unlabelled = (page.document for key, page in self.pages.items() if key not in labels)
+        # Only listings need the held-out predictions of a full training.
+        return train(examples, quick=not self.listed, names=self.names, unlabelled=unlabelled)
+
+    def queue(self, training: Training) -> list[str]:
+        waiting, known = sorted(self.pages.keys() - self.reviewed), set(training.model.categories)
+        guesses = dict(zip(waiting, training.model.predict([self.pages[key].document for key in waiting]), strict=True))
+        guesses.update(zip(self.labels, training.held_out, strict=False))
+        candidates = []
+        for key in waiting:
+            labels = Labels(self.listed[key], "listed") if key in self.listed else Labels()
+            site = self.pages[key].document.site
+            candidates.append(Candidate(key, site, key in self.listed, *assess(labels, guesses[key], known)))
+        return in_order(candidates, self.reviewed, lambda keys: (self.pages[key].document for key in keys))
+
+    def standing(self, model: Model, tested: Sequence[Example]) -> Standing:
+        wrong = sum(paths != self.pages[key].paths for key, paths in self.labels.items())
+        return Standing(accuracy(model, tested), wrong)
 
 
 def accuracy(model: Model, tested: Sequence[Example]) -> float:
-    """How often the likeliest category is right, in percent."""
-    columns = [model.tree.node_numbers[path] for path in model.categories]
-    best = model.probabilities([each.document for each in tested])[:, columns].argmax(axis=1)
-    return 100 * mean(model.categories[column] in each.paths for column, each in zip(best, tested, strict=True))
+    guesses = model.predict([each.document for each in tested])
+    answers = [
+        metrics.Answer(each.document.site, "", each.paths, said) for each, said in zip(tested, guesses, strict=True)
+    ]
+    return 100 * metrics.summarise(answers).hierarchical.f1
 
 
-def queue(pool: Sequence[Example], known: Known, waiting: list[int], model: Model) -> list[int]:
-    guesses: dict[int, list[Guess]] = {}
-
-    def predict(by: Model, rows: list[int]) -> None:
-        guesses.update(zip(rows, by.predict([pool[row].document for row in rows]), strict=True))
-
-    predict(model, [row for row in waiting if row not in known])
-    # Quick training keeps no held-out predictions, so each half of the sites judges the other's listings.
-    half = set(sorted({pool[row].document.site for row in known})[::2])
-    for side in (True, False):
-        others = {row: paths for row, paths in known.items() if (pool[row].document.site in half) != side}
-        predict(fit(pool, others), [row for row in waiting if row in known and row not in others])
-    categories = set(model.categories)
-    labels = {row: Labels(known[row], "listed") if row in known else Labels() for row in waiting}
-    candidates = (
-        Candidate(str(row), pool[row].document.site, *assess(labels[row], guesses[row], categories)) for row in waiting
-    )
-    return [int(key) for key in in_order(candidates)]
-
-
-def simulate(corpus: Sequence[Example], seed: int, rounds: int, step: int) -> dict[str, list[tuple[float, int]]]:
-    """For each order, the accuracy and the number of wrong listings left, at the start and after each round."""
+def simulate(
+    corpus: Sequence[Example], names: Mapping[CategoryPath, Name] | None, seed: int, given: argparse.Namespace
+) -> Iterator[Standing]:
+    """The queue's standing at the start and after each round, and last a random order's after as many reviews."""
     chance = random.Random(seed)
     sites = sorted({each.document.site for each in corpus})
-    held = set(chance.sample(sites, round(TESTED * len(sites))))
-    pool, tested = ([each for each in corpus if (each.document.site in held) == side] for side in (False, True))
-    listed = {row: pool[row].paths for row in chance.sample(range(len(pool)), round(LISTED * len(pool)))}
-    categories = sorted({path for each in pool for path in each.paths})
-    for row in chance.sample(sorted(listed), round(CORRUPTED * len(listed))):
-        listed[row] = (chance.choice([path for path in categories if path not in pool[row].paths]),)
-
-    def measure(model: Model, known: Known) -> tuple[float, int]:
-        return accuracy(model, tested), sum(paths != pool[row].paths for row, paths in known.items())
-
-    first = fit(pool, listed)
-    curves = {name: [measure(first, listed)] for name in ("queue", "random")}
-    for name, curve in curves.items():
-        known, model, waiting = dict(listed), first, chance.sample(range(len(pool)), len(pool))
-        for _ in range(rounds):
-            waiting = queue(pool, known, waiting, model) if name == "queue" else waiting
-            known |= {row: pool[row].paths for row in waiting[:step]}
-            waiting, model = waiting[step:], fit(pool, known)
-            curve.append(measure(model, known))
-    return curves
+    held, shuffled = set(chance.sample(sites, round(TESTED * len(sites)))), chance.sample(corpus, len(corpus))
+    pool, tested = ([each for each in shuffled if (each.document.site in held) == side] for side in (False, True))
+    pages, tested = {each.document.url: each for each in pool[: given.pages]}, tested[:MOST_TESTED]
+    listed = {} if names else {key: pages[key].paths for key in list(pages)[: round(LISTED * len(pages))]}
+    categories = sorted({path for each in pages.values() for path in each.paths})
+    for key in list(listed)[: round(CORRUPTED * len(listed))]:
+        listed[key] = (chance.choice([path for path in categories if path not in pages[key].paths]),)
+    store = Simulation(pages, names, listed)
+    for left in range(given.rounds, -1, -1):
+        training = store.train()
+        yield store.standing(training.model, tested)
+        if left:
+            store.reviewed += store.queue(training)[: given.step]
+    store.reviewed = chance.sample(list(pages), len(store.reviewed))
+    yield store.standing(store.train().model, tested)
 
 
-def spread(values: Sequence[float]) -> str:
-    return f"{mean(values):.1f} ± {stdev(values) if len(values) > 1 else 0:.1f}"
+def reviews_needed(accuracies: Floats, step: int) -> float:
+    """Where the queue's mean curve first reaches the random order's last accuracy; infinity if it does not."""
+    *curve, goal = accuracies.mean(axis=0)
+    for number, reached in enumerate(curve):
+        if reached >= goal:
+            return step * (number - (reached - goal) / (reached - curve[number - 1])) if number else 0
+    return np.inf
+
+
+def report(start: str, runs: Floats, step: int) -> str:
+    """`runs` has standings by seed. The interval comes from resampling the seeds."""
+    accuracies, wrong, seeds = runs[:, :, 0], runs[:, :, 1].mean(axis=0), len(runs)
+    resampled = [
+        reviews_needed(accuracies[rows], step) for rows in np.random.default_rng(0).choice(seeds, (2000, seeds))
+    ]
+    low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
+    means, gains = accuracies.mean(axis=0), accuracies[:, -2] - accuracies[:, -1]
+    cells = [
+        start,
+        *(f"{means[at]:.1f}" for at in (0, -1, -2)),
+        f"{gains.mean():+.1f} ± {gains.std() / max(1, seeds - 1) ** 0.5:.1f}",
+        f"{reviews_needed(accuracies, step):.0f} ({low:.0f} to {high:.0f})",
+        f"{wrong[0]:.0f}, {wrong[-1]:.0f}, {wrong[-2]:.0f}",
+    ]
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
-    parser.add_argument("--seeds", type=int, default=30)
-    parser.add_argument("--rounds", type=int, default=4)
-    parser.add_argument("--step", type=int, default=40, help="reviews in a round")
-    parser.add_argument("--seconds", type=float, default=70, help="begin no further seed after this much CPU time")
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--start", nargs="+", choices=["names", "listings"], default=["names", "listings"])
+    parser.add_argument("--names", type=Path)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--pages", type=int, default=1500, help="the most in the store")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--step", type=int, default=40, help="reviews between two trainings")
     given = parser.parse_args()
-    corpus = list(read(given.corpus))
-    runs = [simulate(corpus, 0, given.rounds, given.step)]
-    while len(runs) < given.seeds and time.process_time() < given.seconds:
-        runs.append(simulate(corpus, len(runs), given.rounds, given.step))
-    print(f"{len(corpus):,} pages, {len(runs)} seeds, {time.process_time():.0f} s of CPU; mean ± standard deviation")
-    print("| Reviews | Queue | Random | Difference | Seeds ahead | Wrong listings left, queue | Random |")
-    print("|--:" * 7 + "|")
-    for number in range(given.rounds + 1):
-        ours, theirs = ([run[name][number] for run in runs] for name in ("queue", "random"))
-        gains = [a[0] - b[0] for a, b in zip(ours, theirs, strict=True)]
-        cells = [spread([each[0] for each in side]) for side in (ours, theirs)]
-        cells += [spread(gains), f"{sum(gain > 0 for gain in gains)} of {len(runs)}"]
-        cells += [spread([each[1] for each in side]) for side in (ours, theirs)]
-        print(f"| {number * given.step} | {' | '.join(cells)} |")
+    trial = read_trial(given.corpus, 0, json.loads(given.names.read_text("utf-8")) if given.names else {})
+    corpus = [each for each in trial.training + trial.test if len(each.document.terms.terms)]
+    print(f"hF after {given.rounds * given.step} reviews, over {given.seeds} seeds")
+    print(
+        "| Start | At first | Random | Queue | Gain ± standard error | Reviews needed to reach random's accuracy "
+        "(95% interval) | Wrong listings: at first, random, queue |\n|---" + "|--:" * 6 + "|"
+    )
+    for start in given.start:
+        names = trial.names if start == "names" else None
+        runs = np.array([list(simulate(corpus, names, seed, given)) for seed in range(given.seeds)])
+        print(report(start, runs, given.step), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """A store's pages in the order for review, worked out once and then only filtered."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from classifiers.documents import CategoryPath
+from classifiers.documents import CategoryPath, Document, Terms
+from pipelines.corpus.documents import documents_of
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL
 from pipelines.db.tables import Digest, Inheritance, Listing, Page, Prediction, Review
@@ -37,10 +39,11 @@ def model_id(store: Store) -> str:
 
 
 def build_queue(store: Store) -> Queue:
-    """Reads no page's text. Without a model it has the categories and no pages."""
+    """Reads a bounded sample of the pages themselves. Without a model it has the categories and no pages."""
     model, pages, settled = model_id(store), store.count(Digest, {}), True
     known = {listing.path for rows in store.batches(Listing, 5000) for listing in rows}
-    known |= {path for rows in store.batches(Review, 5000) for row in rows for path in row.paths}
+    reviews = {row.key: row.paths for rows in store.batches(Review, 5000) for row in rows}
+    known |= {path for paths in reviews.values() for path in paths}
     known |= {row.path for row in stored_categories(store)}
     candidates = []
     if model:
@@ -50,9 +53,18 @@ def build_queue(store: Store) -> Queue:
             labels = labels_of(store, sites)
             for key, prediction in store.get(Prediction, sites).items():
                 settled &= prediction.model == model
-                candidates.append(Candidate(key, sites[key], *assess(labels[key], prediction.predicted, known)))
+                reason, urgency = assess(labels[key], prediction.predicted, known)
+                candidates.append(Candidate(key, sites[key], labels[key].source == "listed", reason, urgency))
     known |= {path for rows in store.batches(Inheritance, 5000) for row in rows for path in row.paths}
-    return Queue(model, pages, settled, in_order(candidates), frozenset(known))
+    return Queue(model, pages, settled, in_order(candidates, reviews, partial(_documents, store)), frozenset(known))
+
+
+def _documents(store: Store, keys: Sequence[str]) -> Iterator[Document]:
+    """One for each key. That of a page which has been removed is empty."""
+    for some in batched(keys, 100):
+        pages = store.get(Page, some)
+        found = dict(zip(pages, documents_of(store, list(pages.values())), strict=True))
+        yield from (found.get(key) or Document(key, "", "", "", Terms((), ())) for key in some)
 
 
 def _open(store: Store, rows: list[Digest], keys: list[str]) -> Iterator[Digest]:

@@ -5,7 +5,6 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
 from crawler.operations import labelling
 from crawler.web.jobs import JobRunner
@@ -21,7 +20,6 @@ from pipelines.options import Options
 from pipelines.remembered import options_for
 from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
-from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.reviewing.queue import build_queue
 from pipelines.stores.opening import open_store
 
@@ -39,16 +37,10 @@ def left_out(store):
     return {each["url"]: each["left_out"] for each in export_records(store, Selection(everything=True))}
 
 
-def test_misfiled_pages_come_before_uncertain_ones_and_sites_take_turns():
-    pages = [
-        ("agreed", "w", Labels((A,), "listed"), 0.9),
-        ("other site", "x", Labels(), 0.6),
-        ("second", "y", Labels(), 0.4),
-        ("unsure", "y", Labels(), 0.3),
-        ("misfiled", "z", Labels((B,), "listed"), 0.9),
-    ]
-    order = in_order(Candidate(key, site, *assess(labels, [Guess(A, p)], {A, B})) for key, site, labels, p in pages)
-    assert order == ["misfiled", "unsure", "other site", "second", "agreed"]
+def test_a_review_of_a_removed_page_does_not_stop_the_queue(store):
+    before = build_queue(store).keys
+    store.write([Review("http://gone.example/", (A,))])
+    assert sorted(build_queue(store).keys) == sorted(before)
 
 
 def test_a_junk_mark_frees_a_duplicate_teaches_nothing_and_survives_an_import(store, tmp_path):
