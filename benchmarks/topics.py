@@ -98,7 +98,7 @@ def measure(index: SearchIndex, keyword: str, on_subject: set[str], has_html: bo
     yield "least BM25: AUC", auc({url: -weight for url, weight in bm25.items()}, off_subject)
 
     # In a corpus of plain text, each page is given one picture. In HTML, a JPEG is taken for a photograph.
-    results = None if has_html else [(page, Image(f"{page.url}#picture", "")) for page in pages]
+    results = None if has_html else [(page, Image(f"{number}.jpg", "")) for number, page in enumerate(pages)]
     pictured = {page.url for page in pages if results or any(map(is_jpeg, page.images))}
     if pictured & on_subject:
         images = rank_images(index, keyword, results=results).images
