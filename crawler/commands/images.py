@@ -1,4 +1,5 @@
 import argparse
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -6,6 +7,7 @@ from classifiers.errors import ShiwakeError
 from crawler.cli.command import ShiwakeCommand
 from crawler.cli.terminal import show
 from crawler.reporting import counted, live, say
+from pipelines.workers.memory import collect_garbage_seldom
 
 if TYPE_CHECKING:
     from pipelines.images.ranking import Ranking
@@ -29,6 +31,8 @@ class Command(ShiwakeCommand):
         add("--alt-weight", type=float, metavar="WEIGHT", help="of alt text and captions (default 0.5)")
 
     def execute(self, opts: argparse.Namespace) -> None:
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # The matrices are too small to gain from threads.
+        collect_garbage_seldom()
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.formats.output import open_output
         from pipelines.images.gallery import render_gallery

@@ -1,4 +1,5 @@
 import argparse
+import os
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ class Command(ShiwakeCommand):
         add("--ask-pages", type=int, default=20, metavar="N", help="ask a remote source about so many pages (20)")
 
     def execute(self, opts: argparse.Namespace) -> None:
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # The matrices are too small to gain from threads.
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.search.index import SearchIndex
         from pipelines.unusual.query import Query
