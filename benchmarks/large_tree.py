@@ -23,7 +23,7 @@ from classifiers.names.queries import Name
 from classifiers.training import train
 from classifiers.tree import Tree, lineage
 
-MAX_MINUTES, MAX_GIGABYTES, MIN_RATE = 15, 4, 2000
+MAX_MINUTES, MAX_GIGABYTES, MIN_RATE = 7.6, 4, 500
 WORDS, TOPIC_WORDS, TOPIC_SHARE = 400_000, 60, 0.03
 
 

@@ -7,7 +7,7 @@ scikit-learn's sparse solvers take one target at a time, so the few lines of con
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, runs
+from classifiers.arrays import Floats, Indices, Sparse, dense_product, row_sizes, runs, strongest
 from classifiers.linear.gram import Gram
 
 TARGETS_PER_BLOCK = 64
@@ -18,44 +18,50 @@ INTERCEPT_SCALE = 0.1
 # Beyond this many pages, a block meets only its own, their closest rivals and a sample of the rest.
 ALL_PAGES_LIMIT = 20_000
 RIVALS_PER_TARGET = 128
-SAMPLED_PAGES = 5000
+# Rivals are found by this many of a target's heaviest terms, leaving out those on more than this share of pages.
+RIVAL_TERMS, COMMONEST_RIVAL_TERM = 100, 0.05
+SAMPLED_PAGES, SAMPLED_ITERATIONS = 5000, 8
 
 
 def fit_ridge(
     vectors: Sparse, targets: Sparse, importance: Floats, penalty: float, terms_per_target: int
 ) -> tuple[Sparse, Floats]:
     """Weights by target and term, and intercepts. `targets` has 1 in a target's row under its pages."""
-    weights, intercepts = [], []
-    all_pages = Gram(vectors) if vectors.shape[0] <= ALL_PAGES_LIMIT else None
+    weights, intercepts, total = [], [], vectors.shape[0]
+    sampler = _Sampler(vectors) if total > ALL_PAGES_LIMIT else None
+    all_pages, iterations = (None, SAMPLED_ITERATIONS) if sampler else (Gram(vectors), ITERATIONS)
     for block in runs(targets.shape[0], TARGETS_PER_BLOCK):
         wanted = targets[block]
-        rows, stands_for = _choose_pages(vectors, wanted)
+        rows, stands_for = sampler.choose(wanted) if sampler else (np.arange(total), np.ones(total))
         pages = all_pages or Gram(vectors[rows])
         slack = (penalty / (importance[rows] * stands_for)).astype(np.float32)
-        dual = _solve_dual(pages, wanted[:, rows].T.toarray(order="C"), slack[:, None])
+        dual = _solve_dual(pages, wanted[:, rows].T.toarray(order="C"), slack[:, None], iterations)
         weights.append(pages.strongest_sums(dual, terms_per_target * len(block)))
         intercepts.append(INTERCEPT_SCALE * dual.sum(axis=0))
     return sparse.vstack(weights, format="csr"), np.concatenate(intercepts)
 
 
-def _choose_pages(vectors: Sparse, wanted: Sparse) -> tuple[Indices, Floats]:
-    """The rows to fit on, and how many pages each stands for."""
-    total = vectors.shape[0]
-    if total <= ALL_PAGES_LIMIT:
-        return np.arange(total), np.ones(total)
-    likeness = (vectors @ (wanted @ vectors).T.toarray(order="C")).T
-    likeness[wanted.nonzero()] = -np.inf
-    rivals = np.argpartition(likeness, -RIVALS_PER_TARGET)[:, -RIVALS_PER_TARGET:]
-    stands_for = np.zeros(total)
-    stands_for[wanted.indices] = stands_for[rivals.ravel()] = 1
-    rest = np.flatnonzero(stands_for == 0)
-    sample = np.random.default_rng(0).permutation(rest)[:SAMPLED_PAGES]
-    stands_for[sample] = len(rest) / max(len(sample), 1)
-    rows = np.flatnonzero(stands_for)
-    return rows, stands_for[rows]
+class _Sampler:
+    def __init__(self, vectors: Sparse) -> None:
+        by_term = vectors.T.tocsr()
+        self._by_term = by_term[row_sizes(by_term) <= COMMONEST_RIVAL_TERM * vectors.shape[0]]
+        self._by_page = self._by_term.T.tocsr()
+
+    def choose(self, wanted: Sparse) -> tuple[Indices, Floats]:
+        """The rows to fit on, and how many pages each stands for."""
+        likeness = dense_product(strongest(wanted @ self._by_page, RIVAL_TERMS), self._by_term)
+        likeness[wanted.nonzero()] = -np.inf
+        rivals = np.argpartition(-likeness, RIVALS_PER_TARGET)[:, :RIVALS_PER_TARGET]
+        stands_for = np.zeros(wanted.shape[1])
+        stands_for[wanted.indices] = stands_for[rivals.ravel()] = 1
+        rest = np.flatnonzero(stands_for == 0)
+        sample = np.random.default_rng(0).permutation(rest)[:SAMPLED_PAGES]
+        stands_for[sample] = len(rest) / max(len(sample), 1)
+        rows = np.flatnonzero(stands_for)
+        return rows, stands_for[rows]
 
 
-def _solve_dual(pages: Gram, wanted: Floats, slack: Floats) -> Floats:
+def _solve_dual(pages: Gram, wanted: Floats, slack: Floats, iterations: int) -> Floats:
     """Solve (Gram matrix + INTERCEPT_SCALE + diag(slack)) @ dual = wanted, all columns in step."""
     inverse = 1 / (1 + slack)
 
@@ -70,7 +76,7 @@ def _solve_dual(pages: Gram, wanted: Floats, slack: Floats) -> Floats:
     dual, residual = np.zeros_like(wanted), wanted.copy()
     direction = precondition(residual)
     progress = dot(residual, direction)
-    for _ in range(ITERATIONS):
+    for _ in range(iterations):
         image = pages.times(direction) + INTERCEPT_SCALE * direction.sum(axis=0) + slack * direction
         step = progress / dot(direction, image)
         dual += step * direction

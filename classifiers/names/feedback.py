@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, row_lengths, runs, unit_rows
+from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, row_lengths, runs, strongest, unit_rows
 
 # A category with no examples takes this many unlabelled pages, and one with enough takes none.
 MOST_PAGES, ENOUGH_EXAMPLES = 50, 5
@@ -20,6 +20,7 @@ NAME_WEIGHT = 0.5
 RIVAL_WEIGHT = 0.7
 # Over the average page's likeness. Otherwise a word of boilerplate would bring in pages on any subject.
 LEAST_LEAD = 0.015
+PROFILE_TERMS = 500
 CELLS_AT_ONCE = 2_000_000
 NOWHERE = -1
 
@@ -56,7 +57,7 @@ class Feedback:
         members = sparse.csr_array((weights, (found, chosen[found])), shape=(len(chosen), categories))
         sums = (example_sums + members.T @ self.pages).tocsr()
         lengths = np.maximum(row_lengths(sums), 1e-6)
-        profiles = (NAME_WEIGHT * self.names + unit_rows(sums)).T.tocsr()
+        profiles = (NAME_WEIGHT * self.names + unit_rows(strongest(sums, PROFILE_TERMS))).T.tocsr()
         # A category of common words is somewhat like every page, and would take them all.
         usual = np.asarray(self.pages.sum(axis=0) @ profiles) / len(chosen)
         best, margins = [], []
