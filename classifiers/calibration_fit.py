@@ -30,8 +30,8 @@ class HeldOutScores:
     """The fold's `Model.companions`."""
 
 
-def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, view_scales: Sequence[float]) -> SoftmaxWeights:
-    scales = np.array(view_scales)
+def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, scales: Floats) -> SoftmaxWeights:
+    """`scales` says how far each view's weight may be expected to move."""
 
     def blend_at(steps: Floats) -> SoftmaxWeights:
         return SoftmaxWeights(

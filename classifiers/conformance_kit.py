@@ -10,12 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Document, Example, Terms
 from classifiers.plugin import TrainingSet
 from classifiers.tree import Tree
-from classifiers.vocabulary import Vocabulary
 
 # Real words, so that a pretrained model can pass too. Music is an inner category with pages of its own.
 TOPICS: dict[CategoryPath, str] = {
@@ -50,7 +48,7 @@ def directory(seed: int = 0) -> list[Example]:
 def lesson(examples: Sequence[Example], keep_text: bool) -> TrainingSet:
     """As in a fold, the tree has every category whether or not the examples do."""
     corpus, rows = ExampleMatrix.read(examples, keep_text), np.arange(len(examples))
-    pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
+    pages = corpus.batch(rows)
     return TrainingSet(Tree(TOPICS), pages, corpus.paths, corpus.sites)
 
 

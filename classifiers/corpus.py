@@ -3,19 +3,22 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Self
 
 import numpy as np
 
 from classifiers.arrays import Indices
+from classifiers.batch import Batch
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
+from classifiers.emphasis import Emphasis
 from classifiers.entry_pages import is_entry_page
 from classifiers.names.queries import Name, name_documents, standing
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.tree import Tree, most_specific
+from classifiers.vocabulary import Vocabulary
 
 MAX_VOCABULARY = 300_000
 FOLDS = 5
@@ -93,6 +96,13 @@ class ExampleMatrix:
     @property
     def inner_rows(self) -> Indices:
         return np.array(list(self.inherited), np.int64)
+
+    def under(self, emphasis: Emphasis) -> Self:
+        return replace(self, counts=self.counts.under(emphasis))
+
+    def batch(self, rows: Indices) -> Batch:
+        """With each term's rarity among these very rows."""
+        return Batch(self.counts, rows, Vocabulary.fit(self.terms, self.counts, rows))
 
     def truth(self, row: int) -> Sequence[CategoryPath]:
         return self.paths[row] or self.inherited.get(row, ())

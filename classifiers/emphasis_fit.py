@@ -10,12 +10,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from classifiers.arrays import Floats, Indices, dense_product
-from classifiers.batch import Batch
 from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.emphasis import Emphasis
 from classifiers.plugin import site_group_sizes
 from classifiers.tree import Tree
-from classifiers.vocabulary import Vocabulary
 
 MOST_PAGES = 1500
 PENALTY = 0.5
@@ -68,8 +66,7 @@ class _Trial:
 
     def _held_out(self, emphasis: Emphasis) -> Floats:
         corpus, rows = self._corpus, self._rows
-        counts = corpus.counts.under(emphasis)
-        vectors = Batch(counts, rows, Vocabulary.fit(corpus.terms, counts, rows)).features
+        vectors = corpus.under(emphasis).batch(rows).features
         gram, slack = dense_product(vectors, vectors.T.tocsr()), PENALTY * self.group_sizes**emphasis.site_discount
         scores = np.zeros_like(self._nodes)
         for fold in range(FOLDS):

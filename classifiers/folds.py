@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from classifiers.plugin import site_group_sizes
 
 # A calibration has a dozen parameters, so a sample is plenty.
 CALIBRATION_PAGES_PER_FOLD = 600
+# How freely one kind of page may move the weights, beside all kinds together.
+OWN_SAY = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,22 +55,22 @@ def hold_out_sites(
 
 
 def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Calibration:
-    start, scales = model.calibration.alone, model.plugin.view_weights
-    listed = _trials_by_context(corpus, [(fold, fold.rows) for fold in folds])
-    alone = fit_blend(listed[0], start, scales)
-    blends = alone, fit_blend(listed[1], alone, scales)
-    blended = [(blend, trial) for blend, trials in zip(blends, listed, strict=True) for trial in trials]
-    kinds, inner = [*listed], None
+    kinds = [*_trials_by_context(corpus, [(fold, fold.rows) for fold in folds])]
     if corpus.inherited:
-        deep = [fold.rows[fold.pages(corpus).is_inner] for fold in folds]
-        rows = [(fold, np.concatenate([fold.inner_rows, more])) for fold, more in zip(folds, deep, strict=True)]
+        rows = [(fold, np.concatenate([fold.inner_rows, fold.rows[fold.pages(corpus).is_inner]])) for fold in folds]
         kinds += _trials_by_context(corpus, rows)
-        inner = fit_blend(kinds[2], blends[0], scales), fit_blend(kinds[3], blends[1], scales)
+    # All kinds of page together set the weights, and each kind then adjusts them.
+    scales = np.array(model.plugin.view_weights)
+    common = fit_blend([*chain(*kinds)], model.calibration.alone, scales)
+    alone, with_links, *inner = (fit_blend(trials, common, OWN_SAY * scales) for trials in kinds)
+    blended = [(alone, trial) for trial in kinds[0]] + [(with_links, trial) for trial in kinds[1]]
     lost_share = LOST_SHARE_IF_SHOWN if len(corpus.unlabelled_rows) >= FEWEST_PAGES else LOST_SHARE
     # One site's pages are so alike that floors fitted to them would turn every other site away.
     evidence = [] if corpus.one_site else [[trial.evidence for trial in trials] for trials in kinds]
     floors = NoveltyThresholds.fit(evidence, alone.view_weights, lost_share)
-    return Calibration(*blends, fit_stretch(blended, model.tree), floors, inner)
+    return Calibration(
+        alone, with_links, fit_stretch(blended, model.tree), floors, (inner[0], inner[1]) if inner else None
+    )
 
 
 def _trials_by_context(

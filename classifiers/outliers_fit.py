@@ -9,12 +9,10 @@ from scipy import sparse
 from scipy.special import betaincinv
 
 from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, runs, strongest, unit_rows
-from classifiers.batch import Batch
 from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.linear.ridge import fit_ridge
 from classifiers.outliers import Outliers
 from classifiers.tree import Tree
-from classifiers.vocabulary import Vocabulary
 
 # The largest share of the tree's own pages to turn away is tried first.
 LOST_SHARES = (0.03, 0.02, 0.01)
@@ -37,8 +35,8 @@ def fit_outliers(corpus: ExampleMatrix, tree: Tree, labelled: Indices) -> Outlie
     if min(len(known), len(corpus.unlabelled_rows)) < FEWEST_PAGES or len(np.unique(corpus.folds[known])) < 2:
         return None
     rows = np.concatenate([known, corpus.unlabelled_rows])
-    vocabulary = Vocabulary.fit(corpus.terms, corpus.counts, rows)
-    vectors, folds = Batch(corpus.counts, rows, vocabulary).features, corpus.folds[rows]
+    batch = corpus.batch(rows)
+    vectors, folds = batch.features, corpus.folds[rows]
     paths = [corpus.truth(row) for row in rows]
     unlabelled = np.arange(len(rows)) >= len(known)
     importance = _importance(_nearest(vectors, tree.mark_categories(paths), folds), unlabelled)
@@ -67,7 +65,7 @@ def fit_outliers(corpus: ExampleMatrix, tree: Tree, labelled: Indices) -> Outlie
             cap = float(np.quantile(second[unlabelled], max(0, 1 - MOST_GROWTH * found)))
             threshold = max(passed_by(share, second), cap)
             untaught = tuple(np.flatnonzero(tree.mark_categories(corpus.paths).sum(axis=0) == 0).tolist())
-            return Outliers(vocabulary, weights[:, 0], threshold - float(intercepts[0]), untaught)
+            return Outliers(batch.vocabulary, weights[:, 0], threshold - float(intercepts[0]), untaught)
     return None
 
 

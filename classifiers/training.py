@@ -9,29 +9,22 @@ import numpy as np
 
 from classifiers.arrays import Indices
 from classifiers.batch import Batch
-from classifiers.calibration import Calibration
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath, Document, Example, Guess
 from classifiers.emphasis import Emphasis
 from classifiers.emphasis_fit import fit_emphasis
 from classifiers.errors import ShiwakeError
 from classifiers.folds import calibrate, hold_out_sites, predict_held_out
-from classifiers.languages import languages_of
 from classifiers.model import Model
-from classifiers.multi_label import count_companions
 from classifiers.names.queries import Name, standing
 from classifiers.novelty import NoveltyThresholds
+from classifiers.outliers import Outliers
 from classifiers.outliers_fit import fit_outliers
-from classifiers.plugin import TrainingSet
 from classifiers.policy import DEFAULT_POLICY, Policy
-from classifiers.pseudo_examples import starting_weights, with_pseudo_examples
 from classifiers.registry import find_classifier, read_options
-from classifiers.topics import Topics
+from classifiers.trainer import Trainer
 from classifiers.tree import Tree
 from classifiers.url_rules import check_rules
-from classifiers.vocabulary import Vocabulary
-
-MOST_TOPIC_PAGES = 8000
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,51 +78,23 @@ def train(
     # A plugin that reads the text may know any language and any word.
     reads_terms = not plugin.reads_text
     emphasis = fit_emphasis(corpus, labelled) if reads_terms else Emphasis()
-    corpus = replace(corpus, counts=corpus.counts.under(emphasis))
+    corpus = corpus.under(emphasis)
     outliers = fit_outliers(corpus, tree, labelled) if reads_terms and policy.none_of_these else None
-    spare = corpus.unlabelled_rows
-    if outliers and not outliers.spared:
-        spare = spare[~outliers.among(Batch(corpus.counts, spare, outliers.vocabulary))]
-    spare = np.concatenate([spare, corpus.inner_rows])
-    taught = set(chain(*corpus.paths))
-    bare_names = [names[path].text for path in corpus.named if names and path in names and path not in taught]
-    topics = _topics(corpus) if plugin.reads_topics else Topics.none()
-    pseudo = plugin.pseudo_examples if corpus.named else None
-    unfitted = Calibration.unfitted(starting_weights(pseudo, tree) if pseudo else plugin.view_weights)
-
-    def fit(rows: Indices, unlabelled_rows: Indices) -> Model:
-        paths = [corpus.paths[row] for row in rows]
-        if pseudo:
-            lesson = with_pseudo_examples(corpus, tree, rows, unlabelled_rows)
-        else:
-            pages = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
-            lesson = TrainingSet(tree, pages, paths, corpus.sites[rows])
-        return Model(
-            classifier=classifier,
-            plugin=plugin.train(replace(lesson, topics=topics, emphasis=emphasis), plugin_options),
-            tree=tree,
-            category_sizes=np.bincount(tree.mark_categories(lesson.paths).indices, minlength=len(tree.categories)),
-            vocabulary=lesson.pages.vocabulary,
-            calibration=unfitted,
-            companions=count_companions(tree, paths),
-            emphasis=emphasis,
-            languages=languages_of(lesson.pages, bare_names) if reads_terms else (),
-            policy=policy,
-            analysis=analysis,
-        )
-
-    model = fit(labelled, spare)
-    folds = list(islice(hold_out_sites(corpus, labelled, spare, fit), 1 if quick else None))
+    trainer = Trainer(classifier, plugin_options, corpus, tree, emphasis, policy)
+    candidates = _candidates(corpus, outliers)
+    model = trainer.fit(labelled, candidates)
+    folds = list(islice(hold_out_sites(corpus, labelled, candidates, trainer.fit), 1 if quick else None))
     calibration = calibrate(corpus, folds, model)
-    if pseudo and not calibration.floors and pseudo.cosine_views:
-        floors = NoveltyThresholds.on_cosine(pseudo.cosine_views, len(plugin.view_weights))
+    if trainer.pseudo and not calibration.floors and trainer.pseudo.cosine_views:
+        floors = NoveltyThresholds.on_cosine(trainer.pseudo.cosine_views, len(plugin.view_weights))
         calibration = msgspec.structs.replace(calibration, floors=floors)
     held_out = [] if quick else predict_held_out(corpus, folds, calibration)
-    return Training(replace(model, calibration=calibration, outliers=outliers), held_out)
+    return Training(replace(model, calibration=calibration, outliers=outliers, analysis=analysis), held_out)
 
 
-def _topics(corpus: ExampleMatrix) -> Topics:
-    """They read no label, so the folds share them."""
-    pages = np.concatenate([corpus.page_rows, corpus.unlabelled_rows, corpus.inner_rows])
-    rows = np.sort(np.random.default_rng(0).permutation(pages)[:MOST_TOPIC_PAGES])
-    return Topics.fit(Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows)).features)
+def _candidates(corpus: ExampleMatrix, outliers: Outliers | None) -> Indices:
+    """The rows that may become pseudo-examples. Outliers stay where they may be of a category with no examples."""
+    rows = corpus.unlabelled_rows
+    if outliers and not outliers.spared:
+        rows = rows[~outliers.among(Batch(corpus.counts, rows, outliers.vocabulary))]
+    return np.concatenate([rows, corpus.inner_rows])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Self
 
-import msgspec
+import msgspecfrom itertools import product
+
 import numpy as np
 from msgspec.structs import asdict
 
@@ -149,7 +150,8 @@ def _try_out(name: str, model: Model) -> None:
     """Parts that are each sound may not fit together. That must show now, and not in the middle of a crawl."""
     terms = model.vocabulary.terms[1:20]
     known = Terms(terms, [1.0] * len(terms))
-    pages = [Document("http://a.invalid/", "a.invalid", "a", "a", known, linked) for linked in ((), (known,))]
+    kinds = product(("http://a.invalid/", "http://a.invalid/inner"), ((), (known,)))
+    pages = [Document(url, "a.invalid", "a", "a", known, linked) for url, linked in kinds]
     try:
         with np.errstate(all="ignore"):
             is_sound = bool(np.isfinite(model.probabilities(pages)).all())

@@ -123,7 +123,7 @@ class Linear(Classifier[LinearOptions]):
         bayes -= row_sums(vectors)[:, None] * self._bayes_costs
         own, parent, top, second = (ridge.take(view, axis=1) for view in self._targets.views)
         lead = dense_product(pages.lead_vectors, self._lead_weights)
-        name, shared = np.split(dense_product(vectors, self._name_weights), 2, axis=1)
+        name, shared = np.split(np.abs(dense_product(vectors, self._name_weights)), 2, axis=1)
         topical = self._topics.of(vectors) @ self._topic_centroids.T
         topics = (topical.take(view, axis=1) for view in self._targets.views[[0, 2]])
         root = np.sqrt(np.maximum(own, 0) + ROOT_OFFSET)

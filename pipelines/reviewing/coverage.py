@@ -6,10 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from classifiers.arrays import Floats, Indices, Sparse, dense_product, row_sizes
-from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import Document, Example
-from classifiers.vocabulary import Vocabulary
 
 # A smaller gain is rounding error.
 _LEAST_GAIN = 1e-4
@@ -23,7 +21,7 @@ def representatives(documents: Iterable[Document], sites: Sequence[str], doubts:
     """
     corpus = ExampleMatrix.read((Example(document, ()) for document in documents), keep_text=False)
     rows, total = corpus.page_rows, len(doubts)
-    batch = Batch(corpus.counts, rows, Vocabulary.fit(corpus.terms, corpus.counts, rows))
+    batch = corpus.batch(rows)
     similarities = _similarities(batch.features, total)
     # As in training, a site's n pages count as the root of n.
     sizes = Counter(sites)

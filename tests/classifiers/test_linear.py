@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from classifiers.arrays import strongest, unit_rows
 from classifiers.documents import Example
 from classifiers.linear import gram, ridge
+from classifiers.names.queries import Name
 from classifiers.training import train
-from tests.classifiers.samples import directory, listings, page, paths_of, words_about
+from tests.classifiers.samples import JAZZ, JUDO, LEAVES, directory, listings, page, paths_of, topic, words_about
 
 
 def test_the_solver_agrees_with_the_closed_form(monkeypatch):
@@ -54,3 +57,26 @@ def test_the_parts_of_an_unseen_name_count():
     model = train(directory() + named).model
     pages = [page(["filler1"], title="青葉寺"), page(["filler1"], title="青葉駅")]
     assert paths_of(model.predict(pages)) == [[("寺",)], [("駅",)]]
+
+
+def test_the_opening_words_and_the_address_tell_pages_apart_whose_terms_do_not():
+    def same_terms(number, **fields):
+        return replace(page(words_about(JAZZ, seed=number), f"{fields}{number}.example"), **fields)
+
+    for name, values in (
+        ("text", ("Who we are", "How to do it")),
+        ("url", ("http://a.jp/about/", "http://a.jp/manual/")),
+    ):
+        kinds = dict(zip((JAZZ, JUDO), values, strict=True))
+        examples = [Example(same_terms(n, **{name: kinds[path]}), (path,)) for path in kinds for n in range(15)]
+        model = train(examples).model
+        assert paths_of(model.predict([same_terms(99, **{name: value}) for value in values])) == [[JAZZ], [JUDO]]
+
+
+def test_unlabelled_pages_carry_a_category_over_to_words_that_no_example_has():
+    examples = [Example(page(topic(path)[n : n + 3], f"{path}{n}"), (path,)) for path in LEAVES for n in range(3)]
+    crawl = [page(words_about(path, seed=n), f"{path}{n}.unlabelled") for path in LEAVES for n in range(12)]
+    unseen = [page(topic(path)[6:]) for path in LEAVES]
+    names = {path: Name("", []) for path in LEAVES}
+    assert paths_of(train(examples, names=names, unlabelled=crawl).model.predict(unseen)) == [[path] for path in LEAVES]
+    assert paths_of(train(examples, names=names).model.predict(unseen)) == [[]] * 4
