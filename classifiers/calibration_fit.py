@@ -49,7 +49,8 @@ def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, scales: Fl
         return total / pages, gradient / pages
 
     pages = 1 + sum(float(trial.importance.sum()) for trial in trials)
-    bounds = [(None, None)] * (len(scales) + 1) + [(-3, 3)]
+    # No weight goes below zero, so more evidence for a category never counts against it.
+    bounds = [*((least, None) for least in -np.array(start.view_weights) / scales), (None, None), (-3, 3)]
     found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5, "maxiter": 50})
     return blend_at(found.x)
 

@@ -46,7 +46,7 @@ class TrainingSet:
     names: Batch | None = None
     """Where there are pseudo-examples, a row for the name of each of `tree.categories`."""
     guessed: Flags | None = None
-    """Where there are pseudo-examples, whether each row's category is only a guess, which must not be learnt by heart."""
+    """Where there are pseudo-examples, whether each row's category is a guess, not to be learnt by heart."""
     topics: Topics = field(default_factory=Topics.none)
     """Those of the labelled and the unlabelled pages, for a plugin that `reads_topics`."""
     emphasis: Emphasis = field(default_factory=Emphasis)

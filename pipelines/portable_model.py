@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import product
 from typing import Any, Self
 
-import msgspecfrom itertools import product
-
+import msgspec
 import numpy as np
 from msgspec.structs import asdict
 

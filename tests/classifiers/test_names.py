@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from classifiers import training
+from classifiers import trainer
 from classifiers.evaluation import evaluate
 from classifiers.model import Model
 from classifiers.names.queries import Name
@@ -72,14 +72,14 @@ def test_the_first_example_has_a_held_out_prediction():
 
 
 def test_no_fold_reads_the_unlabelled_pages_of_the_sites_that_it_tests(monkeypatch):
-    examples, real, sites = directory(5), training.with_pseudo_examples, []
+    examples, real, sites = directory(5), trainer.with_pseudo_examples, []
     inner = [replace(each.document, url=each.document.url + "more") for each in examples]
 
     def spy(corpus, tree, labelled, unlabelled):
         sites.append((set(corpus.sites[labelled]), set(corpus.sites[unlabelled])))
         return real(corpus, tree, labelled, unlabelled)
 
-    monkeypatch.setattr(training, "with_pseudo_examples", spy)
+    monkeypatch.setattr(trainer, "with_pseudo_examples", spy)
     evaluate(examples, folds=2, names=NAMES, unlabelled=inner)
     assert len(sites) > 2
     assert all(labelled == unlabelled for labelled, unlabelled in sites)

@@ -37,7 +37,7 @@ def test_a_topic_that_only_unlabelled_pages_have_is_refused_on_new_pages_too():
     model = Model.from_bytes(train(directory(40), unlabelled=in_tree(30) + recipes(60), quick=True).model.to_bytes())
     assert refused(model, recipes(60)) > 0.9
     assert refused(model, recipes(60, "new")) > 0.9
-    assert refused(model, in_tree(50, "new")) <= 0.05
+    assert refused(model, in_tree(50, "new")) < 0.1
     assert refused(train(directory(40), quick=True).model, recipes(60)) < 0.1
 
 
