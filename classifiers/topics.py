@@ -8,14 +8,14 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from scipy.linalg import qr, svd
 
 from classifiers.arrays import Floats, Indices, Sparse
+from classifiers.decomposition import leading_directions
 
 MOST_TOPICS, MOST_TERMS = 150, 20_000
 # With fewer pages for each, a topic would describe one page.
 PAGES_PER_TOPIC = 8
-SPARE_DIRECTIONS, POWER_ITERATIONS = 10, 2
+POWER_ITERATIONS = 3
 
 
 class SavedTopics(msgspec.Struct, frozen=True):
@@ -38,10 +38,12 @@ class Topics:
         count = min(MOST_TOPICS, vectors.shape[0] // PAGES_PER_TOPIC, len(columns))
         if not count:
             return cls.none()
-        strengths, directions = _leading_directions(vectors[:, columns], count)
-        kept = strengths > 1e-3 * strengths[0]
-        # Dividing evens out the topics: the first few are mostly common words. It is rounded as it will be saved.
-        loadings = (directions[kept].T / np.sqrt(strengths[kept])).astype(np.float16)
+        common = vectors[:, columns]
+        variances, directions = leading_directions(common, count, POWER_ITERATIONS)
+        kept = variances > 1e-5 * variances[0]
+        # Right singular vectors over the roots of their values. That evens out the topics, of which the first few are
+        # mostly common words. They are rounded as they will be saved.
+        loadings = (common.T @ (directions[:, kept] * variances[kept] ** -0.75)).astype(np.float16)
         return cls(columns, np.ascontiguousarray(loadings, np.float32))
 
     @classmethod
@@ -64,12 +66,3 @@ class Topics:
 
 def unit_dense_rows(rows: Floats) -> Floats:
     return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9), np.float32)
-
-
-def _leading_directions(vectors: Sparse, count: int) -> tuple[Floats, Floats]:
-    """Singular values and right vectors by random projection. SciPy's exact `svds` takes several times as long."""
-    basis = np.random.default_rng(0).standard_normal((vectors.shape[0], count + SPARE_DIRECTIONS), np.float32)
-    for _ in range(POWER_ITERATIONS + 1):
-        basis = qr(vectors @ (vectors.T @ basis), mode="economic")[0]
-    directions, strengths, _ = svd(vectors.T @ basis, full_matrices=False)
-    return strengths[:count], directions.T[:count]

@@ -8,12 +8,13 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.decomposition import leading_directions
 from pipelines.db.tables import PageTerms
 
 Floats = NDArray[np.float64]
 Float = TypeVar("Float", np.float32, np.float64)
 
-_DIMENSIONS, _SPARE_DIMENSIONS, _POWER_ITERATIONS = 50, 10, 4
+_DIMENSIONS, _POWER_ITERATIONS = 50, 4
 _MOST_TERMS, _SITE_WEIGHT = 1500, 4
 
 
@@ -36,14 +37,10 @@ def tf_idf(pages: Sequence[PageTerms], without: Collection[str]) -> NDArray[np.f
 
 def latent_vectors(matrix: NDArray[np.float32]) -> Floats:
     """The rows in the main directions of a randomised SVD, at unit length."""
-    basis = np.random.default_rng(0).standard_normal((len(matrix), _DIMENSIONS + _SPARE_DIMENSIONS), np.float32)
-    for _ in range(_POWER_ITERATIONS):
-        basis = np.linalg.qr(matrix @ (matrix.T @ basis)).Q
-    projected = matrix.T @ basis
-    variances, directions = np.linalg.eigh((projected.T @ projected).astype(np.float64))
+    variances, directions = leading_directions(matrix, _DIMENSIONS, _POWER_ITERATIONS)
     # Directions fade out towards the cut, so it matters little where that is.
-    noise = variances[-_DIMENSIONS] if len(variances) > _DIMENSIONS else 0
-    return _unit(basis @ directions * np.sqrt(np.maximum(variances - noise, 0)))
+    noise = variances[-1] if len(matrix) > _DIMENSIONS else 0
+    return _unit(directions * np.sqrt(np.maximum(variances - noise, 0)))
 
 
 def in_site_context(vectors: Floats, sites: Sequence[str]) -> Floats:
