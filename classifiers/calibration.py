@@ -5,11 +5,12 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Floats
+from classifiers.arrays import Floats, Sparse
 from classifiers.batch import Batch
 from classifiers.evidence import Evidence
-from classifiers.multi_label import MultiLabelScaling
+from classifiers.multi_label import MultiLabelScaling, logistic, signs_of
 from classifiers.novelty import NoveltyThresholds
+from classifiers.tree import Tree
 
 RULED_OUT = -1e4
 
@@ -36,6 +37,20 @@ class SoftmaxWeights(msgspec.Struct, frozen=True):
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
+class BetaCorrection(msgspec.Struct, frozen=True):
+    """Beta calibration (Kull and others, 2017). A softmax is too sure of its surest pages, and not of the middling."""
+
+    slopes: tuple[float, float]
+    offset: float
+
+    @staticmethod
+    def signs(probabilities: Floats) -> Floats:
+        return np.stack([np.log(np.maximum(probabilities, 1e-30)), -np.log(np.maximum(1 - probabilities, 1e-4))])
+
+    def apply(self, probabilities: Floats) -> Floats:
+        return logistic(self.slopes, self.offset, self.signs(probabilities))
+
+
 class Calibration(msgspec.Struct, frozen=True):
     """Link context changes how scores are spread, so pages with and without it are calibrated apart."""
 
@@ -47,6 +62,7 @@ class Calibration(msgspec.Struct, frozen=True):
     """For "none of these"; only where enough pages of other sites were held out."""
     inner: tuple[SoftmaxWeights, SoftmaxWeights] | None = None
     """The first two again for inner pages, where labelled sites have some."""
+    correction: BetaCorrection | None = None
 
     @classmethod
     def unfitted(cls, view_weights: tuple[float, ...]) -> Self:
@@ -63,3 +79,10 @@ class Calibration(msgspec.Struct, frozen=True):
         for kind in np.unique(kinds):
             shares[kinds == kind] = blends[kind].shares(evidence)[kinds == kind]
         return shares
+
+    def probabilities(self, shares: Floats, evidence: Evidence, companions: Sparse, tree: Tree) -> Floats:
+        """From the categories' shares, a column for each node."""
+        rough = (
+            self.stretch.apply(signs_of(shares, evidence, companions, tree)) if self.stretch else tree.sum_up(shares)
+        )
+        return self.correction.apply(rough) if self.correction else rough

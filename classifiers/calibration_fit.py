@@ -11,10 +11,13 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifiers.arrays import Floats, Sparse
-from classifiers.calibration import SoftmaxWeights
+from classifiers.calibration import BetaCorrection, Calibration, SoftmaxWeights
 from classifiers.evidence import Evidence
 from classifiers.multi_label import MultiLabelScaling, signs_of
 from classifiers.tree import Tree
+
+# The correction is for the nodes that may be accepted.
+LEAST_CORRECTED, CORRECTION_PRIOR = 0.2, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,16 +87,39 @@ def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: T
         contenders = tree.sum_up(shares) > 1e-4
         sign_parts.append(signs_of(shares, trial.evidence, trial.companions, tree)[:, contenders])
         truth_parts.append(tree.sum_up(trial.truth)[contenders])
-    signs, right = np.hstack(sign_parts, dtype=float), np.concatenate(truth_parts)
-    start = np.eye(len(signs))[0]
+    signs, right = np.hstack(sign_parts), np.concatenate(truth_parts)
+    return MultiLabelScaling(*_fit_logistic(signs, right, np.ones(len(right)), np.eye(len(signs))[0], 1))
+
+
+def fit_correction(
+    blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], rough: Calibration, tree: Tree
+) -> BetaCorrection | None:
+    parts = []
+    for blend, trial in blended:
+        probabilities = rough.probabilities(blend.shares(trial.evidence), trial.evidence, trial.companions, tree)
+        cells = np.nonzero(probabilities > LEAST_CORRECTED)
+        parts.append((probabilities[cells], tree.sum_up(trial.truth)[cells], trial.importance[cells[0]]))
+    if not parts:
+        return None
+    probabilities, right, importance = map(np.concatenate, zip(*parts, strict=True))
+    (low, high), offset = _fit_logistic(
+        BetaCorrection.signs(probabilities), right, importance, np.ones(2), CORRECTION_PRIOR
+    )
+    return BetaCorrection((low, high), offset)
+
+
+def _fit_logistic(
+    signs: Floats, right: Floats, importance: Floats, start: Floats, prior: float
+) -> tuple[tuple[float, ...], float]:
+    """Slopes and an offset. The slopes stay positive, so that a child is never likelier than its parent."""
+    signs = signs.astype(float)
 
     def loss(steps: Floats) -> tuple[float, Floats]:
         logits = (start + steps[:-1]) @ signs + steps[-1]
-        excess = expit(logits) - right
-        total = (np.logaddexp(0, logits) - right * logits).sum() + steps @ steps / 2
-        return float(total), steps + np.append(signs @ excess, excess.sum())
+        excess = (expit(logits) - right) * importance
+        total = importance @ (np.logaddexp(0, logits) - right * logits) + prior * steps @ steps / 2
+        return float(total), prior * steps + np.append(signs @ excess, excess.sum())
 
-    # The slopes stay positive, so that a child is never likelier than its parent.
-    bounds = [(-0.9, None), *[(0, None)] * (len(start) - 1), (None, None)]
+    bounds = [*((-0.9 * slope, None) for slope in start), (None, None)]
     steps = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    return MultiLabelScaling(tuple((start + steps[:-1]).tolist()), float(steps[-1]))
+    return tuple((start + steps[:-1]).tolist()), float(steps[-1])

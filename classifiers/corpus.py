@@ -14,7 +14,7 @@ from classifiers.batch import Batch
 from classifiers.counting import Counts, CountsBuilder
 from classifiers.documents import CategoryPath, Document, Example
 from classifiers.emphasis import Emphasis
-from classifiers.entry_pages import is_entry_page
+from classifiers.entry_pages import folder_of, path_of
 from classifiers.names.queries import Name, name_documents, standing
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.tree import Tree, most_specific
@@ -41,7 +41,7 @@ class ExampleMatrix:
     """Whether every label is on one site. Each address then counts as a site, so that some can be held out."""
     unlabelled_rows: Indices
     inherited: Mapping[int, Sequence[CategoryPath]]
-    """By row, the other unlabelled pages: those of a site whose entry page is labelled, with that page's categories."""
+    """By row, the other unlabelled pages: those below a labelled front page, with that page's categories."""
     name_rows: Indices
     named: Sequence[CategoryPath]
     """The category of each of `name_rows`: all those that have examples or names, sorted."""
@@ -81,8 +81,7 @@ class ExampleMatrix:
         terms = [seen[number] for number in kept]
         one_site = len({site for site, each in zip(sites, paths, strict=True) if each}) == 1
         groups = _number_sites(counts.urls if one_site else sites, paths)
-        whole_sites = {} if one_site else _whole_sites(sites, counts.urls, paths)
-        inherited = {row: whole_sites[sites[row]] for row in added.tolist() if sites[row] in whole_sites}
+        inherited = {} if one_site else _inherited(added, sites, counts.urls, paths)
         others = np.setdiff1d(added, list(inherited))
         return cls(
             terms, counts, paths, groups, np.array(page_rows, np.int32), one_site, others, inherited, name_rows, named
@@ -108,14 +107,19 @@ class ExampleMatrix:
         return self.paths[row] or self.inherited.get(row, ())
 
 
-def _whole_sites(
-    sites: Sequence[str], urls: Sequence[str], paths: Sequence[Sequence[CategoryPath]]
-) -> dict[str, Sequence[CategoryPath]]:
-    """The categories of each site whose entry page is labelled, unless another of its pages is labelled otherwise."""
-    labelled = [(site, url, each) for site, url, each in zip(sites, urls, paths, strict=True) if each]
-    entries = {site: each for site, url, each in labelled if is_entry_page(url)}
-    mixed = {site for site, _, each in labelled if entries.get(site, each) != each}
-    return {site: each for site, each in entries.items() if site not in mixed}
+def _inherited(
+    rows: Indices, sites: Sequence[str], urls: Sequence[str], paths: Sequence[Sequence[CategoryPath]]
+) -> dict[int, Sequence[CategoryPath]]:
+    """The categories of the rows below a labelled front page, unless its site's pages are labelled in different ways."""
+    labelled = [(site, folder_of(url), each) for site, url, each in zip(sites, urls, paths, strict=True) if each]
+    opinions = {site: each for site, _, each in labelled}
+    mixed = {site for site, _, each in labelled if opinions[site] != each}
+    folders: defaultdict[str, list[str]] = defaultdict(list)
+    for site, folder, _ in labelled:
+        if folder and site not in mixed:
+            folders[site].append(folder)
+    below = (row for row in rows.tolist() if path_of(urls[row]).startswith(tuple(folders.get(sites[row], ()))))
+    return {row: opinions[sites[row]] for row in below}
 
 
 def _named(names: Mapping[CategoryPath, Name], paths: Sequence[Sequence[CategoryPath]]) -> Sequence[CategoryPath]:

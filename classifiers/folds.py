@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import msgspec
 import numpy as np
 
 from classifiers.arrays import Flags, Indices
 from classifiers.batch import Batch
 from classifiers.calibration import Calibration
-from classifiers.calibration_fit import HeldOutScores, fit_blend, fit_stretch
+from classifiers.calibration_fit import HeldOutScores, fit_blend, fit_correction, fit_stretch
 from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.documents import Guess
 from classifiers.evidence import Evidence
@@ -62,15 +63,17 @@ def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Cal
     # All kinds of page together set the weights, and each kind then adjusts them.
     scales = np.array(model.plugin.view_weights)
     common = fit_blend([*chain(*kinds)], model.calibration.alone, scales)
-    alone, with_links, *inner = (fit_blend(trials, common, OWN_SAY * scales) for trials in kinds)
-    blended = [(alone, trial) for trial in kinds[0]] + [(with_links, trial) for trial in kinds[1]]
+    blends = [fit_blend(trials, common, OWN_SAY * scales) for trials in kinds]
+    blended = [(blend, trial) for blend, trials in zip(blends, kinds, strict=True) for trial in trials]
+    alone, with_links, *inner = blends
     lost_share = LOST_SHARE_IF_SHOWN if len(corpus.unlabelled_rows) >= FEWEST_PAGES else LOST_SHARE
     # One site's pages are so alike that floors fitted to them would turn every other site away.
     evidence = [] if corpus.one_site else [[trial.evidence for trial in trials] for trials in kinds]
     floors = NoveltyThresholds.fit(evidence, alone.view_weights, lost_share)
-    return Calibration(
+    rough = Calibration(
         alone, with_links, fit_stretch(blended, model.tree), floors, (inner[0], inner[1]) if inner else None
     )
+    return msgspec.structs.replace(rough, correction=fit_correction(blended, rough, model.tree))
 
 
 def _trials_by_context(

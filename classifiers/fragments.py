@@ -6,6 +6,7 @@ from collections import Counter
 from urllib.parse import unquote
 
 from classifiers.documents import Document, Terms
+from classifiers.entry_pages import path_of
 
 MAX_TITLE_LENGTH = 100
 LEAD_LENGTH = 200
@@ -30,7 +31,7 @@ def title_fragments(title: str) -> Terms:
 
 def lead_fragments(page: Document) -> Terms:
     """Of the text's opening and the address's path, which tell what kind of page it is. Function words stay in."""
-    path = unquote("".join(page.url.split("/", 3)[3:]))[:MAX_PATH_LENGTH]
+    path = unquote(path_of(page.url))[:MAX_PATH_LENGTH]
     fragments: Counter[str] = Counter()
     for mark, text in (LEAD_MARK, page.text[:LEAD_LENGTH]), (PATH_MARK, _DIGITS.sub("0", path)):
         fragments.update(map(mark.__add__, _FRAGMENT.findall(f" {' '.join(_words(text))} ")))

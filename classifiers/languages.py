@@ -13,7 +13,7 @@ from classifiers.batch import Batch
 UNDETERMINED = "und"
 # A text with fewer distinct terms is now and then given the wrong language.
 SURE_TERMS = 30
-LEAST_SHARE, LEAST_SURE_PAGES = 0.02, 20
+LEAST_SHARE, LEAST_SURE_PAGES = 0.02, 5
 # A short text is spared if the model knows this much of it.
 FAMILIAR_COVERAGE = 0.6
 _SCRIPTS = {"en": re.compile("[A-Za-z]"), "ja": re.compile("[ぁ-ヿ一-鿿]")}

@@ -18,7 +18,7 @@ from classifiers.errors import DamagedModel, ShiwakeError
 from classifiers.evidence import Evidence
 from classifiers.languages import in_other_language
 from classifiers.model_file import seal, unseal
-from classifiers.multi_label import count_companions, signs_of
+from classifiers.multi_label import count_companions
 from classifiers.outliers import Outliers, SavedOutliers
 from classifiers.plugin import Classifier
 from classifiers.policy import DEFAULT_POLICY, Policy
@@ -102,18 +102,15 @@ class Model:
         """The plugin's scores, and each node's share and probability."""
         evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
         shares = self.calibration.shares(evidence, pages)
-        probabilities = by_node = self.tree.sum_up(shares)
-        if stretch := self.calibration.stretch:
-            probabilities = stretch.apply(signs_of(shares, evidence, self.companions, self.tree))
-        return evidence, by_node, probabilities
+        probabilities = self.calibration.probabilities(shares, evidence, self.companions, self.tree)
+        return evidence, self.tree.sum_up(shares), probabilities
 
     def _belongs_nowhere(self, pages: Batch, evidence: Evidence) -> Flags:
         nowhere = in_other_language(pages, self.languages)
         if self.calibration.floors:
             nowhere |= self.calibration.floors.foreign(evidence)
         if self.outliers:
-            best = self.calibration.shares(evidence, pages).argmax(axis=1) if self.outliers.spared else -1
-            nowhere |= self.outliers.among(pages) & ~np.isin(best, self.outliers.spared)
+            nowhere |= self.outliers.among(pages) & ~self.outliers.spares(self.calibration.shares(evidence, pages))
         return nowhere
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
@@ -165,7 +162,7 @@ class Model:
             vocabulary = Vocabulary(saved.terms, unpack(saved.rarity, len(saved.terms)))
             plugin = find_classifier(saved.classifier).from_bytes(saved.plugin, tree)
             companions = saved.companions.unpack() if saved.companions else count_companions(tree, [])
-            outliers = Outliers.restore(saved.outliers, vocabulary) if saved.outliers else None
+            outliers = Outliers.restore(saved.outliers, vocabulary, len(sizes)) if saved.outliers else None
         except (ValueError, OverflowError, RecursionError, msgspec.DecodeError) as error:
             raise DamagedModel from error
         return cls(

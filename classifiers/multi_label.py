@@ -50,5 +50,9 @@ class MultiLabelScaling(msgspec.Struct, frozen=True):
     offset: float
 
     def apply(self, signs: Floats) -> Floats:
-        logits = np.tensordot(np.array(self.slopes, np.float32), signs[: len(self.slopes)], 1) + self.offset
-        return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 80))))
+        return logistic(self.slopes, self.offset, signs[: len(self.slopes)])
+
+
+def logistic(slopes: Sequence[float], offset: float, signs: Floats) -> Floats:
+    logits = np.tensordot(np.array(slopes, np.float32), signs, 1) + offset
+    return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 80))))

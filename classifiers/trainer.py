@@ -46,6 +46,8 @@ class Trainer:
             for row, path in zip(corpus.name_rows, corpus.named, strict=True)
             if path not in taught
         ]
+        # A page in another language may be guessed for a stray word.
+        sure = examples.pages.take(np.arange(len(labelled) or len(examples.pages)))
         return Model(
             classifier=self._classifier,
             plugin=plugin.train(replace(examples, topics=self._topics, emphasis=self._emphasis), self._options),
@@ -57,7 +59,7 @@ class Trainer:
             ),
             companions=count_companions(tree, paths),
             emphasis=self._emphasis,
-            languages=() if plugin.reads_text else languages_of(examples.pages, bare),
+            languages=() if plugin.reads_text else languages_of(sure, bare),
             policy=self._policy,
         )
 

@@ -95,6 +95,6 @@ def train(
 def _candidates(corpus: ExampleMatrix, outliers: Outliers | None) -> Indices:
     """The rows that may become pseudo-examples. Outliers stay where they may be of a category with no examples."""
     rows = corpus.unlabelled_rows
-    if outliers and not outliers.spared:
+    if outliers and outliers.sparing.all():
         rows = rows[~outliers.among(Batch(corpus.counts, rows, outliers.vocabulary))]
     return np.concatenate([rows, corpus.inner_rows])

@@ -1,7 +1,6 @@
 """A bounded sample of the pages that nobody has labelled, spread over as many sites as possible."""
 
 import heapq
-import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -11,6 +10,7 @@ from pipelines.corpus.documents import documents_of, labelled_keys, site_group_n
 from pipelines.db.contract import Store
 from pipelines.db.tables import Digest, Page, UrlRecord
 from pipelines.duplicates import unusable
+from pipelines.lots import lot
 from pipelines.workers.parallel import batched
 
 MOST_PAGES = 5000
@@ -39,7 +39,7 @@ def unlabelled_sample(store: Store) -> Iterator[Document]:
 def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[str, str]]]:
     """Sites are drawn by a hash, so the sample is the same on every run."""
     sites = (site for (site,) in store.tally(Digest, {}, ("site",)))
-    drawn = heapq.nsmallest(MOST_PAGES + len(labelled), sites, _lot)
+    drawn = heapq.nsmallest(MOST_PAGES + len(labelled), sites, lot)
     found: dict[str, list[tuple[int, int, str]]] = {site: [] for site in drawn}
     for batch in store.batches(Digest, 2000):
         rows = [row for row in batch if row.site in found and row.key not in labelled]
@@ -55,8 +55,4 @@ def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[st
 def _entry_first(pages: list[tuple[int, int, str]]) -> list[str]:
     """The shallowest page with the shortest address, and then the others as chance has it."""
     entry = min(pages)[-1]
-    return heapq.nsmallest(MOST_PAGES, (key for *_, key in pages), lambda key: (key != entry, _lot(key)))
-
-
-def _lot(name: str) -> tuple[int, str]:
-    return zlib.crc32(name.encode(errors="replace")), name
+    return heapq.nsmallest(MOST_PAGES, (key for *_, key in pages), lambda key: (key != entry, lot(key)))

@@ -1,7 +1,6 @@
 """The labels of pages, worked out from the listings each time, so that they cannot fall out of step."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from classifiers.documents import CategoryPath
+from classifiers.entry_pages import FRONT_PAGE
 from pipelines.db.contract import Store
 from pipelines.db.tables import Category, Inheritance, Listing, Review, UrlRecord
 from pipelines.net.sites import registered_domain, user_folder
@@ -18,8 +18,6 @@ from pipelines.net.urls import split
 
 Source = Literal["reviewed", "listed", "inherited"]
 SOURCES: tuple[Source, ...] = ("reviewed", "listed", "inherited")
-
-_FRONT_PAGE = re.compile(r"(?:(?:index|default|home|top|main|welcome)(?:[._-]\w{1,5})*\.\w+)?", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +65,7 @@ def scope_of(key: str, *, front_pages_only: bool = False) -> str:
     """The folder that a listed page stands for, as host and path; empty where it stands only for itself."""
     origin, _, path, query = split(key)
     folder, _, name = path.rpartition("/")
-    if not _FRONT_PAGE.fullmatch(name):
+    if not FRONT_PAGE.fullmatch(name):
         if query:
             return ""
         if "." not in name or user_folder(key) == path:
@@ -100,7 +98,7 @@ def _inherited(site: str, nearest_first: Iterable[list[Listing]]) -> Labels:
 def is_front_page(key: str) -> bool:
     _, _, path, query = split(key)
     name = path.rpartition("/")[2]
-    return not query and ("." not in name or bool(_FRONT_PAGE.fullmatch(name)))
+    return not query and ("." not in name or bool(FRONT_PAGE.fullmatch(name)))
 
 
 def _enclosing_scopes(key: str) -> Iterator[str]:

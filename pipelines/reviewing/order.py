@@ -1,7 +1,6 @@
 """Which pages are most worth a person's time. Knows nothing of stores, so that it can be simulated."""
 
 import heapq
-import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from itertools import islice
 from classifiers.documents import CategoryPath, Document, Guess
 from pipelines.category_paths import is_under
 from pipelines.labels.page_labels import Labels
+from pipelines.lots import lot
 from pipelines.reviewing.coverage import representatives
 
 _MISFILED_FROM, _SURE_FROM = 0.5, 0.8
@@ -61,8 +61,8 @@ def in_order(candidates: Collection[Candidate], reviewed: Iterable[str], read: R
     misfiled, disputed, agreed = (
         [each.key for each in _sites_in_turn(each for each in listed if each.reason == reason)] for reason in Reason
     )
-    examples = heapq.nsmallest(_MOST_EXAMPLES, reviewed, _shuffled)
-    examples += heapq.nsmallest(_MOST_EXAMPLES - len(examples), (each.key for each in listed), _shuffled)
+    examples = heapq.nsmallest(_MOST_EXAMPLES, reviewed, lot)
+    examples += heapq.nsmallest(_MOST_EXAMPLES - len(examples), (each.key for each in listed), lot)
     unlisted = _representative_first([each for each in candidates if not each.listed], examples, read)
     return [*misfiled, *_interleaved(unlisted, disputed), *agreed]
 
@@ -70,7 +70,7 @@ def in_order(candidates: Collection[Candidate], reviewed: Iterable[str], read: R
 def _representative_first(pages: Sequence[Candidate], examples: Sequence[str], read: Reader) -> list[str]:
     """The least sure pages are mostly oddities, which teach less than pages taken at random."""
     # Of a site's pages, the shortest address is likeliest to be the entry page.
-    ranked = _sites_in_turn(sorted(pages, key=lambda each: (_shuffled(each.site), len(each.key), each.key)))
+    ranked = _sites_in_turn(sorted(pages, key=lambda each: (lot(each.site), len(each.key), each.key)))
     keys, sample = [each.key for each in ranked], ranked[:_MOST_COMPARED]
     if not sample:
         return []
@@ -96,8 +96,3 @@ def _interleaved(unlisted: Iterable[str], disputed: Iterable[str]) -> Iterator[s
         yield from islice(rest, _UNLISTED_PER_DISPUTED)
         yield key
     yield from rest
-
-
-def _shuffled(name: str) -> tuple[int, str]:
-    """An order that favours nothing, and is the same on every run."""
-    return zlib.crc32(name.encode(errors="replace")), name
