@@ -80,9 +80,9 @@ class Calibration(msgspec.Struct, frozen=True):
             shares[kinds == kind] = blends[kind].shares(evidence)[kinds == kind]
         return shares
 
-    def probabilities(self, shares: Floats, evidence: Evidence, companions: Sparse, tree: Tree) -> Floats:
-        """From the categories' shares, a column for each node."""
-        rough = (
-            self.stretch.apply(signs_of(shares, evidence, companions, tree)) if self.stretch else tree.sum_up(shares)
-        )
+    def rough(self, shares: Floats, evidence: Evidence, companions: Sparse, tree: Tree) -> Floats:
+        """From the categories' shares, each node's probability before correction. These decide what is accepted."""
+        return self.stretch.apply(signs_of(shares, evidence, companions, tree)) if self.stretch else tree.sum_up(shares)
+
+    def corrected(self, rough: Floats) -> Floats:
         return self.correction.apply(rough) if self.correction else rough

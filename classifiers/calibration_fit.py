@@ -12,12 +12,12 @@ from scipy.special import expit
 
 from classifiers.arrays import Floats, Sparse
 from classifiers.calibration import BetaCorrection, Calibration, SoftmaxWeights
+from classifiers.decisions import accepted_nodes
 from classifiers.evidence import Evidence
 from classifiers.multi_label import MultiLabelScaling, signs_of
 from classifiers.tree import Tree
 
-# The correction is for the nodes that may be accepted.
-LEAST_CORRECTED, CORRECTION_PRIOR = 0.2, 4
+CORRECTION_PRIOR = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +92,13 @@ def fit_stretch(blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], tree: T
 
 
 def fit_correction(
-    blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], rough: Calibration, tree: Tree
+    blended: Sequence[tuple[SoftmaxWeights, HeldOutScores]], calibration: Calibration, tree: Tree
 ) -> BetaCorrection | None:
+    """Fitted on the nodes that would be accepted, since theirs are the scores that users see."""
     parts = []
     for blend, trial in blended:
-        probabilities = rough.probabilities(blend.shares(trial.evidence), trial.evidence, trial.companions, tree)
-        cells = np.nonzero(probabilities > LEAST_CORRECTED)
+        probabilities = calibration.rough(blend.shares(trial.evidence), trial.evidence, trial.companions, tree)
+        cells = np.nonzero(accepted_nodes(probabilities, tree, several=calibration.stretch is not None))
         parts.append((probabilities[cells], tree.sum_up(trial.truth)[cells], trial.importance[cells[0]]))
     if not parts:
         return None

@@ -110,7 +110,7 @@ class ExampleMatrix:
 def _inherited(
     rows: Indices, sites: Sequence[str], urls: Sequence[str], paths: Sequence[Sequence[CategoryPath]]
 ) -> dict[int, Sequence[CategoryPath]]:
-    """The categories of the rows below a labelled front page, unless its site's pages are labelled in different ways."""
+    """The categories of the rows below a labelled front page, unless its site's labels disagree."""
     labelled = [(site, folder_of(url), each) for site, url, each in zip(sites, urls, paths, strict=True) if each]
     opinions = {site: each for site, _, each in labelled}
     mixed = {site for site, _, each in labelled if opinions[site] != each}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from classifiers.arrays import Floats
+from classifiers.arrays import Flags, Floats
 from classifiers.documents import CategoryPath, Guess
 from classifiers.tree import Tree, most_specific
 
@@ -12,8 +12,8 @@ from classifiers.tree import Tree, most_specific
 FURTHER_CHANCE = 0.5
 
 
-def decide(probabilities: Floats, tree: Tree, several: bool) -> list[list[Guess]]:
-    """`probabilities` has a row for each page and a column for each node.
+def accepted_nodes(probabilities: Floats, tree: Tree, several: bool) -> Flags:
+    """Like `probabilities`, it has a row for each page and a column for each node.
 
     F1 is twice the nodes shared by the guessed and the true paths, over the nodes on both. The node with
     the best expected F1 is accepted; with `several`, so is any other that is likely enough.
@@ -21,11 +21,18 @@ def decide(probabilities: Floats, tree: Tree, several: bool) -> list[list[Guess]
     expected_shared = (tree.node_lineages @ probabilities.T).T
     expected_true = probabilities.sum(axis=1, keepdims=True)
     best_nodes = np.argmax(expected_shared / (tree.depths + expected_true), axis=1)
-    decisions = []
-    for best, row in zip(best_nodes, probabilities, strict=True):
-        nodes = [best, *np.flatnonzero(row > FURTHER_CHANCE)] if several else [best]
-        decisions.append(ranked((tree.nodes[node] for node in nodes), row, tree))
-    return decisions
+    accepted = (probabilities > FURTHER_CHANCE) & several
+    accepted[np.arange(len(accepted)), best_nodes] = True
+    if several:
+        # A node with an accepted descendant is implied.
+        accepted &= (accepted @ tree.node_lineages) == 1
+    return np.asarray(accepted)
+
+
+def decide(probabilities: Floats, tree: Tree, several: bool, scores: Floats | None = None) -> list[list[Guess]]:
+    """Each page's accepted nodes, with their `scores` where those differ from the probabilities that decide."""
+    rows = zip(accepted_nodes(probabilities, tree, several), probabilities if scores is None else scores, strict=True)
+    return [ranked((tree.nodes[node] for node in np.flatnonzero(nodes)), row, tree) for nodes, row in rows]
 
 
 def ranked(paths: Iterable[CategoryPath], probabilities: Floats, tree: Tree) -> list[Guess]:

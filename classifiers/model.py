@@ -78,8 +78,8 @@ class Model:
     def probabilities(self, documents: Sequence[Document]) -> Floats:
         """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
         rows: list[Floats] = [np.zeros((0, len(self.tree.nodes)), np.float32)]
-        for evidence, _, probabilities in map(self._weigh, self._split(self._read(documents))):
-            rows.append(probabilities * (evidence.known_terms > 0)[:, None])
+        for evidence, _, rough in map(self._weigh, self._split(self._read(documents))):
+            rows.append(self.calibration.corrected(rough) * (evidence.known_terms > 0)[:, None])
         return np.concatenate(rows)
 
     def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
@@ -99,30 +99,30 @@ class Model:
         return (pages.take(run) for run in runs(len(pages), length) if len(run))
 
     def _weigh(self, pages: Batch) -> tuple[Evidence, Floats, Floats]:
-        """The plugin's scores, and each node's share and probability."""
+        """The plugin's scores, each category's share, and each node's rough probability."""
         evidence = Evidence.gather(self.plugin, pages, self.category_sizes)
         shares = self.calibration.shares(evidence, pages)
-        probabilities = self.calibration.probabilities(shares, evidence, self.companions, self.tree)
-        return evidence, self.tree.sum_up(shares), probabilities
+        return evidence, shares, self.calibration.rough(shares, evidence, self.companions, self.tree)
 
-    def _belongs_nowhere(self, pages: Batch, evidence: Evidence) -> Flags:
+    def _belongs_nowhere(self, pages: Batch, evidence: Evidence, shares: Floats) -> Flags:
         nowhere = in_other_language(pages, self.languages)
         if self.calibration.floors:
             nowhere |= self.calibration.floors.foreign(evidence)
         if self.outliers:
-            nowhere |= self.outliers.among(pages) & ~self.outliers.spares(self.calibration.shares(evidence, pages))
+            nowhere |= self.outliers.among(pages) & ~self.outliers.spares(shares)
         return nowhere
 
     def _label_run(self, pages: Batch) -> list[list[Guess]]:
-        evidence, shares, probabilities = self._weigh(pages)
+        evidence, shares, rough = self._weigh(pages)
+        probabilities, tree = self.calibration.corrected(rough), self.tree
         decisions = self.plugin.decide(pages)
         if decisions is None:
-            decisions = decide(probabilities, self.tree, several=self.calibration.stretch is not None)
+            decisions = decide(rough, tree, self.calibration.stretch is not None, probabilities)
         placed = evidence.known_terms > 0
         if self.policy.none_of_these:
-            placed &= ~self._belongs_nowhere(pages, evidence)
-        verdicts = zip(pages.urls, decisions, shares, probabilities, placed, strict=True)
-        return [PageDecision(*parts).under(self.policy, self.tree) for parts in verdicts]
+            placed &= ~self._belongs_nowhere(pages, evidence, shares)
+        verdicts = zip(pages.urls, decisions, tree.sum_up(shares), probabilities, placed, strict=True)
+        return [PageDecision(*parts).under(self.policy, tree) for parts in verdicts]
 
     def _read(self, documents: Sequence[Document]) -> Batch:
         builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)

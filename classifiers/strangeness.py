@@ -1,7 +1,7 @@
 """How unlike the labelled pages each page is, judged by regressions that did not see its site.
 
-A missing topic is common among the unlabelled pages and absent from the labelled ones, so a regression that tells the two
-apart learns its words. It would learn any other difference between them too, so those are evened out.
+A missing topic is common among the unlabelled pages and absent from the labelled ones, so a regression that tells the
+two apart learns its words. It would learn any other difference between them too, so those are evened out.
 """
 
 from collections.abc import Iterator

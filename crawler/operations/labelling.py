@@ -23,6 +23,7 @@ from pipelines.workers.parallel import Spread, map_batches
 from pipelines.workers.pool import JobError
 
 _WORTH_A_PROCESS = 300
+_USUAL_REFUSALS = 0.1
 
 
 def check_training(options: Options, categories: Sequence[CategoryPath]) -> None:
@@ -84,6 +85,13 @@ def label(store: Store, options: Options, spread: Spread | None = None, *, only_
         for batch in label_pages(store, options, only_provisional=only_provisional, spread=spread):
             done += batch
     say(f"Labelled {counted(done, 'page')}.")
+    if options.none_of_these and not only_provisional:
+        refused = sum(not row.predicted for rows in store.batches(Prediction, 5000) for row in rows)
+        if refused > _USUAL_REFUSALS * done:
+            say(
+                f"{refused:,} got no category, being empty, doubtful, or on a topic or in a language with no examples. "
+                "To refuse only empty pages, train with -s SHIWAKE_NONE_OF_THESE=false."
+            )
     return done
 
 

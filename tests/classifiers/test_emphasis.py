@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from classifiers.corpus import ExampleMatrix
 from classifiers.documents import Example, Terms
 from classifiers.emphasis import Emphasis
 from classifiers.entry_pages import is_entry_page
@@ -75,3 +76,25 @@ def test_entry_pages(path):
 )
 def test_inner_pages(path):
     assert not is_entry_page(f"https://example.jp{path}")
+
+
+@pytest.mark.parametrize(
+    ("listed", "inheriting"),
+    [
+        (["/"], ["/en/a.html", "/fr/a.html"]),
+        (["/en/"], ["/en/a.html"]),
+        (["/en"], ["/en/a.html"]),
+        (["/en/index.html"], ["/en/a.html"]),
+        (["/en/story.html"], []),
+        (["/", "/fr/story.html"], []),
+    ],
+)
+def test_pages_below_a_front_page_inherit_unless_the_sites_labels_disagree(listed, inheriting):
+    def at(path):
+        return replace(page(["word"], "a.example"), url=f"http://a.example{path}")
+
+    examples = directory(1) + [Example(at(path), (leaf,)) for path, leaf in zip(listed, LEAVES, strict=False)]
+    corpus = ExampleMatrix.read(examples, False, unlabelled=[at("/en/a.html"), at("/fr/a.html")])
+    assert {corpus.counts.urls[row]: paths for row, paths in corpus.inherited.items()} == {
+        f"http://a.example{path}": [JAZZ] for path in inheriting
+    }

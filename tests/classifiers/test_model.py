@@ -34,7 +34,7 @@ def test_probabilities_cover_every_node_and_agree_with_the_guess():
     documents = [page(words_about(JAZZ)), page()]
     jazz, empty = (dict(zip(MODEL.tree.nodes, row, strict=True)) for row in MODEL.probabilities(documents))
     assert jazz[JAZZ] == MODEL.predict(documents)[0][0].score
-    assert jazz[("Arts",)] + jazz[("Sports",)] == pytest.approx(1)
+    assert jazz[("Arts",)] + jazz[("Sports",)] == pytest.approx(1, abs=0.01)
     assert not any(empty.values())
     assert MODEL.probabilities([]).shape == (0, 6)
 

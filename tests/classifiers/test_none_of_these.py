@@ -8,7 +8,7 @@ from classifiers.model import Model
 from classifiers.names.queries import Name
 from classifiers.policy import Policy
 from classifiers.training import train
-from tests.classifiers.samples import JAZZ, LEAVES, directory, page, paths_of, topic, words_about
+from tests.classifiers.samples import JAZZ, LEAVES, directory, listings, page, paths_of, terms, topic, words_about
 
 FOOD = ("Food",)
 
@@ -56,6 +56,21 @@ def test_pages_that_all_differ_from_the_examples_in_their_source_are_kept():
     menu = topic(("Menu",))[:4]
     crawl = [page([*each.terms.terms, *menu], each.site) for each in in_tree(50)]
     assert refused(train(directory(40), unlabelled=crawl, quick=True).model, crawl) <= 0.05
+
+
+@pytest.mark.parametrize(
+    "difference", [{"linked": [terms(topic(("Menu",)))]}, {"url": "http://a.example/contact.html"}]
+)
+def test_pages_that_differ_from_the_examples_in_their_kind_are_kept(difference):
+    menu = [] if "linked" in difference else topic(("Menu",))[:3]
+    odd = [replace(page([*each.terms.terms, *menu], each.site), **difference) for each in in_tree(25, "odd")]
+    assert refused(train(directory(40), unlabelled=in_tree(25) + odd, quick=True).model, odd) <= 0.05
+
+
+def test_a_thin_category_that_fills_the_crawl_is_kept():
+    crawl = unlabelled(FOOD, 150)
+    model = train(directory(40) + listings(FOOD, count=4), unlabelled=in_tree(30) + crawl, quick=True).model
+    assert refused(model, crawl) < 0.1
 
 
 def test_a_category_with_only_a_name_keeps_its_pages():
