@@ -22,6 +22,8 @@ MOST_BRANCHES, CENTROID_TERMS, PAGES_AT_ONCE = 32, 500, 500
 CONTROL_SHARE, FEWEST_CONTROLS, FEWEST_OF_A_KIND = 0.33, 10, 30
 # In standard deviations. A smaller gap is noise. Past the larger, a kind is from another source and is left alone.
 LEAST_GAP, MOST_GAP, BEYOND_COMPARISON = 0.4, 3, 1e3
+# So is one that is this much rarer among the labelled pages.
+LEAST_MATCH = 0.2
 
 
 class Strangeness:
@@ -85,16 +87,19 @@ def _evened_out(apart: Floats, fit: Floats, unlabelled: Flags, pages: Batch) -> 
     """Lowers each kind of unlabelled page until those that fit the tree well look like the labelled ones that do."""
     good_fit = np.quantile(fit[~unlabelled], 1 - CONTROL_SHARE)
     apart, usual = apart.copy(), np.median(apart[~unlabelled & (fit >= good_fit)])
-    for members in (unlabelled & kind for kind in _kinds(pages)):
-        if members.sum() >= FEWEST_OF_A_KIND:
+    for kind in _kinds(pages):
+        if (members := unlabelled & kind).sum() >= FEWEST_OF_A_KIND:
             controls = members & (fit >= min(good_fit, np.sort(fit[members])[-FEWEST_CONTROLS]))
-            if (gap := np.median(apart[controls]) - usual) > LEAST_GAP:
-                apart[members] -= gap if gap < MOST_GAP else BEYOND_COMPARISON
+            gap = np.median(apart[controls]) - usual
+            if gap > MOST_GAP or kind[~unlabelled].mean() < LEAST_MATCH * kind[unlabelled].mean():
+                apart[members] -= BEYOND_COMPARISON
+            elif gap > LEAST_GAP:
+                apart[members] -= gap
     return apart
 
 
 def _kinds(pages: Batch) -> Iterator[Flags]:
-    """Pages by length, by link context, by place in their site and by language."""
+    """Pages by length, by link context and place in their site, and by language."""
     lengths, linked = np.log2(1 + pages.term_counts).astype(int), np.isin(np.arange(len(pages)), pages.with_links)
-    for trait in lengths, linked, pages.is_inner, np.array(pages.languages):
+    for trait in lengths, linked + 2 * pages.is_inner, np.array(pages.languages):
         yield from (trait == value for value in np.unique(trait))
