@@ -32,7 +32,7 @@ def main() -> None:
     args = parser.parse_args()
     with open_trial(args.corpus) as trial:
         cases, folds = trial.labelled, sorted({case.fold for case in trial.labelled})
-        sizes = Counter(case.paths[0][0] for case in cases)
+        sizes = Counter(case.paths[0][0] for case in cases if len({path[0] for path in case.paths}) == 1)
         branches = [name for name, size in sizes.most_common() if size <= LARGEST_BRANCH * len(cases)]
         count = min(args.branches or len(branches), len(branches))
         print("in the store: refused  others lost   seen later: refused  others lost   branch")

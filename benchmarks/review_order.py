@@ -10,12 +10,12 @@ import argparse
 import json
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from few_examples import read_trial
+from trials import open_trial
 
 from classifiers.arrays import Floats
 from classifiers.documents import CategoryPath, Example
@@ -40,7 +40,7 @@ class Simulation:
     """A store's pages by key, and its labels so far."""
 
     pages: Mapping[str, Example]
-    names: Mapping[CategoryPath, Name] | None
+    names: Mapping[CategoryPath, Name]
     listed: Mapping[str, tuple[CategoryPath, ...]]
     reviewed: list[str] = field(default_factory=list)
 
@@ -80,7 +80,7 @@ def accuracy(model: Model, tested: Sequence[Example]) -> float:
 
 
 def simulate(
-    corpus: Sequence[Example], names: Mapping[CategoryPath, Name] | None, seed: int, given: argparse.Namespace
+    corpus: Sequence[Example], names: Mapping[CategoryPath, Name], start: str, seed: int, given: argparse.Namespace
 ) -> Iterator[Standing]:
     """The queue's standing at the start and after each round, and last a random order's after as many reviews."""
     chance = random.Random(seed)
@@ -88,10 +88,12 @@ def simulate(
     held, shuffled = set(chance.sample(sites, round(TESTED * len(sites)))), chance.sample(corpus, len(corpus))
     pool, tested = ([each for each in shuffled if (each.document.site in held) == side] for side in (False, True))
     pages, tested = {each.document.url: each for each in pool[: given.pages]}, tested[:MOST_TESTED]
-    listed = {} if names else {key: pages[key].paths for key in list(pages)[: round(LISTED * len(pages))]}
+    listed = {} if start == "names" else {key: pages[key].paths for key in list(pages)[: round(LISTED * len(pages))]}
     categories = sorted({path for each in pages.values() for path in each.paths})
     for key in list(listed)[: round(CORRUPTED * len(listed))]:
         listed[key] = (chance.choice([path for path in categories if path not in pages[key].paths]),)
+    if listed:
+        names = {node: replace(name, needs_examples=True) for node, name in names.items()}
     store = Simulation(pages, names, listed)
     for left in range(given.rounds, -1, -1):
         training = store.train()
@@ -139,16 +141,16 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--step", type=int, default=40, help="reviews between two trainings")
     given = parser.parse_args()
-    trial = read_trial(given.corpus, 0, json.loads(given.names.read_text("utf-8")) if given.names else {})
-    corpus = [each for each in trial.training + trial.test if len(each.document.terms.terms)]
+    with open_trial(given.corpus, json.loads(given.names.read_text("utf-8")) if given.names else {}) as trial:
+        corpus = [Example(case.document, case.paths) for case in trial.labelled if len(case.document.terms.terms)]
+        names = trial.names(path for each in corpus for path in each.paths)
     print(f"hF after {given.rounds * given.step} reviews, over {given.seeds} seeds")
     print(
         "| Start | At first | Random | Queue | Gain ± standard error | Reviews needed to reach random's accuracy "
         "(95% interval) | Wrong listings: at first, random, queue |\n|---" + "|--:" * 6 + "|"
     )
     for start in given.start:
-        names = trial.names if start == "names" else None
-        runs = np.array([list(simulate(corpus, names, seed, given)) for seed in range(given.seeds)])
+        runs = np.array([list(simulate(corpus, names, start, seed, given)) for seed in range(given.seeds)])
         print(report(start, runs, given.step), flush=True)
 
 

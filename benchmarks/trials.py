@@ -12,6 +12,7 @@ from running import scratch_folder
 from classifiers.documents import CategoryPath, Document, Example
 from classifiers.evaluation.metrics import Answer
 from classifiers.model import Model
+from classifiers.names.queries import Name
 from classifiers.training import train
 from classifiers.tree import Tree
 from crawler.api import Corpus
@@ -45,12 +46,16 @@ class Trial:
     def labelled(self) -> list[Case]:
         return [case for case in self.cases if case.paths]
 
-    def model(self, taught: Sequence[Case], tree: Iterable[CategoryPath] = (), *, others: bool = True) -> Model:
-        """`tree` adds categories with no examples. With `others`, all other pages are in the store with no label."""
+    def names(self, tree: Iterable[CategoryPath]) -> dict[CategoryPath, Name]:
         tokenizer, names = Tokenizer(), {}
-        for node in Tree([*tree, *(path for case in taught for path in case.paths)]).nodes:
+        for node in Tree(tree).nodes:
             second = (self.second_names[node[-1]],) if node[-1] in self.second_names else ()
             names[node] = name_of(Category("", node, other_names=second), tokenizer)
+        return names
+
+    def model(self, taught: Sequence[Case], tree: Iterable[CategoryPath] = (), *, others: bool = True) -> Model:
+        """`tree` adds categories with no examples. With `others`, all other pages are in the store with no label."""
+        names = self.names([*tree, *(path for case in taught for path in case.paths)])
         self.store.write([Delete(Review, {}), *(Review(case.key, case.paths) for case in taught)])
         unlabelled = unlabelled_sample(self.store) if others else ()
         return train((Example(case.document, case.paths) for case in taught), names=names, unlabelled=unlabelled).model
