@@ -99,6 +99,14 @@ def dense_product(left: Sparse, right: Sparse) -> Floats:
     return product
 
 
+def ranks_within(groups: Indices, keys: Floats | Indices) -> Indices:
+    """Each item's place in its group, from 0 for the lowest key."""
+    order = np.lexsort((keys, groups))
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
 def runs(total: int, length: int) -> list[Indices]:
     """The numbers below `total` in runs of at most `length`; one empty run if there are none."""
     return np.split(np.arange(total), range(length, total, length))

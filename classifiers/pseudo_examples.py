@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from classifiers.arrays import Flags, Floats, Indices
+from classifiers.arrays import Flags, Floats, Indices, ranks_within
 from classifiers.batch import Batch
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import CategoryPath
@@ -41,8 +41,7 @@ def with_pseudo_examples(corpus: ExampleMatrix, tree: Tree, labelled: Indices, u
     paths += [[path] for path in tree.categories] + [[tree.categories[number]] for number in categories]
     weights = np.concatenate([np.ones(len(rows) - len(found)), _weights(categories, sizes)], dtype=np.float32)
     lesson, name_pages = (Batch(corpus.counts, some, vocabulary) for some in (rows, corpus.name_rows))
-    # Beside categories with examples, one with none would never win unless its pages counted as examples too.
-    guessed = np.isin(rows, found[(sizes[categories] > 0) | ~sizes.any()])
+    guessed = np.isin(rows, found[~_promoted(categories, sizes)])
     return TrainingSet(tree, lesson, paths, corpus.sites[rows], weights, name_pages, guessed)
 
 
@@ -62,6 +61,12 @@ def _untaught(tree: Tree, paths: Sequence[Sequence[CategoryPath]]) -> Flags:
     """For each category, whether its whole branch has no example."""
     below = tree.mark_nodes(paths).sum(axis=0)
     return np.asarray(below[[tree.node_numbers[path] for path in tree.categories]] == 0)
+
+
+def _promoted(categories: Indices, sizes: Indices) -> Flags:
+    """A category with no examples would never win, so as many of its pages as others have examples count as real."""
+    ranks = ranks_within(categories, np.arange(len(categories)))
+    return np.asarray((sizes[categories] == 0) & (ranks < sizes.sum() / max(1, np.count_nonzero(sizes))))
 
 
 def _weights(categories: Indices, sizes: Indices) -> Floats:

@@ -1,7 +1,7 @@
 """Fits a plugin to any of a corpus's rows: all of them, or a fold's. The model is not yet calibrated."""
 
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -48,11 +48,13 @@ class Trainer:
         ]
         # A page in another language may be guessed for a stray word.
         sure = examples.pages.take(np.arange(len(labelled) or len(examples.pages)))
+        # Guessed pages go to the thinnest categories, so they say nothing of how common a category is.
+        counted = examples.paths if examples.guessed is None else list(compress(examples.paths, ~examples.guessed))
         return Model(
             classifier=self._classifier,
             plugin=plugin.train(replace(examples, topics=self._topics, emphasis=self._emphasis), self._options),
             tree=tree,
-            category_sizes=np.bincount(tree.mark_categories(examples.paths).indices, minlength=len(tree.categories)),
+            category_sizes=np.bincount(tree.mark_categories(counted).indices, minlength=len(tree.categories)),
             vocabulary=examples.pages.vocabulary,
             calibration=Calibration.unfitted(
                 starting_weights(self.pseudo, tree) if self.pseudo else plugin.view_weights

@@ -8,7 +8,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, row_lengths, runs, strongest, unit_rows
+from classifiers.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    Sparse,
+    dense_product,
+    ranks_within,
+    row_lengths,
+    runs,
+    strongest,
+    unit_rows,
+)
 
 # A category with no examples takes this many unlabelled pages, and one with enough takes none.
 MOST_PAGES, ENOUGH_EXAMPLES = 50, 5
@@ -46,10 +57,7 @@ class Feedback:
     def _round(self, example_sums: Sparse, chosen: Indices, room: Indices) -> Indices:
         """Each category takes the clearest of the pages that it matches best, as far as it has room."""
         best, margins = self._best_matches(example_sums, chosen)
-        order = np.lexsort((-margins, best))
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order)) - np.searchsorted(best[order], best[order])
-        return np.where((ranks < room[best]) & (margins > 0), best, NOWHERE)
+        return np.where((ranks_within(best, -margins) < room[best]) & (margins > 0), best, NOWHERE)
 
     def _best_matches(self, example_sums: Sparse, chosen: Indices) -> tuple[Indices, Floats]:
         found, categories = np.flatnonzero(chosen != NOWHERE), self.names.shape[0]
