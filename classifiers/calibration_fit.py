@@ -18,6 +18,8 @@ from classifiers.multi_label import MultiLabelScaling, signs_of
 from classifiers.tree import Tree
 
 CORRECTION_PRIOR = 4
+# At 1, a category is likely in proportion to its size.
+MOST_SIZE_WEIGHT = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,11 @@ def fit_blend(trials: Sequence[HeldOutScores], start: SoftmaxWeights, scales: Fl
 
     pages = 1 + sum(float(trial.importance.sum()) for trial in trials)
     # No weight goes below zero, so more evidence for a category never counts against it.
-    bounds = [*((least, None) for least in -np.array(start.view_weights) / scales), (None, None), (-3, 3)]
+    bounds = [
+        *((least, None) for least in -np.array(start.view_weights) / scales),
+        (-MOST_SIZE_WEIGHT - start.size_weight, MOST_SIZE_WEIGHT - start.size_weight),
+        (-3, 3),
+    ]
     found = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options={"ftol": 1e-5, "maxiter": 50})
     return blend_at(found.x)
 

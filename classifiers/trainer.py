@@ -1,11 +1,11 @@
 """Fits a plugin to any of a corpus's rows: all of them, or a fold's. The model is not yet calibrated."""
 
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import chain
 
 import numpy as np
 
-from classifiers.arrays import Indices
+from classifiers.arrays import Flags, Indices
 from classifiers.calibration import Calibration
 from classifiers.corpus import ExampleMatrix
 from classifiers.emphasis import Emphasis
@@ -48,13 +48,11 @@ class Trainer:
         ]
         # A page in another language may be guessed for a stray word.
         sure = examples.pages.take(np.arange(len(labelled) or len(examples.pages)))
-        # Guessed pages go to the thinnest categories, so they say nothing of how common a category is.
-        counted = examples.paths if examples.guessed is None else list(compress(examples.paths, ~examples.guessed))
         return Model(
             classifier=self._classifier,
             plugin=plugin.train(replace(examples, topics=self._topics, emphasis=self._emphasis), self._options),
             tree=tree,
-            category_sizes=np.bincount(tree.mark_categories(counted).indices, minlength=len(tree.categories)),
+            category_sizes=_sizes(examples, np.array([path in taught for path in tree.categories])),
             vocabulary=examples.pages.vocabulary,
             calibration=Calibration.unfitted(
                 starting_weights(self.pseudo, tree) if self.pseudo else plugin.view_weights
@@ -64,6 +62,12 @@ class Trainer:
             languages=() if plugin.reads_text else languages_of(sure, bare),
             policy=self._policy,
         )
+
+
+def _sizes(examples: TrainingSet, taught: Flags) -> Indices:
+    """Calibration weighs size on the categories that have examples, so one with none is given their usual size."""
+    sizes = np.bincount(examples.tree.mark_categories(examples.paths).indices, minlength=len(taught))
+    return np.where(taught | (sizes == 0), sizes, int(np.median(sizes[taught]))) if taught.any() else sizes
 
 
 def _fit_topics(corpus: ExampleMatrix) -> Topics:

@@ -85,7 +85,7 @@ def test_no_fold_reads_the_unlabelled_pages_of_the_sites_that_it_tests(monkeypat
     assert all(labelled == unlabelled for labelled, unlabelled in sites)
 
 
-def test_guessed_pages_do_not_make_a_category_look_common():
+def test_a_category_with_no_examples_looks_no_commoner_than_the_others():
     model = train(listings(JAZZ, count=3) + listings(JUDO, count=3), names=NAMES, unlabelled=UNLABELLED).model
     sizes = dict(zip(model.categories, model.category_sizes.tolist(), strict=True))
-    assert {sizes[path] for path in LEAVES} == {4}
+    assert len({sizes[path] for path in LEAVES}) == 1
