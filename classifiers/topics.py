@@ -15,6 +15,8 @@ from classifiers.decomposition import leading_directions
 MOST_TOPICS, MOST_TERMS = 150, 20_000
 # With fewer pages for each, a topic would describe one page.
 PAGES_PER_TOPIC = 8
+# Fewer would lump whole categories together.
+FEWEST_TOPICS = 5
 POWER_ITERATIONS = 3
 
 
@@ -36,7 +38,7 @@ class Topics:
         commonest = np.argsort(-holders, kind="stable")[:MOST_TERMS]
         columns = np.sort(commonest[holders[commonest] > 1])
         count = min(MOST_TOPICS, vectors.shape[0] // PAGES_PER_TOPIC, len(columns))
-        if not count:
+        if count < FEWEST_TOPICS:
             return cls.none()
         common = vectors[:, columns]
         variances, directions = leading_directions(common, count, POWER_ITERATIONS)

@@ -22,7 +22,7 @@ def test_the_demo_touches_no_real_store_and_its_advice_works(shiwake):
     assert {len(row["labels"][0]) for row in rows} == {3}
     assert all(row["headline"] and row["author"] and row["published"] for row in rows)
     assert not any(re.search("cookie|members|会員|©", row["text"], re.I) for row in rows)
-    assert sum(row["predicted"][0]["path"] == row["labels"][0] for row in rows) > 0.9 * len(rows)
+    assert sum(guess["path"] == row["labels"][0] for row in rows for guess in row["predicted"][:1]) > 0.9 * len(rows)
     assert shiwake.run(*shlex.split(re.search("shiwake (export .*)", shown)[1])).stdout
 
 
