@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 CategoryPath = tuple[str, ...]
+UNDETERMINED = "und"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Document:
     """The pages one link away, where they are known."""
     further: Sequence[Terms] = ()
     """The pages two links away."""
-    language: str = "und"
+    language: str = UNDETERMINED
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ import numpy as np
 
 from classifiers.arrays import Flags
 from classifiers.batch import Batch
+from classifiers.documents import UNDETERMINED
 
-UNDETERMINED = "und"
 # A text with fewer distinct terms is now and then given the wrong language.
 SURE_TERMS = 30
 LEAST_SHARE, LEAST_SURE_PAGES = 0.02, 5

@@ -63,14 +63,19 @@ def _untaught(tree: Tree, paths: Sequence[Sequence[CategoryPath]]) -> Flags:
     return np.asarray(below[[tree.node_numbers[path] for path in tree.categories]] == 0)
 
 
+def _mean_size(sizes: Indices) -> float:
+    """Of the categories that have examples."""
+    return float(sizes.sum() / max(1, np.count_nonzero(sizes)))
+
+
 def _promoted(categories: Indices, sizes: Indices) -> Flags:
     """A category with no examples would never win, so as many of its pages as others have examples count as real."""
     ranks = ranks_within(categories, np.arange(len(categories)))
-    return np.asarray((sizes[categories] == 0) & (ranks < sizes.sum() / max(1, np.count_nonzero(sizes))))
+    return np.asarray((sizes[categories] == 0) & (ranks < _mean_size(sizes)))
 
 
 def _weights(categories: Indices, sizes: Indices) -> Floats:
-    fullness = min(1, sizes.sum() / max(1, np.count_nonzero(sizes)) / MOST_PAGES)
+    fullness = min(1, _mean_size(sizes) / MOST_PAGES)
     fellows = np.bincount(categories)[categories]
     return np.asarray(
         (LEAST_WEIGHT + (1 - LEAST_WEIGHT) * fullness / (1 + sizes[categories]))

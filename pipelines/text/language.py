@@ -4,10 +4,9 @@ import re
 
 from turbohtml.detect import LanguageDetection, detect_language, normalize
 
+from classifiers.documents import UNDETERMINED as UNDETERMINED
 from pipelines.text.scripts import HANGUL, HIRAGANA, KANJI, KATAKANA
 from pipelines.text.stop_words import ENGLISH_FUNCTION_WORDS
-
-UNDETERMINED = "und"
 
 _SAMPLE_PARTS, _PART_LENGTH = 3, 400
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]+")
