@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -13,7 +13,7 @@ from pipelines.db.models import load_model
 from pipelines.net.opt_outs import Pairs, wishes_of
 from pipelines.net.sites import site_of
 from pipelines.options import Options
-from pipelines.text.content import Content, Vector
+from pipelines.text.content import Content, Quality, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer
 from pipelines.text.weights import tag_weights
@@ -29,6 +29,14 @@ class Step(IntEnum):
     CLASSIFY = 3
 
 
+class Screening(NamedTuple):
+    """What a LabelledPage has to tell good pages from others."""
+
+    junk: str = ""
+    sketch: bytes = b""
+    quality: Quality = Quality()
+
+
 @dataclass(frozen=True, slots=True)
 class Findings:
     """As much as is known of a page. It crosses to and from workers as MessagePack, which is quicker than pickle."""
@@ -38,8 +46,7 @@ class Findings:
     predicted: tuple[Guess, ...] = ()
     model: str = ""
     opt_out: str = ""
-    junk: str = ""
-    sketch: bytes = b""
+    screening: Screening = Screening()
 
 
 class Task(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -82,17 +89,18 @@ def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:
         return Findings(content, opt_out=opt_out)
     vector = page.known.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)
     # In the last step, so that it is of the text that a user's pipelines have left.
-    junk, sketch = screen(content, page.url) if last == Step.CLASSIFY else ("", b"")
-    return Findings(content, vector, junk=junk, sketch=sketch)
+    return Findings(content, vector, screening=screen(content, page.url) if last == Step.CLASSIFY else Screening())
 
 
-def screen(content: Content, url: str) -> tuple[str, bytes]:
-    """Why the page is junk, if it is, and its sketch."""
+def screen(content: Content, url: str) -> Screening:
     # Only workers need to pay for the patterns and NumPy.
     from pipelines.junk.detection import junk_reason
     from pipelines.junk.sketches import sketch_of
+    from pipelines.text.quality import quality_of
 
-    return junk_reason(content.title, content.text, url), sketch_of(content.main_text)
+    text = content.main_text
+    quality = quality_of(text, content.language, content.link_share)
+    return Screening(junk_reason(content.title, content.text, url), sketch_of(text), quality)
 
 
 class Analyser:

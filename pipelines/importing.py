@@ -175,7 +175,7 @@ def _says_the_same(page: Page, old: Page, adds_no_markup: bool) -> bool:
         "".join(each.split()) for each in (old.text, old.main_text)
     ):
         return False
-    bare = replace(page, text=old.text, boilerplate=old.boilerplate, images=old.images)
+    bare = replace(page, text=old.text, boilerplate=old.boilerplate, images=old.images, quality=old.quality)
     # An export that lacks the fields takes none away.
     lacking = {name: value for name, value in old.fields.items() if name not in page.fields}
     return replace(bare, fetched_at=page.fetched_at or old.fetched_at, **lacking) == old

@@ -8,7 +8,7 @@ from classifiers.documents import CategoryPath, Guess
 from pipelines.category_paths import standard_path
 from pipelines.clock import timestamp
 from pipelines.net.urls import resolve, url_key
-from pipelines.text.content import Content, Vector
+from pipelines.text.content import Content, Quality, Vector
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -89,6 +89,7 @@ class LabelledPage(TokenizedPage):
     """Why the page is of no use, such as `parked`; empty for a sound one."""
     sketch: bytes = field(default=b"", repr=False)
     """A MinHash of its main text, to find near-duplicates by."""
+    quality: Quality = field(default=Quality(), repr=False)
 
 
 def header_pairs(response: "Response") -> tuple[tuple[str, str], ...]:

@@ -94,7 +94,7 @@ class _Analysis:
         if self._last == Step.TOKENIZE:
             return TokenizedPage(**fields)
         return LabelledPage(
-            **fields, predicted=found.predicted, model=found.model, junk=found.junk, sketch=found.sketch
+            **fields, predicted=found.predicted, model=found.model, **found.screening._asdict()
         )
 
     def _check_suitable(self, page: FetchedPage) -> None:

@@ -25,7 +25,8 @@ def content_of(page: IncomingPage, analyser: Analyser) -> tuple[Content, str]:
         content = replace(content, title=titled.title, language=titled.language, spans=(*title_spans, *content.spans))
     if page.fields:
         content = with_fields(content, page.fields)
-    return replace(content, language=page.language or content.language), opt_out
+    link_share = page.link_share if content.link_share is None else content.link_share
+    return replace(content, language=page.language or content.language, link_share=link_share), opt_out
 
 
 def rows_of(options: Options, pages: Sequence[IncomingPage]) -> list[list[Row] | str]:
@@ -39,10 +40,10 @@ def rows_of(options: Options, pages: Sequence[IncomingPage]) -> list[list[Row] |
 
 
 def rows_for(page: IncomingPage, content: Content, analyser: Analyser) -> list[Row]:
-    junk, sketch = screen(content, page.url)
+    screening = screen(content, page.url)._asdict()
     vector = analyser.tokenizer.vector(content.spans)
     analysed = LabelledPage(
-        **vars(as_fetched(page)), content=content, vector=vector, predicted=(), model="", junk=junk, sketch=sketch
+        **vars(as_fetched(page)), content=content, vector=vector, predicted=(), model="", **screening
     )
     return page_rows(analysed, page.site)
 

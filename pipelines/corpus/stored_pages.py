@@ -15,9 +15,8 @@ from pipelines.text.extract import with_fields
 def as_incoming(page: Page, response: RawResponse) -> IncomingPage:
     headers = (("Content-Type", RENDERED_TYPE),) if response.rendered else response.headers
     body = zlib.decompress(response.rendered or response.body)
-    return IncomingPage(
-        "", page.url, headers, body, page.title, page.site, page.language, page.fetched_at, fields=page.fields
-    )
+    known = page.title, page.site, page.language, page.fetched_at
+    return IncomingPage("", page.url, headers, body, *known, fields=page.fields, link_share=page.quality.link_share)
 
 
 def as_edited(content: Content, page: Page, weights: Mapping[str, float]) -> Content:

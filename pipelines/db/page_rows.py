@@ -20,7 +20,7 @@ from pipelines.db.tables import (
 )
 from pipelines.net.sites import site_of
 from pipelines.records import LabelledPage
-from pipelines.text.content import Content
+from pipelines.text.content import Content, Quality
 from pipelines.text.fields.dates import date_in
 
 
@@ -37,19 +37,19 @@ def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
         PageVector(key, site, vector.terms, vector.counts, vector.weights),
         PageLinks(key, tuple(map(PackedLink.of, content.links))),
         Prediction(key, page.predicted, page.model, provisional=True),
-        *text_rows(key, page.url, site, page.fetched_at, content, page.junk, page.sketch),
+        *text_rows(key, page.url, site, page.fetched_at, content, page.junk, page.sketch, page.quality),
     ]
 
 
 def text_rows(
-    key: str, url: str, site: str, fetched_at: str, content: Content, junk: str, sketch: bytes
+    key: str, url: str, site: str, fetched_at: str, content: Content, junk: str, sketch: bytes, quality: Quality
 ) -> tuple[Digest, Page]:
     fields: dict[str, str] = {str(name): value for name, value in content.fields.items()}
     # A user's pipeline that masks digits leaves no date.
     fields["published"] = date_in(fields.get("published", ""))
     text, boilerplate = content.text, content.boilerplate
     page = Page(
-        key, url, site, content.title, text, content.language, fetched_at, content.images, boilerplate, **fields
+        key, url, site, content.title, text, content.language, fetched_at, content.images, boilerplate, quality, **fields
     )
     return Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
 

@@ -191,10 +191,14 @@ def _insert(table: type[Row]) -> str:
 def _decoders(table: type[Row]) -> list[tuple[int, Callable[[Any], Any]]]:
     """For the fields that SQLite does not hand back as they were: tuples, booleans and enumerations."""
     return [
-        (position, msgspec.json.Decoder(field.type).decode if get_origin(field.type) is tuple else field.type)
+        (position, msgspec.json.Decoder(field.type).decode if _is_tuple(field.type) else field.type)
         for position, field in enumerate(msgspec.structs.fields(table))
         if field.type not in _COLUMN_TYPES and get_origin(field.type) is not Literal
     ]
+
+
+def _is_tuple(kind: Any) -> bool:
+    return issubclass(get_origin(kind) or kind, tuple)
 
 
 def _condition(table: type[Row], where: Where) -> tuple[str, list[Scalar]]:

@@ -7,7 +7,7 @@ import msgspec
 
 from classifiers.documents import CategoryPath, Guess
 from pipelines.db.contract import Row
-from pipelines.text.content import FIELDS, Field, Image, Link, Range, without
+from pipelines.text.content import FIELDS, Field, Image, Link, Quality, Range, without
 
 FORMAT_VERSION = 2
 
@@ -473,6 +473,7 @@ class Page(Row, frozen=True):
     fetched_at: str
     images: tuple[Image, ...] = ()
     boilerplate: tuple[Range, ...] = ()
+    quality: Quality = Quality()
     headline: str = ""
     description: str = ""
     author: str = ""

@@ -40,6 +40,8 @@ class IncomingPage:
     """From an archive, which may hold the same URL at several dates."""
     fields: Mapping[Field, str] = field(default_factory=dict)
     """Like `title`, these stand in where the body does not say."""
+    link_share: float | None = None
+    """For plain text, which cannot show it."""
 
     @property
     def content_type(self) -> str:

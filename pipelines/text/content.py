@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from pipelines.text.scripts import HIRAGANA, KANJI, KATAKANA
 
@@ -73,6 +73,8 @@ class Content:
     """
     quoted: tuple[str, ...] = ()
     """The words of fields that the title or the text held too, when the page was read."""
+    link_share: float | None = None
+    """How much of the main text was in links, when the page was read; None for plain text."""
 
     @property
     def text(self) -> str:
@@ -114,6 +116,16 @@ def without(text: str, boilerplate: Iterable[Range]) -> str:
     edges = [0, *(edge for each in boilerplate for edge in each), len(text)]
     main = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     return main.strip("\n") if main.strip() else text
+
+
+class Quality(NamedTuple):
+    """Signals of a page's main text, as docs/how-to/export.md defines them."""
+
+    characters: int = 0
+    words: int = 0
+    repetition: float = 0.0
+    link_share: float | None = None
+    language_confidence: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, repeat
-from operator import sub
+from itertools import chain, compress, repeat
+from operator import mul, sub
 
 from pipelines.net.rules_paths import RSL_TYPE
 from pipelines.text.content import FIELD_WEIGHT, FIELDS, Content, Field, Span
@@ -13,6 +13,7 @@ from pipelines.text.language import language_of
 from pipelines.text.layout import lay_out
 from pipelines.text.links import Resolver
 from pipelines.text.main_text.choice import main_lines
+from pipelines.text.main_text.outline import Outline
 from pipelines.text.markup import Markup
 from pipelines.text.runs import Runs
 from pipelines.text.spans import one_line
@@ -51,7 +52,8 @@ def extract_html(
     images = resolver.images(page.pictures.images(page.runs.offsets()))
     licences = filter(None, map(resolver.resolve, page.licences))
     said = (*page.meta, *(("link", f"<{each}>; rel=license; type={RSL_TYPE}") for each in licences))
-    return with_fields(Content(title, _language(spans), spans, links, images, said), fields)
+    content = Content(title, _language(spans), spans, links, images, said, link_share=_link_share(outline, main))
+    return with_fields(content, fields)
 
 
 def extract_text(text: str, title: str, weights: Mapping[str, float]) -> Content:
@@ -69,6 +71,11 @@ def with_fields(content: Content, fields: Mapping[Field, str]) -> Content:
     spans = (*content.spans, *added)
     values = [span.text for span in spans if span.role in FIELDS]
     return replace(content, spans=spans, quoted=content.quoting(values))
+
+
+def _link_share(outline: Outline, main: list[bool]) -> float:
+    linked = sum(compress(map(mul, outline.sizes, outline.link_shares), main))
+    return round(linked / (sum(compress(outline.sizes, main)) or 1), 3)
 
 
 def _unseen(text: str, weight: float) -> list[Span]:

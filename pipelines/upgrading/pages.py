@@ -13,6 +13,7 @@ from pipelines.db.notes import EDITED_BY_PIPELINES
 from pipelines.db.page_rows import in_writing_order, text_digest, text_rows
 from pipelines.db.tables import Digest, Page, RawResponse
 from pipelines.options import Options
+from pipelines.text.quality import quality_of
 from pipelines.upgrading.edited import as_scrubbed
 from pipelines.workers.parallel import map_batches
 from pipelines.workers.pool import JobError
@@ -39,6 +40,7 @@ def upgraded_pages(store: Store, after: str) -> Iterator[tuple[str, Sequence[Row
             replace(row, digest=text_digest(unread[key].title, unread[key].text))
             for key, row in store.get(Digest, unread).items()
         ]
+        rows += [replace(page, quality=quality_of(page.text, page.language, None)) for page in unread.values()]
         yield batch[-1][0][0].key, in_writing_order(rows)
 
 
