@@ -18,7 +18,7 @@ from pipelines.text.pictures import PICTURE_TAGS, Pictures
 from pipelines.text.runs import Runs
 from pipelines.text.spans import one_line
 
-_LINE_ENDS = BLOCKS | OPENED_TAGS
+LINE_ENDS = BLOCKS | OPENED_TAGS
 _SET_APART = frozenset(["img", "input", "button", "label", "svg", "text", "object", "embed", "video"])
 _UNSHOWN = frozenset(["script", "style", "title", "template"])
 _SHAPES = frozenset(["path", "g", "use", "circle", "rect", "line", "polygon", "polyline", "ellipse", "stop", "defs"])
@@ -48,14 +48,14 @@ class Markup:
         self._emphasis = Emphasis(weights)
         self._anchor: Reference | None = None
         self._in_reading = self._in_svg = self._preformatted = False
-        self._read(mend(html))
+        self._read(tokenize(mend(html)))
 
-    def _read(self, html: str) -> None:
+    def _read(self, tokens: Iterator[Token]) -> None:
         """Most of a crawl's time is spent in this loop, so the usual tag is dealt with here, without a call."""
         text, end = TokenType.TEXT, TokenType.END_TAG
         runs, texts, elements = self.runs, self.runs.texts, self.elements
         stack, closed, last_closed = elements.open, elements.closed, ""
-        for token in (tokens := tokenize(html)):
+        for token in tokens:
             if (tag := token.tag) is None:
                 if token.type is text and not self._in_reading:
                     last_closed, data = "", token.data or ""
@@ -66,7 +66,7 @@ class Markup:
                 continue
             if tag in _SHAPES:
                 continue
-            if tag in _LINE_ENDS:
+            if tag in LINE_ENDS:
                 runs.gap, self._in_reading = "\n", False
             if token.type is end:
                 last_closed = tag

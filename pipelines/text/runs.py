@@ -17,6 +17,10 @@ _SHORTEST_WRAPPED_LINE = 25
 _KIND, _PIECE = itemgetter(0, 1), itemgetter(2)
 
 
+def split_lines(text: str) -> list[str]:
+    return _LINE_BREAK.split(printable(text).replace("\xa0", " "))
+
+
 class Runs:
     """Parallel lists, so that a whole page is joined or measured with no loop in Python."""
 
@@ -45,7 +49,7 @@ class Runs:
     def write_lines(self, text: str, weight: float, linked: bool = False) -> None:
         """Write text whose spacing is meant, apart from the line breaks that a margin put inside Japanese."""
         previous = None
-        for line in _LINE_BREAK.split(printable(text).replace("\xa0", " ")):
+        for line in split_lines(text):
             if previous is not None and not (
                 len(previous) >= _SHORTEST_WRAPPED_LINE and _MID_SENTENCE.match(f"{previous[-1]}\n{line[:1]}")
             ):

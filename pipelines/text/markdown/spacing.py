@@ -1,0 +1,74 @@
+"""The white space that a page's text leaves out: blank lines, indentation, and which lines only a <br> parts."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from turbohtml import Token, TokenType
+
+from pipelines.text.markup import LINE_ENDS, Markup
+from pipelines.text.runs import split_lines
+
+_WIDEST_SPACE = 200
+
+
+class SpacedMarkup(Markup):
+    """Watches the tokens go by, so that a crawl, which reads with `Markup`, pays nothing for this."""
+
+    def __init__(self, html: str) -> None:
+        self.blanks = Counter[int]()
+        """The blank lines before a run."""
+        self.spaces: dict[int, str] = {}
+        """The white space before a run, on its line."""
+        self.new_blocks: set[int] = set()
+        """The runs that follow the edge of a block."""
+        self._line_start = 0
+        self._space = ""
+        super().__init__(html, {})
+
+    def _read(self, tokens: Iterator[Token]) -> None:
+        super()._read(self._watched(tokens))
+
+    def _watched(self, tokens: Iterator[Token]) -> Iterator[Token]:
+        texts = self.runs.texts
+        open_line: tuple[int, int] | None = None
+        for token in tokens:
+            run = len(texts)
+            yield token
+            if token.type is TokenType.TEXT:
+                self._note_text(token.data or "", run)
+            elif token.tag == "br":
+                self._break_line(run)
+            elif token.tag in LINE_ENDS:
+                # Highlighters that make an element of each line leave that of a blank line empty.
+                if token.type is TokenType.END_TAG:
+                    self.blanks[run] += open_line == (run, self.blanks[run])
+                    open_line = None
+                elif token.tag == "div" and "line" in (token.attr("class") or ""):
+                    open_line = run, self.blanks[run]
+                self.new_blocks.add(run)
+                self._line_start, self._space = run, ""
+
+    def _note_text(self, text: str, run: int) -> None:
+        """`run` is the first that was made of the text, if any was."""
+        written = len(self.runs.texts)
+        if self._preformatted:
+            lines = split_lines(text)
+        elif "\n" in text:
+            # The spaces around a line break indent the HTML. Only those that do not collapse were meant to be seen.
+            words = text.lstrip()
+            lines = [" " * text.count("\xa0", 0, len(text) - len(words)) + words.rstrip()]
+        else:
+            lines = [text.replace("\xa0", " ")]
+        for number, line in enumerate(lines):
+            if number:
+                self._break_line(run)
+            if (words := line.lstrip()) and run < written:
+                self.spaces[run] = self._space + line[: -len(words)]
+                self._space = words[len(words.rstrip()) :]
+                run += 1
+            elif not words and len(self._space) < _WIDEST_SPACE:
+                self._space += line
+
+    def _break_line(self, run: int) -> None:
+        self.blanks[run] += run == self._line_start
+        self._line_start, self._space = run, ""
