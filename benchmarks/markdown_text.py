@@ -2,10 +2,11 @@
 
     python benchmarks/markdown_text.py CORPUS [--folds 3,4] [--every N] [--peer]
 
-CORPUS is JSON Lines with `url`, `html` and `fold`. A heading, list item, table or <pre> is expected where a standard
-HTML parser finds it, and the text under test has its words. It is kept if the rendered Markdown has an element of the
-same kind with the same letters and digits. A table is expected if it has two rows of two cells with text, and no
-table inside. --peer scores trafilatura, which must be installed, against its own choice of text.
+CORPUS is JSON Lines with `url`, `html` and `fold`. A heading, list item, table, <pre> or quote is expected where a
+standard HTML parser finds it and the text under test has it as whole lines. It is kept if the rendered Markdown has an
+element of that kind with the same letters and digits. Text that the page has twice, as in a table of contents, is not
+counted. A table counts if it has two rows of two cells with text and no table inside, so some only lay out a page.
+--peer scores trafilatura, which must be installed, on the text that it chooses itself.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import re
 import time
 import zlib
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import accumulate, islice
 
 import turbohtml
 from markdown_it import MarkdownIt
@@ -38,8 +39,7 @@ def is_grid(table: turbohtml.Element) -> bool:
     return sum(width > 1 for width in widths) > 1 and not table.select("table")
 
 
-def elements(html: str) -> dict[str, set[str]]:
-    page = turbohtml.parse(html)
+def elements(page: turbohtml.Document) -> dict[str, set[str]]:
     return {
         kind: {letters(each.text) for each in page.select(selector) if kind != "tables" or is_grid(each)} - {""}
         for kind, selector in KINDS.items()
@@ -50,16 +50,16 @@ def shown(markdown: str) -> str:
     return turbohtml.parse(f"<body>{RENDERER.render(markdown)}").select("body")[0].text
 
 
-def score(counts: dict[str, Counter[str]], in_html: dict[str, set[str]], markdown: str) -> None:
-    # Whole lines only, or a menu's "News" would be expected wherever the text has that word.
+def score(counts: dict[str, Counter[str]], html: str, markdown: str) -> None:
     lines = list(filter(None, map(letters, shown(markdown).split("\n"))))
-    text, edges = "".join(lines), {0}
-    end = 0
-    for line in lines:
-        edges.add(end := end + len(line))
-    for kind, written in elements(RENDERER.render(markdown)).items():
-        expected = {each for each in in_html[kind] if has_lines(text, edges, each)}
-        counts[kind].update(expected=len(expected), kept=len(expected & written), others=len(written - expected))
+    text, edges = "".join(lines), {0, *accumulate(map(len, lines))}
+    page = turbohtml.parse(html)
+    for unshown in page.select("head,script,style"):
+        unshown.extract()
+    in_html, everything = elements(page), letters(page.text)
+    for kind, written in elements(turbohtml.parse(RENDERER.render(markdown))).items():
+        expected = {each for each in in_html[kind] if everything.count(each) == 1 and has_lines(text, edges, each)}
+        counts[kind].update(expected=len(expected), kept=len(expected & written), written=len(written))
 
 
 def has_lines(text: str, edges: set[int], wanted: str) -> bool:
@@ -102,13 +102,13 @@ def main() -> None:
             if page and shown(markdown).split() != page.main_text.split():
                 differing += 1
                 print("other words:", row["url"])
-            score(counts, elements(row["html"]), markdown)
+            score(counts, row["html"], markdown)
     print(f"{pages} pages, {1000 * seconds / pages:.1f} ms each")
     if not arguments.peer:
         print(f"{differing} differ from the main text")
     for kind, count in counts.items():
         share = count["kept"] / (count["expected"] or 1)
-        print(f"{kind:11} {count['kept']:5} of {count['expected']:5} kept ({share:.1%}), {count['others']} others")
+        print(f"{kind:11} {count['kept']:5} of {count['expected']:5} kept ({share:.1%}), {count['written']} written")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def code_blocks(nodes: Sequence[Node]) -> dict[Node, Code]:
     marked: dict[Node, int] = {}
     mixed: set[Node] = set()
     for node in nodes:
-        lines, names = node.last - node.first, node.attr("class")
+        lines, names = node.lines, node.attr("class")
         inside = sum(marked.get(child, 0) for child in node.children)
         is_mixed = any(child in mixed for child in node.children)
         if node.whole and (node.tag in PREFORMATTED or (not is_mixed and _is_built_as_code(node, inside))):
@@ -39,7 +39,7 @@ def code_blocks(nodes: Sequence[Node]) -> dict[Node, Code]:
 
 
 def _is_built_as_code(node: Node, marked_lines: int) -> bool:
-    lines, style = node.last - node.first, node.attr("style")
+    lines, style = node.lines, node.attr("style")
     if node.tag == "code":
         return lines > 1 or bool(_LANGUAGE.search(node.attr("class")))
     if "monospace" in style and _KEEPS_SPACES.search(style):

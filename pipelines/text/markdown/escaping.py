@@ -36,8 +36,11 @@ _LINK_MIDDLE = re.compile(r"\]\(")
 def escape_paragraph(text: str) -> str:
     """Its lines must have no white space at their ends."""
     places = set(_inline(text))
+    firsts = {mark: text.find(mark) for mark in _DELIMITERS}
     for match in _BLOCK_START.finditer(text):
-        places.update(range(*match.span(match.lastindex or 0)))
+        start, end = match.span(match.lastindex or 0)
+        # After an escaped mark, the rest of a row of them could close emphasis that an earlier line opened.
+        places.update(range(start, end) if firsts.get(text[start], start) < start else [start])
     if text.startswith("[") and "]:" in text:
         places.add(0)
     return _with_backslashes(text, places)

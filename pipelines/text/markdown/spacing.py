@@ -1,4 +1,4 @@
-"""The white space that a page's text leaves out: blank lines, indentation, and which lines only a <br> parts."""
+"""What a page's text leaves out: blank lines, indentation, and whether a <br>, a block or a row ended a line."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ class SpacedMarkup(Markup):
         """The white space before a run, on its line."""
         self.new_blocks: set[int] = set()
         """The runs that follow the edge of a block."""
+        self.row_edges: list[tuple[int, int]] = []
+        """The line and column of each <tr> and </tr>. Old pages have rows with only one of the two."""
         self._line_start = 0
         self._space = ""
         super().__init__(html, {})
@@ -45,6 +47,8 @@ class SpacedMarkup(Markup):
                     open_line = None
                 elif token.tag == "div" and "line" in (token.attr("class") or ""):
                     open_line = run, self.blanks[run]
+                if token.tag == "tr":
+                    self.row_edges.append((token.line, token.col))
                 self.new_blocks.add(run)
                 self._line_start, self._space = run, ""
 

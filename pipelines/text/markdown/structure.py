@@ -61,13 +61,12 @@ class _Structure:
                 self._add_paragraphs(node.first, context)
                 if not self._add_block(node, context):
                     stack.append((iter(node.children), node.last, _entering(node, context)))
-            elif node.last - node.first > 1:
+            elif node.lines > 1:
                 stack.append((iter(node.children), node.first, context))
 
     def _add_block(self, node: Node, context: _Context) -> bool:
         if code := self._code.get(node):
-            for number in range(node.first, node.last):
-                self._add(code, context, self._spaced(number)).blanks = self._blanks(number)
+            self._add_code(node, context, code)
         elif node.tag in HEADINGS or node.attr("role") == "heading":
             level = int(node.tag[1]) if node.tag in HEADINGS else node.number("aria-level", 2)
             heading = Heading(min(max(level, 1), 6))
@@ -78,11 +77,18 @@ class _Structure:
             while len(self.lines) < last:
                 self._add(heading, context)
             return last == node.last
-        elif node.tag == "table" and (table := data_table(node, self._outline.lines)):
+        elif node.tag == "table" and (table := data_table(node, self._outline.lines, self._page.row_edges)):
             self._add_table(node, context, *table)
         else:
             return False
         return True
+
+    def _add_code(self, node: Node, context: _Context, code: Code) -> None:
+        # Old pages set whole documents in a <pre>, headings and all.
+        levels = {each.first: int(each.tag[1]) for each in node.find(HEADINGS) if each.whole and each.lines == 1}
+        for number in range(node.first, node.last):
+            block = Heading(levels[number]) if number in levels else code
+            self._add(block, context, self._spaced(number)).blanks = self._blanks(number)
 
     def _add_table(self, node: Node, context: _Context, table: Table, places: Places) -> None:
         for number in range(node.first, node.last):

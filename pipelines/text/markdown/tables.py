@@ -1,6 +1,8 @@
 """Telling a table of data from one that lays out a page, and placing its cells in a grid."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from pipelines.text.elements import CELLS, HEADINGS, PREFORMATTED
 from pipelines.text.markdown.blocks import Table
@@ -18,33 +20,43 @@ _MOST_COLUMNS = 100
 _LARGEST_CELL, _LARGEST_UNDER_A_HEADER = (6, 600), (20, 2000)
 
 
-def data_table(table: Node, lines: Sequence[str]) -> tuple[Table, Places] | None:
+def data_table(table: Node, lines: Sequence[str], row_edges: Sequence[tuple[int, int]]) -> tuple[Table, Places] | None:
     if table.attr("role") in ("presentation", "none") or any(table.find(_NEVER_IN_A_CELL)):
         return None
-    rows = [row for row in _grid(table) if row]
+    rows = [row for row in _grid(table, row_edges) if row]
     cells = [cell for row in rows for _, cell in row]
     if len(rows) < 2 or len({column for row in rows for column, _ in row}) > _MOST_COLUMNS:
         return None
     has_header = any(table.find(["thead"])) or all(map(_is_label, (cell for _, cell in rows[0])))
-    is_declared = any(table.find(["th", "thead", "caption"]))
-    most_lines, most_characters = _LARGEST_UNDER_A_HEADER if is_declared else _LARGEST_CELL
-    if any(cell.last - cell.first > most_lines or cell.size > most_characters for cell in cells):
-        return None
-    # A heading with text under it is a section of the page.
-    if not is_declared and any(cell.last - cell.first > 1 and any(cell.find(HEADINGS)) for cell in cells):
-        return None
-    if sum(len(row) > 1 for row in rows) < (1 if is_declared else max(2, len(rows) / 3)):
+    if any(table.find(["th", "thead", "caption"])):
+        is_data = _are_within(cells, *_LARGEST_UNDER_A_HEADER) and any(len(row) > 1 for row in rows)
+    else:
+        is_data = _are_within(cells, *_LARGEST_CELL) and _looks_like_data(rows, cells)
+    if not is_data:
         return None
     places = {line: (number, columns) for number, row in enumerate(rows) for line, columns in _columns(row, lines)}
     return Table(0 if has_header else None), places
 
 
-def _grid(table: Node) -> Iterator[Row]:
+def _are_within(cells: Sequence[Node], lines: int, characters: int) -> bool:
+    return all(cell.lines <= lines and cell.size <= characters for cell in cells)
+
+
+def _looks_like_data(rows: Sequence[Row], cells: Sequence[Node]) -> bool:
+    """Its rows have cells side by side, few of those are tall, and none is a section: a heading with text under it."""
+    return (
+        sum(len(row) > 1 for row in rows) >= max(2, len(rows) / 3)
+        and sum(cell.lines > 3 for cell in cells) < len(cells) / 5
+        and not any(cell.lines > 1 and any(cell.find(HEADINGS)) for cell in cells)
+    )
+
+
+def _grid(table: Node, row_edges: Sequence[tuple[int, int]]) -> Iterator[Row]:
     spanning: list[tuple[int, int, int]] = []  # The first column, the one after the last, and the row after the last.
-    for number, row in enumerate(table.find(["tr"])):
+    for number, (_, row) in enumerate(groupby(table.find(CELLS), lambda cell: bisect(row_edges, cell.position))):
         spanning = [span for span in spanning if span[2] > number][:_MOST_COLUMNS]
         taken, column, placed = sorted(spanning, reverse=True), 0, []
-        for cell in row.find(CELLS):
+        for cell in row:
             while taken and taken[-1][0] <= column:
                 column = max(column, taken.pop()[1])
             if cell.size:

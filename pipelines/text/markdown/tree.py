@@ -24,6 +24,14 @@ class Node:
     """Whether it has its lines to itself."""
     children: list["Node"]
 
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.token.line, self.token.col
+
+    @property
+    def lines(self) -> int:
+        return self.last - self.first
+
     def attr(self, name: str) -> str:
         return self.token.attr(name) or ""
 
@@ -51,7 +59,7 @@ def tree_of(elements: Sequence[Element], runs: Runs, starts: Sequence[int]) -> t
     for tag, token, start, end in elements:
         # Runs cannot tell an empty cell before an element from one inside it; places in the source can.
         opened, inside = (token.line, token.col), len(roots)
-        while inside and (roots[inside - 1].token.line, roots[inside - 1].token.col) > opened:
+        while inside and roots[inside - 1].position > opened:
             inside -= 1
         children = roots[inside:]
         del roots[inside:]

@@ -18,6 +18,7 @@ def write(lines: Iterable[Line]) -> str:
     written: list[str] = []
     previous: tuple[Container, ...] = ()
     delimiters: dict[int, str] = {}
+    opened_item = False  # An item of several blocks is set off from the next.
     for (containers, _), group in groupby((line for line in lines if line.text.strip()), _PLACE):
         shared = len(list(takewhile(lambda pair: pair[0] is pair[1], zip(previous, containers, strict=False))))
         left, entered = next(iter(previous[shared:]), None), next(iter(containers[shared:]), None)
@@ -26,13 +27,13 @@ def write(lines: Iterable[Line]) -> str:
             delimiters[id(entered.of)] = ")" if delimiters.get(id(left.of), ".") == "." else "."
         markers = [_marker(each, delimiters) for each in containers]
         indents = [marker if marker == "> " else " " * len(marker) for marker in markers]
-        if written and not _is_tight(previous[:shared], left, entered):
+        if written and not (opened_item and _is_tight(previous[:shared], left, entered)):
             written.append("".join(indents[:shared]).rstrip())
         first, *others = _block(list(group)).split("\n")
         indent = "".join(indents)
         written.append("".join(indents[:shared] + markers[shared:]) + first)
         written += [indent + line if line else indent.rstrip() for line in others]
-        previous = containers
+        previous, opened_item = containers, any(isinstance(each, Item) for each in containers[shared:])
     return "\n".join(written)
 
 
