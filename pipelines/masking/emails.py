@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from heapq import merge
-
-import tldextract
+from itertools import islice
 
 from pipelines.masking.view import before
 from pipelines.text.content import Range
@@ -22,6 +21,8 @@ _SIGN = re.compile(
     rf"|(?<=[{_OPEN}]) ?(?:{_AT_WORD}|[{_SYMBOLS}]) ?[{_CLOSE}])"
 )
 _WORD_SIGNS = [re.compile(rf" {word} (?=[\w-]{{1,63}}+(?:\.\w|{_SPELLED_DOT}))") for word in ("at", "AT")]
+_LEGEND = re.compile(r"を[「 ]?(?:半角の?)?[「 ]?(?:@|アットマーク)")
+_STAND_IN = re.compile(r"(\([!-~]{1,6}\)|\[[!-~]{1,6}\]|[^\w\s@.\0「」\"'()])[」\"' )]?\Z")
 _LABEL = re.compile(rf"(?:[{_LETTER}]|-(?!dot-|DOT-)){{1,63}}")
 _DOT = re.compile(rf"{_SPELLED_DOT}|\.")
 _BACKWARDS = re.compile(
@@ -39,10 +40,16 @@ _MOST_LABELS, _LONGEST_NAME = 8, 100
 
 def find_emails(text: str) -> Iterator[Range]:
     done = 0
-    for sign in merge(*(each.finditer(text) for each in (_SIGN, *_WORD_SIGNS)), key=re.Match.start):
+    for sign in merge(*(each.finditer(text) for each in (_SIGN, *_WORD_SIGNS, *_own_signs(text))), key=re.Match.start):
         if sign.start() > done and (found := _address(text, sign, done)):
             yield found
             done = found[1]
+
+
+def _own_signs(text: str) -> list[re.Pattern[str]]:
+    """Japanese pages choose any sign, and say so: `*を@に変えてください`."""
+    legends = (_STAND_IN.search(before(text, legend.start(), 10)) for legend in islice(_LEGEND.finditer(text), 3))
+    return [re.compile(f" ?{re.escape(legend[1])} ?") for legend in legends if legend]
 
 
 def _address(text: str, sign: re.Match[str], earliest: int) -> Range | None:
@@ -59,7 +66,7 @@ def _address(text: str, sign: re.Match[str], earliest: int) -> Range | None:
     if _FILE_NAME.match(domain) or (name == "git" and text.startswith(":", end)) or text[start - 1 : start] == "@":
         return None
     between = text[name_end:domain_start]
-    could_be_prose = " " in between and (len(between.strip()) == 1 or between.strip().isalpha())
+    could_be_prose = " " in between and between.strip() in ("@", "at", "AT", *_SYMBOLS)
     if could_be_prose and not _is_meant(name, domain, before(text, start, 20)):
         return None
     return None if between in _SYMBOLS and domain.lower().startswith("www.") else (start, end)
@@ -94,5 +101,8 @@ def _domain_end(text: str, place: int) -> int:
 
 @cache
 def _top_level_domains() -> frozenset[str]:
-    suffixes = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None).tlds
+    from tldextract import TLDExtract
+
+    # The bundled list only: by default the library downloads one.
+    suffixes = TLDExtract(suffix_list_urls=(), cache_dir=None).tlds
     return _RESERVED | {suffix.rpartition(".")[2] for suffix in suffixes}

@@ -11,7 +11,8 @@ from pipelines.text.content import Range
 _V4_TAIL = re.compile(r"\.(?<=[0-9]\.)[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}(?![0-9A-Za-z]|\.[0-9])")
 _V4_HEAD = re.compile(r"(?:(?<![0-9A-Za-z])|(?<=IP))(?<![0-9]\.)[0-9]{1,3}\Z")
 _V6_TAIL = re.compile(
-    r":(?<=[23][0-9a-f]{3}:)(?<![0-9a-z].{5})[0-9a-f]{1,4}(?:::?[0-9a-f]{1,4}){0,6}(?:::)?(?![0-9a-z]|:[0-9a-f]{1,4}:)",
+    r":(?<=[23][0-9a-f]{3}:)(?<![0-9a-z].{5})(?<!:[0-9a-f]{4}:.{5})"
+    r"[0-9a-f]{1,4}(?:::?[0-9a-f]{1,4}){0,6}(?:::)?(?![0-9a-z]|:[0-9a-f]{1,4}:)",
     re.I | re.S,
 )
 _V6_DOCUMENTATION = IPv6Network("3fff::/20")
@@ -35,10 +36,12 @@ _SMALL = 32
 
 
 def find_ipv4(text: str) -> Iterator[Range]:
+    done = 0
     for tail in _V4_TAIL.finditer(text):
-        head = _V4_HEAD.search(text, max(tail.start() - 3, 0), tail.start())
-        if head and _is_address(head[0] + tail[0], before(text, head.start(), 50), after(text, tail.end(), 25)):
-            yield head.start(), tail.end()
+        if not (head := _V4_HEAD.search(text, max(tail.start() - 3, done), tail.start())):
+            continue
+        if _is_address(head[0] + tail[0], before(text, head.start(), 50, done), after(text, tail.end(), 25)):
+            yield head.start(), (done := tail.end())
 
 
 def find_ipv6(text: str) -> Iterator[Range]:
@@ -64,10 +67,8 @@ def _is_address(written: str, lead: str, trail: str) -> bool:
         return True
     if (numbered := _NUMBERED.search(lead)) and not _NETWORK.match(numbered[0]):
         return False
-    *leading, last = address.packed
-    if max(leading) >= _SMALL and last and (leading[1] or leading[2] >= _SMALL * 2):
+    if not _could_be_a_version(*address.packed):
         return True
-    # Small parts and zeros are the mark of versions and sections, so these need a reason.
     line = lead.rpartition("\n")[2]
     return bool(
         _PORT_OR_PREFIX.match(trail)
@@ -75,3 +76,11 @@ def _is_address(written: str, lead: str, trail: str) -> bool:
         or _NETWORK.search(line or lead[-20:])
         or (line.strip("#-*> ") and (written in _RESOLVERS or _NETWORK.search(trail.partition("\n")[0])))
     )
+
+
+def _could_be_a_version(first: int, second: int, third: int, last: int) -> bool:
+    """Zeros and small parts are the mark of versions and sections, and are rare in addresses."""
+    if not last or (not second and third < 2 * _SMALL):
+        return True
+    large = sum(part >= _SMALL for part in (first, second, third, last))
+    return large < (2 if first < 12 and second < 100 else 1)

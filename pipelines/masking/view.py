@@ -43,9 +43,12 @@ class View:
         return escape.sub(unescape, text)
 
 
-def before(text: str, place: int, length: int) -> str:
-    """It stops at masked data, whose length changes, so that masking twice gives the same as masking once."""
-    window = text[max(place - length, 0) : place]
+def before(text: str, place: int, length: int, done: int = 0) -> str:
+    """It stops at masked data, whose length changes, so that masking twice gives the same as masking once.
+
+    `done` is the end of a match that is not hidden yet.
+    """
+    window = HIDDEN + text[done:place] if done > max(place - length, 0) else text[max(place - length, 0) : place]
     return window[max(window.rfind(HIDDEN), 0) :]
 
 
