@@ -46,6 +46,7 @@ _OPEN_URL = re.compile(
     r"|rightsstatements\.org/(?:vocab|page)/noc-us)(?:$|[/?#.])"
 )
 _NAMED_IN_URL = re.compile(r"(?:spdx\.org|opensource\.org|choosealicense\.com|opendefinition\.org)/licenses?/([^/?#]+)")
+_PATH = re.compile(r"/[\w-]+[/.][a-z]|\.[a-z]{2,}/")
 _LONGEST = 2000
 
 
@@ -58,7 +59,8 @@ def is_open(license: str | None) -> bool:
         return False
     if urls:
         return all(map(_is_open_url, urls))
-    return bool(_UNMISTAKABLE.search(words)) or _is_open_name(words)
+    # An address that is not one of those may hold any words.
+    return bool(_UNMISTAKABLE.search(words) and not _PATH.search(text)) or _is_open_name(words)
 
 
 def _is_open_url(url: str) -> bool:

@@ -8,6 +8,7 @@ from pipelines.text.content import MAX_FIELD_LENGTH, Field
 from pipelines.text.fields.bylines import Bylines
 from pipelines.text.fields.dates import date_in
 from pipelines.text.fields.headline import headline_of
+from pipelines.text.fields.licence_notices import stated_licence
 from pipelines.text.fields.linked_data import LinkedData
 from pipelines.text.main_text.outline import Outline
 from pipelines.text.markup import Markup
@@ -51,7 +52,8 @@ def fields_of(
         "published": _first(date_in(each[:100]) for each in declared) or bylines.date() or _date_of_address(url),
         "license": _first(
             chain(filter(None, map(resolve, meta("rel:license"))), data.values("license", "url"), meta(*_LICENSES))
-        ),
+        )
+        or stated_licence(outline.lines, main, page.references)[:MAX_FIELD_LENGTH],
         "canonical_url": _first(filter(None, map(resolve, meta("rel:canonical", "og:url")))),
     }
     return {name: value for name, value in fields.items() if value}
