@@ -85,8 +85,10 @@ PAGES = {
         "```\na:\n\n  b\n```",
     ),
     "a row for each line": (
-        "<table class=highlight><tr><td data-n=1><td class=file-line>a:<tr><td><td class=file-line>  b</table>",
-        "```\na:\n  b\n```",
+        "<table class=highlight data-lang=C#>"
+        + "".join(f"<tr><td class=line-number></td><td class=line>{each}</td></tr>" for each in ("a:", "\n", "  b"))
+        + "</table>",
+        "```c#\na:\n\n  b\n```",
     ),
     "a number in each row": (
         "<table class=highlight><tr><td>1<td class=line>a:<tr><td>2<td class=line><tr><td>3<td class=line>  b</table>",
@@ -100,6 +102,13 @@ PAGES = {
         "<table><tr><td><pre>1\n2\n3</pre><td><pre>a:\n\n  b</pre></table>",
         "1 2 3\n\n```\na:\n\n  b\n```",
     ),
+    "a gutter of divs": (
+        "<div class='syntaxhighlighter  js'><table><tr><td><div class=line>09</div><div class=line>10</div>"
+        "<td class=code><div class=line>a</div><div class=line><code>&nbsp;&nbsp;</code>b</div></table></div>",
+        "09 10\n\n```js\na\n  b\n```",
+    ),
+    "one numbered line": ("<table><tr><td>1<td class=code><div class=line>a</div></table>", "```\n1\ta\n```"),
+    "numbers that are no gutter": ("<pre>1\n2\n3\ndone</pre>", "```\n1\n2\n3\ndone\n```"),
     "a hidden gutter": ("<pre><i hidden>1</i>a:\n<i hidden>2</i>  b</pre>", "```\na:\n  b\n```"),
     "a heading in a pre": ("<pre>a\n<h2>b</h2>c</pre>", "```\na\n```\n\n## b\n\n```\nc\n```"),
     "no code": ("<div class=promo-code><div>a</div><div>b</div></div>", "a\n\nb"),

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pipelines.text.elements import HEADINGS, PREFORMATTED
+from pipelines.text.elements import CELLS, HEADINGS, PREFORMATTED
 from pipelines.text.markdown.blocks import Code
 from pipelines.text.markdown.tree import Node
 
 _PROSE = HEADINGS | {"p", "blockquote", "th"}
 _NAMES_CODE = re.compile(r"code|highlight|syntax|hljs|prettyprint|\bcm-content|\bace_|\bview-lines|crayon", re.I)
-_NAMES_LINE = re.compile(r"(?<![a-zA-Z])line(?![a-z]|-(?:clamp|height))|(?<=[a-z])Line(?![a-z])")
+NAMES_LINE = re.compile(r"(?<![a-zA-Z])line(?![a-z]|-(?:clamp|height|num))|(?<=[a-z])Line(?![a-z])")
 _KEEPS_SPACES = re.compile(r"white-space\s*:\s*pre", re.I)
 _NAME = r"([A-Za-z][\w+#.-]{0,23})(?![^\s;])"
-_LANGUAGE = re.compile(rf"(?<!\S)(?:lang(?:uage)?[-:]|highlight-(?:source-|text-)?|brush: ?|sourceCode ){_NAME}", re.A)
-_LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "data-enlighter-language")
+_BEFORE_NAME = "lang(?:uage)?[-:]|highlight-(?:source-)?|brush: ?|(?:sourceCode|syntaxhighlighter(?: nogutter)?) +"
+_LANGUAGE = re.compile(rf"(?<!\S)(?:{_BEFORE_NAME}){_NAME}", re.A)
+_LANGUAGE_ATTRIBUTES = ("data-language", "data-lang", "data-code-language", "data-tagsearch-lang")
 _NO_LANGUAGE = frozenset(["none", "default", "auto", "undefined", "null", "generic", "plain", "plaintext", "text"])
 _MOST_WRAPPERS = 4
 
@@ -33,7 +34,7 @@ def code_blocks(nodes: Sequence[Node]) -> dict[Node, Code]:
             blocks[node] = Code(_language(node, parents))
         if is_mixed or node.tag in _PROSE or (node in blocks and lines > 1):
             mixed.add(node)
-        is_line = 0 < lines <= 2 and (node.tag in PREFORMATTED or _NAMES_LINE.search(names))
+        is_line = 0 < lines <= 2 and (node.tag in PREFORMATTED or NAMES_LINE.search(names))
         marked[node] = 1 if is_line and inside < 2 else min(inside, lines)
     return blocks
 
@@ -45,7 +46,9 @@ def _is_built_as_code(node: Node, marked_lines: int) -> bool:
     if "monospace" in style and _KEEPS_SPACES.search(style):
         return True
     if node.tag == "table" and lines == 1:
-        return any(node.find(PREFORMATTED, ["table"]))
+        # One line of code, on a row with its number.
+        is_named = any(_NAMES_CODE.search(cell.attr("class")) for cell in node.find(CELLS))
+        return any(node.find(PREFORMATTED, ["table"])) or (is_named and marked_lines > 0)
     # Up to half of the lines may be a gutter's numbers.
     return marked_lines >= max(2, lines / 2) and bool(_NAMES_CODE.search(node.attr("class")))
 

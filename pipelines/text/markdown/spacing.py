@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Token, TokenType
 
+from pipelines.text.markdown.code import NAMES_LINE
 from pipelines.text.markup import LINE_ENDS, Markup
 from pipelines.text.runs import split_lines
 
@@ -23,6 +24,7 @@ class SpacedMarkup(Markup):
         """The runs that follow the edge of a block."""
         self.row_edges: list[tuple[int, int]] = []
         """The line and column of each <tr> and </tr>. Old pages have rows with only one of the two."""
+        self._open_lines: dict[str | None, tuple[int, int]] = {}
         self._line_start = 0
         self._space = ""
         super().__init__(html, {})
@@ -32,7 +34,6 @@ class SpacedMarkup(Markup):
 
     def _watched(self, tokens: Iterator[Token]) -> Iterator[Token]:
         texts = self.runs.texts
-        open_line: tuple[int, int] | None = None
         for token in tokens:
             run = len(texts)
             yield token
@@ -41,16 +42,19 @@ class SpacedMarkup(Markup):
             elif token.tag == "br":
                 self._break_line(run)
             elif token.tag in LINE_ENDS:
-                # Highlighters that make an element of each line leave that of a blank line empty.
-                if token.type is TokenType.END_TAG:
-                    self.blanks[run] += open_line == (run, self.blanks[run])
-                    open_line = None
-                elif token.tag == "div" and "line" in (token.attr("class") or ""):
-                    open_line = run, self.blanks[run]
+                self._note_empty_line(token, run)
                 if token.tag == "tr":
                     self.row_edges.append((token.line, token.col))
                 self.new_blocks.add(run)
                 self._line_start, self._space = run, ""
+
+    def _note_empty_line(self, token: Token, run: int) -> None:
+        """Highlighters that make a row or a <div> of each line leave that of a blank line empty."""
+        now = run, self.blanks[run]
+        if token.type is TokenType.END_TAG:
+            self.blanks[run] += self._open_lines.pop(token.tag, None) == now
+        elif token.tag == "tr" or (token.tag == "div" and NAMES_LINE.search(token.attr("class") or "")):
+            self._open_lines[token.tag] = now
 
     def _note_text(self, text: str, run: int) -> None:
         """`run` is the first that was made of the text, if any was."""

@@ -1,13 +1,12 @@
 """The block, lists and quotes that each line of a page is in."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
-from operator import attrgetter
 
 from pipelines.text.elements import HEADINGS
 from pipelines.text.layout import lay_out
 from pipelines.text.markdown.blocks import Block, Code, Container, Heading, Item, Line, Paragraph, Quote, Table
 from pipelines.text.markdown.code import code_blocks
+from pipelines.text.markdown.gutters import fold_gutters
 from pipelines.text.markdown.spacing import SpacedMarkup
 from pipelines.text.markdown.tables import Places, data_table
 from pipelines.text.markdown.tree import Node, tree_of
@@ -47,7 +46,7 @@ class _Structure:
         roots, nodes = tree_of(page.elements.closed, page.runs, self._outline.starts)
         self._code = code_blocks(nodes)
         self._walk(roots)
-        _fold_gutters(self.lines)
+        fold_gutters(self.lines)
 
     def _walk(self, roots: list[Node]) -> None:
         # With a stack, since pages nest deeper than Python recurses.
@@ -142,14 +141,3 @@ def _entering(node: Node, context: _Context) -> _Context:
         around.has_definition = node.tag == "dd"
         return context.inside(around.latest) if around.latest else context
     return context
-
-
-def _fold_gutters(lines: list[Line]) -> None:
-    """Line numbers are words of the text, so they stay: in one paragraph, where they all come before their code."""
-    groups = [list(group) for _, group in groupby(lines, lambda line: line.text.strip().isdecimal())]
-    for numbers, following in pairwise(groups):
-        block, code = next(groupby(following, attrgetter("block")))
-        if isinstance(block, Code) and len(numbers) >= max(2, len(list(code))) and numbers[0].text.strip() == "1":
-            gutter = Paragraph(" ")
-            for line in numbers:
-                line.block = gutter

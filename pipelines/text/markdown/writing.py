@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from pipelines.text.markdown.blocks import Code, Container, Heading, Item, Line, Paragraph, Table
 from pipelines.text.markdown.escaping import escape_cell, escape_heading, escape_paragraph
+from pipelines.text.markdown.gutters import has_numbers_between, is_number
 
 _BACKTICKS = re.compile("`+")
 _HARD_BREAK = "  \n"
@@ -74,11 +75,9 @@ def _trimmed(text: str) -> str:
 
 def _code(lines: list[Line], language: str) -> str:
     pieces = [lines[0].text.rstrip()]
-    # A gutter with an element for each number makes a line of each, which belongs beside the next.
-    numbers = [line.text.strip() for line in lines if line.text.strip().isdecimal()]
-    has_gutter = 2 * len(numbers) >= len(lines) > 3 and numbers == [str(each + 1) for each in range(len(numbers))]
+    has_gutter = has_numbers_between(lines)
     for above, line in pairwise(lines):
-        is_beside = has_gutter and above.text.strip().isdecimal() and not line.text.strip().isdecimal()
+        is_beside = has_gutter and is_number(above) and not is_number(line)
         pieces += ["\t" if is_beside else "\n" * (1 + (0 if has_gutter else line.blanks)), line.text.rstrip()]
     code = "".join(pieces)
     fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
