@@ -11,8 +11,9 @@ _FIGURES = re.compile(r"[0-9][-ー0-9 ./・()]{4,}[0-9A-Z]|[0-9]00[-)] ?[A-Z]")
 _START = re.compile(r"\((?= ?[+0-9])|\+(?= ?\(?[0-9])|(?<![0-9])[0-9]")
 
 _CUE = re.compile(
-    r"(?:(?<![a-z])(?:tel|tele?fon[eo]?|tél|(?:tele|cell|free)?phones?|ph|(?:tele)?fax|facsimile|hotline|helpline"
-    r"|whatsapp|toll[- ]free|dial|call(?:ing)?(?: us| me)?(?: toll[- ]free| free| now| today)?(?: at| on)?"
+    r"(?:(?<![a-z])(?:tel|tele?fon[eo]?|tél|(?:tele|cell|free)?phones?|(?-i:ph|Ph|PH)|(?:tele)?fax|facsimile"
+    r"|hotline|helpline|whatsapp|toll[- ]free|dial|call(?:ing)?(?: us| me)?"
+    r"(?: toll[- ]free| free| now| today)?(?: at| on)?"
     r"|(?:mobile|mob|cell|voice)(?= ?[.:=]| no| num)|[tfpm](?= ?:))(?:[ _]?(?:number|no|#)s?)?(?: is)?"
     r"|電話|でんわ|携帯|ファックス|ファクス|ファクシミリ|ダイヤル|直通|連絡先|問い?合わ?せ先?|[℡☎☏✆📞📠])"
     r"(?:番号)?(?: ?\([^()\n]{1,10}\))?[はも]?[^\w\0$¥£€〒,;、。]{0,5}\Z",

@@ -1,7 +1,9 @@
 """A stored vector without the terms that personal data gave it."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from html import unescape
 from itertools import accumulate, pairwise
 
 from pipelines.analysis import Analyser
@@ -11,6 +13,15 @@ from pipelines.db.tables import Page, RawResponse
 from pipelines.masking.text import find
 from pipelines.masking.view import replaced
 from pipelines.text.content import Content, Span, Vector
+from pipelines.text.decoding import encoding_and_text
+from pipelines.text.spans import one_line
+
+# The value is only looked at, so that a stray quote in a script cannot swallow an attribute.
+_ALT_OR_CONTENT = re.compile(
+    r"""=(?:(?<=alt=)|(?<=content=)|(?<=alt\s=)|(?<=content\s=)|(?<=\s\s=))"""
+    r"""\s*+(?="([^"]*)|'([^']*)|([^\s>]{1,200}))""",
+    re.I,
+)
 
 
 def masked_vector(stored: Vector, page: Page, response: RawResponse | None, analyser: Analyser) -> Vector:
@@ -18,11 +29,9 @@ def masked_vector(stored: Vector, page: Page, response: RawResponse | None, anal
 
     Nothing is added to the stored vector, so what a user's pipelines took out stays out.
     """
-    spans = _spans_of(page, response, analyser)
-    blanked = _blanked(spans)
-    if response and blanked == spans:
+    if response and not any(map(find, _sources_of_terms(page, response))):
         return stored
-    left = analyser.tokenizer.vector(blanked)
+    left = analyser.tokenizer.vector(_blanked(_spans_of(page, response, analyser)))
     most = dict(zip(left.terms, zip(left.counts, left.weights, strict=True), strict=True))
     kept = [each for each in zip(stored.terms, stored.counts, stored.weights, strict=True) if each[0] in most]
     return Vector(
@@ -30,6 +39,14 @@ def masked_vector(stored: Vector, page: Page, response: RawResponse | None, anal
         tuple(min(count, most[term][0]) for term, count, _ in kept),
         tuple(min(weight, most[term][1]) for term, _, weight in kept),
     )
+
+
+def _sources_of_terms(page: Page, response: RawResponse) -> Iterator[str]:
+    """At least all the text that gives terms. Most pages hold no personal data, and this spares parsing them."""
+    yield from (page.text, page.title, page.description)
+    incoming = as_incoming(page, response)
+    html = encoding_and_text(incoming.body, incoming.content_type)[1]
+    yield "\n".join(one_line(unescape("".join(value))) for value in _ALT_OR_CONTENT.findall(html))
 
 
 def _spans_of(page: Page, response: RawResponse | None, analyser: Analyser) -> list[Span]:

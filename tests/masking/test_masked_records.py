@@ -84,6 +84,22 @@ def test_a_masked_vector_is_that_of_the_page_written_without_personal_data(conte
     assert MASKER.record(masked, page, response) == masked
 
 
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "<img ALT = 'aiko&#64;quokka.org'>",
+        "<img alt=aiko@quokka.org>",
+        '<meta content="aiko@quokka.org" name=keywords>',
+        '<script>s = \'alt="\'</script><img alt="aiko@quokka.org">',
+        '<script type="application/ld+json">{"description": "aiko@quokka.org"}</script>',
+    ],
+)
+def test_an_address_that_no_reader_sees_gives_no_terms(tag):
+    record, page, response = stored(f"<p>Tea {tag}")
+    assert "quokka" in by_term(record)
+    assert by_term(MASKER.record(record, page, response)) == {"tea": (1, 1)}
+
+
 def test_an_address_that_tags_divide_gives_no_terms():
     assert by_term(MASKER.record(*stored("<p>Tea: <b>aiko</b>@<i>quokka</i>.org"))) == {"tea": (1, 1)}
 
