@@ -18,14 +18,20 @@ def align(stored: Sequence[str], original: Sequence[str]) -> dict[int, int]:
     old, new = ([" ".join(line.split()) for line in lines] for lines in (original, stored))
     if old == new:
         return {number: number for number in range(len(new))}
-    anchors = _anchors(new, old)
-    found = dict(anchors)
-    for (above, old_above), (below, old_below) in pairwise([(-1, -1), *anchors, (len(new), len(old))]):
-        edited, sources = range(above + 1, below), range(old_above + 1, old_below)
-        found.update(
-            zip(edited, sources, strict=True) if len(edited) == len(sources) else _alike(new, edited, old, sources)
-        )
+    found = dict(_anchors(new, old))
+    for edited, sources in _gaps(found, len(new), len(old)):
+        if len(edited) != len(sources):
+            found.update(_alike(new, edited, old, sources))
+    # Where a gap has as many lines as it had, each was edited in its place, however much.
+    for edited, sources in _gaps(found, len(new), len(old)):
+        if len(edited) == len(sources):
+            found.update(zip(edited, sources, strict=True))
     return found
+
+
+def _gaps(found: dict[int, int], new_lines: int, old_lines: int) -> list[tuple[range, range]]:
+    pairs = pairwise([(-1, -1), *sorted(found.items()), (new_lines, old_lines)])
+    return [(range(above[0] + 1, below[0]), range(above[1] + 1, below[1])) for above, below in pairs]
 
 
 def _anchors(new: Sequence[str], old: Sequence[str]) -> list[tuple[int, int]]:
