@@ -4,16 +4,19 @@ from crawler.cli.command import ShiwakeCommand
 
 
 class Command(ShiwakeCommand):
-    summary = (
-        "Read pages (JSON Lines, WARC, WACZ) or listings (Curlie, DMOZ, bookmarks, Markdown, OPML, CSV) into the store"
-    )
+    summary = "Read pages (JSON Lines, Parquet, WARC, WACZ) or listings (Curlie, DMOZ, bookmarks, Markdown, OPML, CSV)"
     arguments = "FILE... [options]"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("files", nargs="+", metavar="FILE", help="may end in .gz or .xz; - for standard input")
+        parser.add_argument(
+            "files",
+            nargs="+",
+            metavar="FILE",
+            help="may end in .gz, .xz or .zst, or be a data set's folder; - for standard input",
+        )
         parser.add_argument(
             "--format",
-            choices=("jsonl", "warc", "wacz", "curlie", "dmoz", "bookmarks", "markdown", "opml", "csv"),
+            choices=("jsonl", "parquet", "warc", "wacz", "curlie", "dmoz", "bookmarks", "markdown", "opml", "csv"),
             help="if the name and first bytes do not tell; warc covers ARC, and csv covers TSV",
         )
         parser.add_argument("--subtree", metavar="PATH", default="/", help="take only the listings in this category")

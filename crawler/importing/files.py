@@ -13,6 +13,7 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.frontier.exclusions import Exclusions
 from crawler.importing.captures import Captures
+from crawler.importing.datasets import with_shards
 from crawler.importing.formats import LISTING_FORMATS, PAGE_READERS, source_of
 from crawler.importing.index_letters import with_letters_marked
 from crawler.importing.rules import KnownRules
@@ -28,6 +29,7 @@ from pipelines.category_paths import show_path
 from pipelines.db.contract import Store, StoreError
 from pipelines.db.tables import Listing
 from pipelines.formats.incoming import IncomingListing, IncomingPage, IncomingRedirect, Problem, Skipped, open_input
+from pipelines.formats.parquet import require_pyarrow
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.listed import Listed
 from pipelines.formats.readers.subtree import Placement
@@ -63,11 +65,15 @@ def check_files(names: Sequence[str], choices: ImportOptions) -> None:
     if choices.in_place_of and len(names) > 1:
         raise ShiwakeError("--in-place-of is for one file at a time")
     holding_pages = 0
-    for name in names:
+    files = with_shards(names)
+    for name in files:
+        kind = ""
         if name != "-" and not (path := Path(name).expanduser()).is_fifo() and not path.is_dir():
             with open_input(name), suppress(ShiwakeError), open_detected(name, choices.format) as (kind, _):
                 holding_pages += kind in PAGE_READERS
-    if holding_pages == len(names) and (choices.subtree or choices.under or choices.exclude):
+        if (choices.format or kind) == "parquet":
+            require_pyarrow()
+    if holding_pages == len(files) and (choices.subtree or choices.under or choices.exclude):
         raise ShiwakeError(f"--subtree, --under and --exclude are for files of listings, and {names[0]} holds pages")
 
 
@@ -75,7 +81,7 @@ def import_files(
     store: Store, options: Options, names: Sequence[str], choices: ImportOptions | None = None
 ) -> ImportResult:
     job = _Import(store, options, choices or ImportOptions())
-    job.run(names)
+    job.run(with_shards(names, verify=True))
     for line in summary_lines(store, job.pages.counts, job.listings.counts, job.passed):
         say(line)
     pages, listings, passed = (dict(+each) for each in (job.pages.counts, job.listings.counts, job.passed))

@@ -11,7 +11,7 @@ from pipelines.category_paths import show_path
 from pipelines.db.tables import ListingSource
 from pipelines.formats.incoming import IncomingPage, whole_text
 from pipelines.formats.page_lines import read_page_lines
-from pipelines.formats.readers import bookmarks, curlie, dmoz, opml, sheets, wacz, warc
+from pipelines.formats.readers import bookmarks, curlie, dmoz, opml, parquet, sheets, wacz, warc
 from pipelines.formats.readers.listed import Listed, listed
 
 
@@ -31,6 +31,7 @@ def _read_markdown(file: IO[bytes], name: str) -> Iterator[Listed]:
 
 PAGE_READERS: dict[str, Callable[[IO[bytes], str], Iterator[IncomingPage | warc.Record]]] = {
     "jsonl": read_page_lines,
+    "parquet": parquet.read_parquet,
     "warc": warc.read_warc,
     "wacz": wacz.read_wacz,
 }

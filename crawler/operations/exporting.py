@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from classifiers.errors import ShiwakeError
-from crawler.reporting import live
+from crawler.reporting import live, say
 from crawler.results import ExportResult
 from pipelines.corpus.export_records import Selection, find_categories
 from pipelines.corpus.splits import SPLITS, SplitRatio
@@ -12,29 +12,29 @@ from pipelines.db.contract import Store
 from pipelines.db.tables import Digest, SiteList
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export
-from pipelines.exporting.files import format_of, write_file
+from pipelines.exporting.files import write_file
+from pipelines.formats.kinds import TABLES, Format, file_format, shard_format
+from pipelines.formats.spreadsheets import MOST_ROWS, TOO_MANY_ROWS
+from pipelines.formats.table_output import Written
 from pipelines.options import Options
 
 _SOURCES = ("reviewed", "listed", "inherited", "none")
-_FORMATS = ("jsonl", "fasttext", "warc")
 
 
 def checked_format(
     name: str, asked: str | None, *, dataset: bool, shard_size: int | None, vectors: bool, main_text: bool | None
-) -> str:
-    """The format that was asked for, or else that of the file's name. Refuses choices that do not go together."""
-    kind = (asked or format_of(name)).lower()
-    if (asked or name).lower().rpartition(".")[2] in ("csv", "tsv", "xlsx") and not dataset:
-        raise ShiwakeError("a spreadsheet has a row for each site, not for each page; add --by-site")
-    if kind not in _FORMATS:
-        raise ShiwakeError(f"there is no format {kind!r}; there is {', '.join(_FORMATS)}")
-    if kind != "jsonl" and (dataset or vectors):
-        raise ShiwakeError(f"{'--dataset' if dataset else '--vectors'} goes only with JSON Lines, not {kind}")
-    if kind == "warc" and main_text:
+) -> Format:
+    """The format that the name or `asked` chooses. Refuses choices that do not go together."""
+    form = shard_format(name, asked) if dataset else file_format(name, asked)
+    if vectors and form.kind not in ("jsonl", "parquet"):
+        raise ShiwakeError(f"--vectors goes only with JSON Lines and Parquet, not {form.kind}")
+    if form.kind == "warc" and main_text:
         raise ShiwakeError("a WARC holds whole responses, so it cannot take --main-text")
     if shard_size is not None and not (dataset and shard_size > 0):
         raise ShiwakeError("--shard-size takes a number of pages from 1 up, and goes with --dataset")
-    return kind
+    if form.kind == "xlsx" and (shard_size or 0) > MOST_ROWS:
+        raise ShiwakeError(f"a sheet holds at most {MOST_ROWS:,} pages; give a smaller --shard-size")
+    return form
 
 
 def checked_selection(
@@ -70,20 +70,37 @@ def checked_selection(
     )
 
 
-def write_export(export: Export, name: str, kind: str, *, dataset: bool, shard_size: int | None) -> ExportResult:
+def write_export(
+    export: Export, name: str, form: Format, *, dataset: bool, shard_size: int | None, deleted: bool = False
+) -> ExportResult:
     total = export.store.count(Digest, {})
+    if form.kind == "xlsx" and total > MOST_ROWS and not (dataset or deleted):
+        # What a filter or the duplicates take away is known only at the end.
+        if {name for name, value in vars(export.selection).items() if value} == {"everything", "ratio"}:
+            raise ShiwakeError(TOO_MANY_ROWS)
+        say(f"The store has {total:,} pages; this export will fail if it keeps more than a sheet's {MOST_ROWS:,}.")
     with live(lambda: f"Exporting: {export.read:,} of {total:,} pages"):
-        count = write_dataset(export, name, shard_size or SHARD_SIZE) if dataset else write_file(export, name, kind)
-    return ExportResult(count, dict(export.left_out.most_common()))
+        if dataset:
+            written = write_dataset(export, name, shard_size or SHARD_SIZE, form)
+        else:
+            written = write_file(export, name, form, deleted=deleted)
+    _say_remarks(written)
+    return ExportResult(written.rows, dict(export.left_out.most_common()))
+
+
+def _say_remarks(written: Written) -> None:
+    for remark, cells in written.remarks.items():
+        say(f"{remark}: {cells:,}.")
 
 
 def write_by_site(store: Store, options: Options, name: str, asked: str | None) -> ExportResult:
-    from pipelines.by_site.table import SiteTable, table_format
+    from pipelines.by_site.table import SiteTable
 
     for source in store.find(SiteList, {}):
         if not source.is_remote and name != "-" and Path(source.location).resolve() == Path(name).resolve():
             raise ShiwakeError(f"{name} is a list that the store was crawled from; export to another name")
-    kind, table = table_format(name, asked), SiteTable(store, options)
+    form, table = file_format(name, asked, TABLES), SiteTable(store, options)
     with live(lambda: f"Exporting: {table.outcomes.total():,} rows"):
-        table.write(name, kind)
+        written = table.write(name, form)
+    _say_remarks(written)
     return ExportResult(table.outcomes.total(), {}, dict(table.outcomes.most_common()))

@@ -5,43 +5,39 @@ import re
 from typing import Any
 
 from pipelines.exporting.folder import DATA
-from pipelines.text.content import FIELDS
+from pipelines.formats.cells import sheet_columns
+from pipelines.formats.columns import Columns, ColumnType, ListOf
+from pipelines.formats.compression import split_compression
+from pipelines.formats.page_columns import page_columns
+
+_DTYPES = {"date": "date32", "time": "timestamp[s, tz=UTC]"}
 
 
 def card_header(manifest: dict[str, Any]) -> str:
-    files = [{"split": split, "path": f"{DATA}/{split}-*.jsonl.gz"} for split in manifest["splits"]]
-    header = {
+    header: dict[str, object] = {
         "language": [code for code in manifest["languages"] if re.fullmatch("[a-z]{2}", code)],
         "task_categories": ["text-classification"],
-        "configs": [{"config_name": "default", "data_files": files}],
-        "dataset_info": {"features": _features(manifest["vectors"])},
     }
+    files = [{"split": split, "path": f"{DATA}/{split}-*.{manifest['format']}"} for split in manifest["splits"]]
+    config: dict[str, object] = {"config_name": "default", "data_files": files}
+    kind, columns = split_compression(manifest["format"])[0], page_columns(vectors=manifest["vectors"])
+    if kind in ("csv", "tsv"):
+        # `datasets` reads these with pandas, to which the title `NA` is a null, and an integer cannot be one.
+        config |= {"sep": "\t" if kind == "tsv" else ",", "keep_default_na": False, "na_values": [""]}
+        columns = {name: "float64" if each == "int64" else each for name, each in sheet_columns(columns).items()}
+    if kind != "xlsx":  # `datasets` reads no workbooks.
+        header |= {"configs": [config], "dataset_info": {"features": _features(columns)}}
     # JSON is YAML, and its quotes keep Norwegian's `no` from being false.
     return "\n".join(["---", *(f"{name}: {json.dumps(value)}" for name, value in header.items()), "---"])
 
 
-def _features(vectors: bool) -> list[dict[str, Any]]:
+def _features(columns: Columns) -> list[dict[str, Any]]:
     """Left to guess from the first rows, a reader takes empty lists and nulls for types of their own."""
-    vector = [
-        {"name": "terms", "list": "string"},
-        {"name": "counts", "list": "int64"},
-        {"name": "weights", "list": "float64"},
-    ]
-    return [
-        *_plain("string", "id", "url", "site", "title", "text", "text_kind", "language"),
-        *({"name": name, "dtype": "date32" if name == "published" else "string"} for name in FIELDS),
-        *_plain("timestamp[s, tz=UTC]", "fetched_at"),
-        *_plain("int64", "depth"),
-        {"name": "labels", "list": {"list": "string"}},
-        *_plain("string", "label_source"),
-        {"name": "predicted", "list": [{"name": "path", "list": "string"}, *_plain("float64", "score")]},
-        *_plain("bool", "provisional"),
-        *_plain("string", "split"),
-        *_plain("bool", "topic_changed"),
-        *_plain("string", "left_out"),
-        *([{"name": "vector", "struct": vector}] if vectors else []),
-    ]
+    return [{"name": name, **_feature(kind)} for name, kind in columns.items()]
 
 
-def _plain(dtype: str, *names: str) -> list[dict[str, Any]]:
-    return [{"name": name, "dtype": dtype} for name in names]
+def _feature(kind: ColumnType) -> dict[str, Any]:
+    if isinstance(kind, ListOf):
+        item = _feature(kind.item)
+        return {"list": item.get("dtype") or item.get("struct") or item}
+    return {"struct": _features(kind)} if isinstance(kind, dict) else {"dtype": _DTYPES.get(kind, kind)}

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 
@@ -17,8 +17,12 @@ from pipelines.exporting.card import data_card
 from pipelines.exporting.export import Export
 from pipelines.exporting.folder import CARD, DATA, KIND, MANIFEST, replacing_folder
 from pipelines.exporting.provenance import provenance
+from pipelines.formats.columns import Columns, RowWriter
 from pipelines.formats.jsonl import json_line
+from pipelines.formats.kinds import SHARD_FORMAT, Format
 from pipelines.formats.output import open_output
+from pipelines.formats.page_columns import page_columns
+from pipelines.formats.table_output import Written, table_writer
 from pipelines.text.content import FIELDS
 
 SHARD_SIZE = 50_000
@@ -26,12 +30,13 @@ UNASSIGNED = "unassigned"
 _COUNTED = {"language": "languages", "label_source": "label_sources", "left_out": "flagged", "text_kind": "text_kinds"}
 
 
-def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE) -> int:
-    """Says how many pages were written."""
+def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE, form: Format = SHARD_FORMAT) -> Written:
+    remarks: Counter[str] = Counter()
     with replacing_folder(name) as folder:
         (folder / DATA).mkdir()
         origin, census = provenance(export), _Census()
-        shards = _write_shards(folder, map(census.add, export.records()), shard_size)
+        columns = page_columns(vectors=export.vectors)
+        shards = _write_shards(folder, map(census.add, export.records()), shard_size, form, columns, remarks)
         if not shards:
             raise ShiwakeError("there is no page to export, and an empty data set cannot be loaded")
         splits: Counter[str] = Counter()
@@ -41,6 +46,7 @@ def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE) -> in
             "kind": KIND,
             "pages": splits.total(),
             "splits": dict(splits),
+            "format": str(form),
             "shard_size": shard_size,
             "shards": shards,
             "left_out": dict(sorted(export.left_out.items())),
@@ -51,32 +57,36 @@ def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE) -> in
             file.write(data_card(manifest).encode())
         with open_output(str(folder / MANIFEST)) as file:
             file.write(msgspec.json.format(json_line(manifest)) + b"\n")
-    return splits.total()
+    return Written(splits.total(), remarks)
 
 
-def _write_shards(folder: Path, records: Iterable[Record], size: int) -> list[dict[str, Any]]:
+def _write_shards(
+    folder: Path, records: Iterable[Record], size: int, form: Format, columns: Columns, remarks: Counter[str]
+) -> list[dict[str, Any]]:
+    def shard_name(split: str, number: int) -> str:
+        return f"{DATA}/{split}-{number:05}.{form}"
+
     pages: dict[str, list[int]] = {split: [] for split in (*SPLITS, UNASSIGNED)}
-    files: dict[str, IO[bytes]] = {}
+    writers: dict[str, RowWriter] = {}
     with ExitStack() as everything:
         current = {split: everything.enter_context(ExitStack()) for split in pages}
         for record in records:
             split = record["split"] or UNASSIGNED
             if not pages[split] or pages[split][-1] == size:
                 current[split].close()
-                path = folder / _shard_name(split, len(pages[split]))
-                files[split] = current[split].enter_context(open_output(str(path)))
+                path = folder / shard_name(split, len(pages[split]))
+                writers[split] = current[split].enter_context(table_writer(str(path), form, columns, remarks))
                 pages[split].append(0)
-            files[split].write(json_line(record))
+            writers[split](record)
             pages[split][-1] += 1
-    return [_describe(folder, split, number, count) for split in pages for number, count in enumerate(pages[split])]
+    return [
+        _describe(folder, shard_name(split, number), split, count)
+        for split in pages
+        for number, count in enumerate(pages[split])
+    ]
 
 
-def _shard_name(split: str, number: int) -> str:
-    return f"{DATA}/{split}-{number:05}.jsonl.gz"
-
-
-def _describe(folder: Path, split: str, number: int, pages: int) -> dict[str, Any]:
-    name = _shard_name(split, number)
+def _describe(folder: Path, name: str, split: str, pages: int) -> dict[str, Any]:
     with (folder / name).open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
         return {"path": name, "split": split, "pages": pages, "bytes": file.tell(), "sha256": digest}

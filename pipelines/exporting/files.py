@@ -1,6 +1,5 @@
 """An export as one file, in any format."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -11,8 +10,10 @@ from pipelines.db.notes import EDITED_BY_PIPELINES
 from pipelines.db.tables import RawResponse
 from pipelines.exporting.export import Export
 from pipelines.formats.fasttext import fasttext_line
-from pipelines.formats.jsonl import write_jsonl
+from pipelines.formats.kinds import Format
 from pipelines.formats.output import open_output
+from pipelines.formats.page_columns import DELETED, page_columns
+from pipelines.formats.table_output import Written, write_table
 from pipelines.net.opt_outs import wishes_of
 from pipelines.options import Options
 from pipelines.workers.parallel import batched, map_batches
@@ -20,18 +21,19 @@ from pipelines.workers.parallel import batched, map_batches
 Example = tuple[list[list[str]], str]
 
 
-def format_of(name: str) -> str:
-    return "warc" if re.search(r"\.warc(\.gz|\.xz)?$", name, re.I) else "jsonl"
-
-
-def write_file(export: Export, name: str, kind: str) -> int:
-    """Says how many pages were written."""
-    if kind == "warc":
+def write_file(export: Export, name: str, form: Format, *, deleted: bool = False) -> Written:
+    """`deleted` says that the records are a delta, whose tombstones need a column."""
+    if form.kind == "warc":
         from pipelines.formats.warc_output import write_warc
 
         _refuse_edited(export)
-        return write_warc(name, _responses(export))
-    return _write_fasttext(export, name) if kind == "fasttext" else write_jsonl(name, export.records())
+        return Written(write_warc(name, _responses(export), form.compression))
+    if form.kind == "fasttext":
+        return Written(_write_fasttext(export, name, form.compression))
+    records = export.records()
+    if deleted and form.kind != "jsonl":
+        records = ({DELETED: False} | record for record in records)
+    return write_table(name, form, page_columns(vectors=export.vectors, deleted=deleted), records)
 
 
 def _responses(export: Export) -> Iterator[tuple[str, str, RawResponse]]:
@@ -54,7 +56,7 @@ def _refuse_edited(export: Export) -> None:
         )
 
 
-def _write_fasttext(export: Export, name: str) -> int:
+def _write_fasttext(export: Export, name: str, compression: str) -> int:
     def examples() -> Iterator[Example]:
         for record in export.records():
             if record["labels"] or None in export.selection.sources:
@@ -65,7 +67,7 @@ def _write_fasttext(export: Export, name: str) -> int:
     # A missing word list is then one error here, and not one for each page.
     analyser_for(msgspec.msgpack.encode(export.options))
     count = 0
-    with open_output(name) as file:
+    with open_output(name, compression) as file:
         for batch in map_batches(_lines, export.options, batched(examples(), 50)):
             for _, line in batch:
                 if isinstance(line, bytes):

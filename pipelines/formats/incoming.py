@@ -1,17 +1,17 @@
 """What a reader gives for each record of a file, and opening such files."""
 
-import gzip
-import lzma
+import shutil
 import sys
-import zlib
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
+from pipelines.formats.compression import DAMAGE, compression_of, decompressing, split_compression
 from pipelines.labels.page_labels import Source
 from pipelines.text.content import Field
 from pipelines.text.decoding import decode_file
@@ -92,17 +92,28 @@ def is_truncated(headers: Iterable[tuple[str, str]]) -> bool:
 
 @contextmanager
 def open_input(name: str) -> Iterator[IO[bytes]]:
-    """`-` is standard input; a name that ends in `.gz` or `.xz` is decompressed."""
-    path = Path(name).expanduser()
-    opener = {".gz": gzip.open, ".xz": lzma.open}.get(path.suffix.lower(), open)
+    """`-` is standard input; a name that ends in `.gz`, `.xz` or `.zst` is decompressed."""
     try:
         if name == "-":
             yield sys.stdin.buffer
         else:
-            with opener(path, "rb") as file:  # type: ignore[operator]
-                yield cast(IO[bytes], file)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            with Path(name).expanduser().open("rb") as file, decompressing(file, split_compression(name)[1]) as plain:
+                yield plain
+    except DAMAGE as error:
         raise ShiwakeError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+@contextmanager
+def seekable(file: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    """For a format whose index is at its end. What comes from a pipe, or is compressed, is copied first."""
+    if name != "-" and (path := Path(name).expanduser()).is_file():
+        with path.open("rb") as whole:
+            if not compression_of(whole.peek()):
+                yield whole
+                return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        yield copy
 
 
 def whole_text(file: IO[bytes], name: str) -> str:

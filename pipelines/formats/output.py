@@ -1,42 +1,43 @@
 """Writing a file so that it is either complete or left as it was."""
 
-import gzip
-import lzma
 import os
 import re
-import secrets
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from classifiers.errors import ShiwakeError
+from pipelines.formats.compression import compressing, split_compression
+from pipelines.formats.drafts import draft_file
 
 
 @contextmanager
-def open_output(name: str, *, compress: bool = True) -> Iterator[IO[bytes]]:
-    """`-` is standard output; a name that ends in `.gz` or `.xz` is compressed, unless the caller does that."""
-    if name == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    path = Path(name).expanduser()
+def open_output(name: str, compression: str | None = None) -> Iterator[IO[bytes]]:
+    """`-` is standard output. Unless a compression is given, or "" for none, the name's ending chooses it."""
+    if compression is None:
+        compression = split_compression(name)[1]
     try:
-        # A pipe or a device cannot be replaced, only written to.
-        special = path.exists() and not path.is_file()
-        if not special:
-            refuse_database(path)
-        with (
-            path.open("wb") if special else _replacing(path.resolve()) as file,
-            _compressed(file, path) if compress else nullcontext(file) as stream,
-        ):
+        with _opened(name) as file, compressing(file, compression) as stream:
             yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise ShiwakeError(f"cannot write {name}: {error.strerror}") from error
+        raise ShiwakeError(f"cannot write {name}: {error.strerror or error}") from error
+
+
+def is_stream(name: str) -> bool:
+    """Standard output, a pipe or a device, which cannot be replaced, only written to."""
+    path = os.path.expanduser(name)  # noqa: PTH111  (pathlib raises for a name that cannot be looked up.)
+    return name == "-" or (os.path.exists(path) and not os.path.isfile(path))  # noqa: PTH110, PTH113
+
+
+def scratch_place(name: str) -> Path:
+    """Where temporary files go: beside the output, since /tmp may be small, and the next export sweeps there."""
+    return Path(tempfile.gettempdir()) if is_stream(name) else Path(name).expanduser().resolve().parent
 
 
 def refuse_database(path: Path) -> None:
@@ -49,29 +50,21 @@ def refuse_database(path: Path) -> None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    draft = path.with_name(f".shiwake-{secrets.token_hex(4)}.part")
-    try:
-        with draft.open("xb") as file:
+def _opened(name: str) -> Iterator[IO[bytes]]:
+    path = Path(name).expanduser()
+    if name == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif is_stream(name):
+        with path.open("wb") as file:
+            yield file
+    else:
+        refuse_database(path)
+        path = path.resolve()
+        with draft_file(path.parent) as draft, draft.open("wb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _compressed(file: IO[bytes], path: Path) -> Iterator[IO[bytes]]:
-    match path.suffix.lower():
-        case ".gz":
-            # With no name or time in the header, the same corpus gives the same bytes.
-            with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
-                yield cast(IO[bytes], zipped)
-        case ".xz":
-            with lzma.open(file, "wb") as packed:
-                yield packed
-        case _:
-            yield file
+            draft.replace(path)

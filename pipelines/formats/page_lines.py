@@ -14,11 +14,13 @@ from pipelines.labels.page_labels import SOURCES
 from pipelines.net.urls import resolve
 from pipelines.text.content import FIELDS, MAX_FIELD_LENGTH, Field
 from pipelines.text.fields.dates import date_in
+from pipelines.text.scripts import JAPANESE
 from pipelines.text.spans import one_line
 
 MOST_PAGE_BYTES = 5 * 2**20
 _MOST_LINE_BYTES = 32 * 2**20
 _MOST_LEVELS, _MOST_LABELS, _MOST_NAME = 30, 1000, 2000
+_BREAK_IN_JAPANESE = re.compile(f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}、。])")
 
 
 def read_page_lines(file: IO[bytes], name: str, default_url: str = "") -> Iterator[IncomingPage | Problem]:
@@ -44,6 +46,14 @@ def read_page_lines(file: IO[bytes], name: str, default_url: str = "") -> Iterat
                 yield Problem(where, str(error))
 
 
+def read_page_row(where: str, row: dict[str, Any], default_url: str = "") -> IncomingPage | Problem:
+    """For another format's row, given as the values that JSON would have."""
+    try:
+        return _page(where, row, default_url)
+    except (ValueError, ShiwakeError) as error:
+        return Problem(where, str(error))
+
+
 def _not_json_lines(first: bytes) -> str:
     if first.startswith((b"\xff\xfe", b"\xfe\xff")):
         return "it is UTF-16; save it as UTF-8"
@@ -63,6 +73,9 @@ def _page(where: str, given: object, default_url: str) -> IncomingPage:
     if row.get("html") is None and row.get("text") is None:
         raise ValueError('no "html" or "text"')
     kind, text = ("html", _text(row, "html")) if row.get("html") else ("plain", _text(row, "text"))
+    if kind == "plain" and row.get("text_kind"):
+        # An export has a block on each line. A blank line keeps two from being joined as hard-wrapped Japanese is.
+        text = _BREAK_IN_JAPANESE.sub("\n\n", text)
     if len(body := text.encode(errors="replace")) > MOST_PAGE_BYTES:
         raise ValueError(f"the page is larger than {MOST_PAGE_BYTES // 2**20} MiB")
     source = _text(row, "label_source").strip().lower()

@@ -9,10 +9,12 @@ from importlib.metadata import version
 from io import BytesIO
 from typing import Any
 
+from warcio.recordbuilder import RecordBuilder
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from pipelines.db.tables import RawResponse
+from pipelines.formats.compression import compressing
 from pipelines.formats.output import open_output
 from pipelines.records import RENDERED_TYPE
 
@@ -26,29 +28,33 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f]+")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-def write_warc(name: str, responses: Iterable[tuple[str, str, RawResponse]]) -> int:
+def write_warc(name: str, responses: Iterable[tuple[str, str, RawResponse]], compression: str = "") -> int:
     """Write each response with its URL and time, and say how many there were."""
-    count, zipped = 0, name.lower().endswith(".gz")
-    # Readers seek to a record, so each is a gzip member of its own.
-    with open_output(name, compress=not zipped) as file:
-        writer = WARCWriter(file, gzip=zipped, warc_version="1.1")
+    # Readers seek to a record, so each is a gzip member or a zstd frame of its own. WARC has no such rule for xz.
+    of_file, of_record = ("xz", "") if compression == "xz" else ("", compression)
+    builder, count = RecordBuilder(warc_version="1.1"), 0
+
+    def write(record: Any) -> None:
+        WARCWriter(whole := BytesIO(), gzip=False, warc_version="1.1").write_record(record)
+        with compressing(file, of_record) as stream:
+            stream.write(whole.getvalue())
+
+    def write_body(url: str, kind: str, body: bytes, fields: dict[str, str], **more: object) -> None:
+        write(builder.create_warc_record(url, kind, BytesIO(body), len(body), warc_headers_dict=fields, **more))
+
+    with open_output(name, of_file) as file:
         about = {"software": f"shiwake/{version('shiwake')}", "format": "WARC File Format 1.1"}
-        writer.write_record(writer.create_warcinfo_record("", about))
+        write(builder.create_warcinfo_record("", about))
         for url, fetched_at, response in responses:
             body, own_id = zlib.decompress(response.body), _record_id("response", url, fetched_at)
             fields = {"WARC-Record-ID": own_id, "WARC-Date": fetched_at}
-            _write(writer, url, "response", body, fields, http_headers=_http_headers(response, len(body)))
+            write_body(url, "response", body, fields, http_headers=_http_headers(response, len(body)))
             if response.rendered:
                 fields |= {"WARC-Record-ID": _record_id("conversion", url, fetched_at), "WARC-Refers-To": own_id}
                 rendered = zlib.decompress(response.rendered)
-                _write(writer, url, "conversion", rendered, fields, warc_content_type=RENDERED_TYPE)
+                write_body(url, "conversion", rendered, fields, warc_content_type=RENDERED_TYPE)
             count += 1
     return count
-
-
-def _write(writer: Any, url: str, kind: str, body: bytes, fields: dict[str, str], **more: object) -> None:
-    record = writer.create_warc_record(url, kind, BytesIO(body), len(body), warc_headers_dict=fields, **more)
-    writer.write_record(record)
 
 
 def _http_headers(response: RawResponse, length: int) -> Any:

@@ -66,7 +66,7 @@ def test_vectors(crawled):
         (["out", "--source", "guessed"], "no label source"),
         (["out", "--min-score", "90"], "from 0 to 1"),
         (["out", "--split", "dev"], "no split"),
-        (["out", "--dataset", "--format", "warc"], "only with JSON Lines"),
+        (["out", "--dataset", "--format", "warc"], "no format 'warc' for this export"),
         (["out", "--al"], "--al"),
         (["no/folder/out"], "cannot write"),
         (["shiwake.db"], "will not be overwritten"),

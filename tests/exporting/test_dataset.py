@@ -62,7 +62,7 @@ def test_it_loads_with_datasets_and_pandas(own_corpus, tmp_path, datasets, size)
     splits = datasets.load_dataset(str(tmp_path / "set"), cache_dir=cache)
     assert list(splits) == ["train", "validation", "test", "unassigned"]
     for name, split in splits.items():
-        assert plain(split) == [row for row in rows if (row["split"] or "unassigned") == name]
+        assert plain(split) == [{"quality": None} | row for row in rows if (row["split"] or "unassigned") == name]
     for features in (None, splits["train"].features):
         loaded = datasets.load_dataset("json", data_files=single, features=features, cache_dir=cache)["train"]
         assert [(row["id"], row["labels"], row["predicted"]) for row in loaded] == [
@@ -130,3 +130,17 @@ def test_the_command(own_corpus, shiwake):
     assert list(manifest["splits"]) == ["test"] and manifest["split_ratio"]["test"] == 2
     assert f"Exported {manifest['pages']} pages." in run.stderr
     assert sum(manifest["text_kinds"].values()) == manifest["pages"]
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl.zst", "csv", "tsv.gz"])
+def test_other_formats_load_with_datasets(own_corpus, tmp_path, datasets, form):
+    from crawler.api import Corpus
+
+    own_corpus.write([replace(own_corpus.find(Page, {}, ("key",))[-1], title="NA", published="2024-05-06")])
+    corpus = Corpus(own_corpus.name)
+    corpus.export(tmp_path / "set", dataset=True, format=form, split_ratio="1,0,0")
+    loaded = datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "cache"))["train"]
+    assert [(row["id"], row["text"], row["depth"]) for row in loaded] == [
+        (row["id"], row["text"], row["depth"]) for row in corpus.pages()
+    ]
+    assert (loaded[0]["depth"], loaded[-1]["title"], str(loaded[-1]["published"])) == (None, "NA", "2024-05-06")

@@ -11,8 +11,9 @@ from pipelines.corpus.export_records import Selection, export_records
 from pipelines.db.notes import EDITED_BY_PIPELINES
 from pipelines.db.tables import RawResponse
 from pipelines.exporting.export import Export
-from pipelines.exporting.files import format_of, write_file
+from pipelines.exporting.files import write_file
 from pipelines.formats.fasttext import fasttext_line
+from pipelines.formats.kinds import Format, file_format
 from pipelines.formats.warc_output import write_warc
 from pipelines.options import Options
 
@@ -30,7 +31,7 @@ def test_a_fasttext_label_reads_back_and_no_term_passes_for_one(path, terms):
 
 def test_fasttext_cuts_japanese_into_words(corpus, tmp_path):
     export = Export(corpus, Options(workers=1), Selection(), main_text=True)
-    count = write_file(export, str(tmp_path / "out"), "fasttext")
+    count = write_file(export, str(tmp_path / "out"), Format("fasttext")).rows
     lines = [line.split() for line in (tmp_path / "out").read_text().splitlines()]
     assert len(lines) == count and export.left_out["unlabelled"] == 1
     assert any(line[0] == "__label__Science/火山" and "溶岩" in line for line in lines)
@@ -39,7 +40,7 @@ def test_fasttext_cuts_japanese_into_words(corpus, tmp_path):
 @pytest.mark.parametrize("name", ["a.warc", "a.WARC.gz"])
 def test_warc_holds_the_chosen_pages_and_can_be_read_from_any_record(corpus, tmp_path, name):
     selection = Selection(languages=["ja"])
-    write_file(Export(corpus, Options(), selection), str(tmp_path / name), format_of(name))
+    write_file(Export(corpus, Options(), selection), str(tmp_path / name), file_format(name))
     with (tmp_path / name).open("rb") as file:
         records = ArchiveIterator(file, check_digests="raise")
         offsets = [records.get_record_offset() for record in records if record.rec_type == "response"]
@@ -65,5 +66,5 @@ def test_warc_headers_describe_the_decoded_body(tmp_path):
 def test_no_warc_where_pipelines_may_have_removed_something(own_corpus, tmp_path):
     own_corpus.write([EDITED_BY_PIPELINES.row(True)])
     with pytest.raises(ShiwakeError, match="your own pipelines"):
-        write_file(Export(own_corpus, Options(), Selection()), str(tmp_path / "a.warc"), "warc")
+        write_file(Export(own_corpus, Options(), Selection()), str(tmp_path / "a.warc"), Format("warc"))
     assert not (tmp_path / "a.warc").exists()

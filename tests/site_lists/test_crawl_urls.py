@@ -219,7 +219,7 @@ def test_an_imported_store_has_a_row_for_each_site(shiwake):
     assert [(row["input"], row["category"]) for row in rows] == [
         (f"https://s{number}.example/", name) for number, name in enumerate([*WORDS] * 4)
     ]
-    assert "--by-site" in shiwake.refuses("export", "pages.csv")
+    assert ".xlsx" in shiwake.refuses("export", "sites.xls", "--by-site")
     assert "no other option" in shiwake.refuses("export", "sites.csv", "--by-site", "--all")
 
 

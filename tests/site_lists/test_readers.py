@@ -12,8 +12,8 @@ from classifiers.errors import ShiwakeError
 from pipelines.formats.incoming import Problem
 from pipelines.formats.site_lists.reading import read_list
 from pipelines.formats.site_lists.records import Entry, Heading, SheetChoices, Sitemap
-from pipelines.formats.spreadsheets import write_csv, write_xlsx
 from pipelines.net.bare_domains import next_guess
+from tests.support.sheets import write_csv, write_xlsx
 
 SHEET = "取引先一覧\n\n会社名,ホームページ,業種\n髙島商店,なし,小売\n①茶舗,ｗｗｗ．ｔｅａ．ｊｐ,食品/茶\n\nAmazon.com,http://a.jp/,\n"
 BOMB = '<!DOCTYPE urlset [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><urlset><url><loc>&b;</loc></url></urlset>'

@@ -1,16 +1,17 @@
 """Telling a file's format from its name and first bytes."""
 
-import gzip
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from classifiers.errors import ShiwakeError
+from pipelines.formats.compression import compression_of, decompressing, split_compression
 from pipelines.formats.incoming import open_input
 from pipelines.formats.readers.opml import is_opml
+from pipelines.formats.readers.sheets import refuse_pages
 from pipelines.text.decoding import decode
 
 _HEAD_BYTES = 4096
@@ -18,7 +19,7 @@ _IN_WACZ = re.compile(rb"datapackage\.json|pages/pages\.jsonl|indexes/index\.|\.
 _ENDINGS = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".warc": "warc", ".arc": "warc",
     ".csv": "csv", ".tsv": "csv", ".rdf": "dmoz", ".u8": "dmoz", ".html": "bookmarks", ".htm": "bookmarks",
-    ".md": "markdown", ".markdown": "markdown", ".opml": "opml",
+    ".md": "markdown", ".markdown": "markdown", ".opml": "opml", ".parquet": "parquet",
 }  # fmt: skip
 
 
@@ -30,15 +31,19 @@ def open_detected(
     if Path(name).expanduser().is_dir() and given in (None, "curlie") and not tell:
         yield "curlie", io.BytesIO()
         return
-    with open_input(name) as opened:
+    with open_input(name) as opened, ExitStack() as stack:
         head, file = _peek(opened)
-        if head.startswith(b"\x1f\x8b"):
-            head, file = _peek(gzip.GzipFile(fileobj=file))
-        yield given or (tell or format_of)(name, head), file
+        if compression := compression_of(head):
+            head, file = _peek(stack.enter_context(decompressing(file, compression)))
+        if (kind := given or (tell or format_of)(name, head)) == "csv":
+            refuse_pages(decode(head, ""), name)
+        yield kind, file
 
 
 def format_of(name: str, head: bytes) -> str:
-    plain = re.sub(r"\.(gz|xz)$", "", name.lower())
+    plain = split_compression(name.lower())[0]
+    if head.startswith(b"PAR1") and b"\0" in head:
+        return "parquet"
     if head.lstrip().startswith((b"WARC/", b"filedesc://")):
         return "warc"
     if head[257:262] == b"ustar":
@@ -73,7 +78,7 @@ def format_of(name: str, head: bytes) -> str:
     return "csv"
 
 
-def _peek(file: IO[bytes] | gzip.GzipFile) -> tuple[bytes, IO[bytes]]:
+def _peek(file: IO[bytes]) -> tuple[bytes, io.BufferedReader]:
     """A pipe cannot be rewound, and a file that is cut short must still give what it has."""
     rewound = _Rewound(file)
     return rewound.head, io.BufferedReader(rewound, 2**16)

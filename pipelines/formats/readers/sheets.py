@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import IO
 
 from classifiers.documents import CategoryPath
@@ -10,7 +11,7 @@ from pipelines.category_paths import parse_path
 from pipelines.formats.incoming import Problem, whole_text
 from pipelines.formats.readers.delimited import Layout, data_rows, is_address, sample_tables, with_scheme
 from pipelines.formats.readers.listed import Listed, listed
-from pipelines.formats.readers.sheet_columns import Columns, guessed_columns, headed_columns
+from pipelines.formats.readers.sheet_columns import Columns, category_columns, guessed_columns, headed_columns
 
 _ARROW = re.compile("-?>|[＞›»]")
 
@@ -24,6 +25,18 @@ def read_sheet(file: IO[bytes], name: str) -> Iterator[Listed]:
             yield row
         else:
             yield _listing(row.where, {column: cell for column, cell in enumerate(row.cells) if cell}, columns)
+
+
+def refuse_pages(start: str, name: str) -> None:
+    """Read as listings, a table of pages would queue every URL for a crawl, with some other column as its category."""
+    for rows in sample_tables(start).values():
+        for row in takewhile(lambda row: not any(map(is_address, row)), rows):
+            names = {cell.lower() for cell in row}
+            if "url" in names and names & {"text", "html", "text_kind"} and not category_columns(row):
+                raise ShiwakeError(
+                    f"{name} is a table of pages, and a spreadsheet is imported only as listings; import the pages"
+                    " from JSON Lines or Parquet, or head a column `category` to crawl their URLs"
+                )
 
 
 def _layout(text: str, name: str) -> tuple[Layout, Columns]:

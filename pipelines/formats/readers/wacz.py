@@ -1,17 +1,14 @@
 """WACZ: a zip archive of WARC files, or of further WACZ files."""
 
 import gzip
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO, cast
 
 from classifiers.errors import ShiwakeError
-from pipelines.formats.incoming import Problem
+from pipelines.formats.incoming import Problem, seekable
 from pipelines.formats.readers.warc import Record, read_warc
 
 # zipfile raises RuntimeError for a member that is encrypted, or packed by a method that it lacks.
@@ -19,12 +16,7 @@ _DAMAGE = (zipfile.BadZipFile, RuntimeError, OSError, EOFError, zlib.error)
 
 
 def read_wacz(file: IO[bytes], name: str) -> Iterator[Record]:
-    with ExitStack() as stack:
-        if name != "-" and (path := Path(name).expanduser()).is_file() and path.suffix.lower() not in (".gz", ".xz"):
-            whole: IO[bytes] = stack.enter_context(path.open("rb"))
-        else:
-            # A zip archive's index is at its end, and a pipe cannot be rewound.
-            shutil.copyfileobj(file, whole := stack.enter_context(tempfile.TemporaryFile()))
+    with seekable(file, name) as whole:
         yield from _records(whole, name, (".warc", ".warc.gz", ".wacz"))
 
 

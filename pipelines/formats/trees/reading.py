@@ -8,6 +8,7 @@ from itertools import islice
 
 from classifiers.errors import ShiwakeError
 from pipelines.db.tables import Category
+from pipelines.formats.compression import split_compression
 from pipelines.formats.incoming import Problem, open_input
 from pipelines.formats.readers.delimited import Layout, SheetRow, data_rows, sample_tables
 from pipelines.formats.readers.xlsx import is_workbook
@@ -58,7 +59,7 @@ def _from_text(text: str, name: str) -> Iterable[Entry]:
             text = "\n" * (headings.row + 1) + "".join(text.split("\n", headings.row + 1)[headings.row + 1 :])
             whole = text
     # Only a file that says it is CSV is divided at commas, which names often hold.
-    for mark in "\t,;" if re.search(r"\.csv(\.gz|\.xz)?$", name, re.I) else "\t":
+    for mark in "\t,;" if split_compression(name.lower())[0].endswith(".csv") else "\t":
         if any(sum(map(bool, row)) > 1 or (mark != "\t" and any(row[1:])) for row in sample_tables(text)[mark]):
             return from_bare_table(_table_rows(text, name, Layout(mark)))
     pairs = zip(whole.split("\n"), text.split("\n"), strict=True)
