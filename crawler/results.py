@@ -17,6 +17,14 @@ class TermVector(TypedDict):
     weights: tuple[float, ...]
 
 
+class QualitySignals(TypedDict):
+    characters: int
+    words: int
+    repetition: float
+    link_share: float | None
+    language_confidence: float
+
+
 class PageRecord(TypedDict):
     """A stored page, with the fields of a line that `shiwake export` writes."""
 
@@ -25,7 +33,7 @@ class PageRecord(TypedDict):
     site: str
     title: str
     text: str
-    text_kind: Literal["main", "full"]
+    text_kind: Literal["main", "full", "markdown"]
     headline: str | None
     description: str | None
     author: str | None
@@ -33,6 +41,7 @@ class PageRecord(TypedDict):
     license: str | None
     canonical_url: str | None
     language: str
+    quality: QualitySignals
     fetched_at: str
     depth: int | None
     labels: list[list[str]]
@@ -76,9 +85,15 @@ class ExportResult:
 
     exported: int
     left_out: dict[str, int]
-    """The other pages by reason, such as `duplicate` or `filtered`, commonest first."""
+    """The other pages by reason, such as `duplicate` or `too short`, commonest first."""
     outcomes: dict[str, int] = field(default_factory=dict)
     """For an export by site, the rows by their `outcome`, commonest first."""
+    deleted: int = 0
+    """The tombstones, which `exported` does not count."""
+    masked: dict[str, int] = field(default_factory=dict)
+    """The values that were masked, by kind: `email`, `phone` and `ip`."""
+    as_of: str | None = None
+    """What to give as `since` for the changes after this export. None by site, or if the store is read-only."""
 
 
 @dataclass(frozen=True)

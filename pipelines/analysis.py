@@ -37,6 +37,9 @@ class Screening(NamedTuple):
     quality: Quality = Quality()
 
 
+_UNSCREENED = Screening()
+
+
 @dataclass(frozen=True, slots=True)
 class Findings:
     """As much as is known of a page. It crosses to and from workers as MessagePack, which is quicker than pickle."""
@@ -46,7 +49,7 @@ class Findings:
     predicted: tuple[Guess, ...] = ()
     model: str = ""
     opt_out: str = ""
-    screening: Screening = Screening()
+    screening: Screening = _UNSCREENED
 
 
 class Task(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -89,7 +92,7 @@ def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:
         return Findings(content, opt_out=opt_out)
     vector = page.known.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)
     # In the last step, so that it is of the text that a user's pipelines have left.
-    return Findings(content, vector, screening=screen(content, page.url) if last == Step.CLASSIFY else Screening())
+    return Findings(content, vector, screening=screen(content, page.url) if last == Step.CLASSIFY else _UNSCREENED)
 
 
 def screen(content: Content, url: str) -> Screening:

@@ -19,8 +19,16 @@ def timestamp(seconds: float | None = None) -> str:
     return datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def exact_timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def parse_timestamp(typed: str) -> str:
+    return timestamp(parse_time(typed))
+
+
+def parse_time(typed: str) -> float:
     """From a date or time as people write it, in UTC unless it says otherwise. Raises ValueError or OverflowError."""
     padded = _DATE.sub(lambda date: "{}-{:0>2}-{:0>2}".format(*date.groups()), typed.strip().upper())
     moment = datetime.fromisoformat(padded)
-    return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()

@@ -10,10 +10,10 @@ from scrapy.settings import Settings
 from pipelines.clock import timestamp
 from pipelines.corpus.imported_labels import LabelBatch, settle_depths
 from pipelines.db.block_list import BlockList
-from pipelines.db.contract import Change, Row, Store
+from pipelines.db.contract import Change, Delete, Row, Store
 from pipelines.db.notes import corpus_changed
-from pipelines.db.page_rows import deletions, in_writing_order, row_of
-from pipelines.db.tables import UNKNOWN_DEPTH, Code, Digest, Outcome, Page, RawResponse, UrlRecord
+from pipelines.db.page_rows import deletions, in_writing_order, removals, row_of
+from pipelines.db.tables import UNKNOWN_DEPTH, Code, Digest, Listing, Outcome, Page, RawResponse, UrlRecord
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.net.urls import split, url_key
 from pipelines.offline_pipelines import Result, rows_through_pipelines
@@ -25,6 +25,7 @@ Refusal = Callable[[str], tuple[Outcome, str] | None]
 """What its site's own rules have against a URL."""
 OUTDATED = "older than the stored pages (--replace takes them)"
 _BATCH = 50
+_BARE = ("text/plain", "text/markdown")
 
 
 class PageImport:
@@ -57,6 +58,14 @@ class PageImport:
             self._write(batch)
         if self._seen:
             settle_depths(self._store)
+
+    def remove(self, keys: Iterable[str]) -> None:
+        """Remove pages that a delta says are gone, with the labels that came with them."""
+        for some in batched(keys, 2000):
+            if stored := list(self._store.get(Digest, some)):
+                gone = removals(dict.fromkeys(stored, "an imported file had its tombstone"))
+                self._store.write([*corpus_changed(), *gone, Delete(Listing, {"page": stored, "directory": ""})])
+                self.counts["removed"] += len(stored)
 
     def _unblocked(self, pages: Iterable[IncomingPage]) -> Iterator[IncomingPage]:
         for page in pages:
@@ -155,7 +164,7 @@ class PageImport:
             return rows if given.is_capture else []
         self._seen[page.key] = hash(given.body)
         self.counts["labelled"] += bool(given.labels)
-        if old and _says_the_same(page, old, old_response in rows or given.content_type.startswith("text/plain")):
+        if old and _says_the_same(page, old, old_response in rows or given.content_type.startswith(_BARE)):
             self.counts["unchanged"] += 1
             return []
         if old and not (given.is_capture or self._overwrite) and "" < page.fetched_at < old.fetched_at:

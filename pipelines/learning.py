@@ -18,6 +18,7 @@ from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.connecting import IN_MEMORY, connect
 from pipelines.db.contract import Store
 from pipelines.db.models import ModelCard, new_model_id, save_model
+from pipelines.db.notes import REVISION
 from pipelines.db.page_rows import text_digest
 from pipelines.db.tables import Category, Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
@@ -41,7 +42,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
     learnt, sampled, labels = 0, 0, labels_fingerprint(store)
-    analyser = Analyser(options)
+    analyser, revision = Analyser(options), REVISION.read(store) or ""
 
     def examples() -> Iterator[Example]:
         nonlocal learnt
@@ -78,6 +79,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
         trained_at=timestamp(),
         labels=labels,
         unlabelled=sampled,
+        revision=revision,
     )
     pairs = zip(keys.items(), training.held_out, strict=False)
     held_out = msgspec.msgpack.encode({key: HeldOut(guesses, *page) for (key, page), guesses in pairs})

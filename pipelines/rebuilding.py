@@ -16,10 +16,10 @@ from pipelines.analysis import analyser_for
 from pipelines.corpus.offline_analysis import content_of, rows_for
 from pipelines.corpus.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
 from pipelines.corpus.stored_pages import as_edited, as_incoming
-from pipelines.db.contract import Change, Row, Store, Update
+from pipelines.db.contract import Row, Store
 from pipelines.db.notes import EDITED_BY_PIPELINES, corpus_changed
-from pipelines.db.page_rows import deletions, in_writing_order, row_of
-from pipelines.db.tables import Code, Digest, Outcome, Page, PageVector, Prediction, RawResponse, UrlRecord
+from pipelines.db.page_rows import in_writing_order, removals, row_of
+from pipelines.db.tables import Digest, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
 from pipelines.options import Options
 from pipelines.records import FetchedPage
@@ -83,7 +83,7 @@ def _rebuild_pages(
         for (_, response, _), result in batch:
             rows += _renewed(result, response) if isinstance(result, list) else ()
         dropped = {page.key: str(why) for (page, _, _), why in batch if isinstance(why, DropItem)}
-        store.write([*in_writing_order(rows), *_removals(dropped)])
+        store.write([*in_writing_order(rows), *removals(dropped)])
         yield len(batch), [f"{page.url}: {error}" for page, error in failed]
 
 
@@ -125,12 +125,6 @@ def _reproduces(page: Page, result: Result) -> bool:
 
 def _renewed(rows: list[Row], response: RawResponse) -> list[Row]:
     return [row for row in rows if not isinstance(row, Prediction) and row != response]
-
-
-def _removals(reasons: Mapping[str, str]) -> list[Change]:
-    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": ""}
-    updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
-    return [*updates, *deletions(list(reasons))] if reasons else []
 
 
 def _analyse_again(options: Options, stored: Sequence[Stored]) -> list[list[Row]]:

@@ -93,9 +93,7 @@ class _Analysis:
         fields["vector"] = found.vector
         if self._last == Step.TOKENIZE:
             return TokenizedPage(**fields)
-        return LabelledPage(
-            **fields, predicted=found.predicted, model=found.model, **found.screening._asdict()
-        )
+        return LabelledPage(**fields, predicted=found.predicted, model=found.model, **found.screening._asdict())
 
     def _check_suitable(self, page: FetchedPage) -> None:
         """A spider may yield any response."""

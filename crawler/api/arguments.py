@@ -21,7 +21,7 @@ Category = str | tuple[str, ...]
 """A path, as `"Arts/Music"` or `("Arts", "Music")`."""
 Categories = Category | Iterable[Category | list[str]]
 """One category, or a list of them."""
-_TREE_FILE = re.compile(r"\.(txt|md|csv|tsv|xlsx?|gz|xz)$", re.I)
+_TREE_FILE = re.compile(r"\.(txt|md|csv|tsv|xlsx?|gz|xz|zst)$", re.I)
 
 
 def checked_options(settings: Mapping[str, Any]) -> dict[str, Any]:

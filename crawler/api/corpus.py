@@ -8,29 +8,26 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from classifiers.errors import ShiwakeError
 from crawler.api.arguments import (
     Categories,
     Category,
     FilePath,
-    Words,
     category_names,
     file_names,
     given_tree,
     scrapy_settings,
-    words,
 )
 from crawler.api.classifying import Classifying
-from crawler.results import ExportResult, ImportResult, PageRecord, TrainResult
+from crawler.api.exporting import Exporting
+from crawler.results import ImportResult, TrainResult
 from pipelines.options import Options, parse_option
 
 if TYPE_CHECKING:
-    from pipelines.corpus.export_records import Selection
     from pipelines.db.contract import Store
     from pipelines.labeller import Labeller
 
 
-class Corpus(Classifying):
+class Corpus(Classifying, Exporting):
     """The pages, labels and model in one store.
 
     Methods block until they are done, and also work inside a running event loop, such as a notebook's. Each call
@@ -69,107 +66,6 @@ class Corpus(Classifying):
         """Free the loaded model. The corpus can still be used."""
         self._labeller = None
 
-    def pages(
-        self,
-        *,
-        category: Categories = (),
-        predicted: Categories = (),
-        source: Words = (),
-        language: Words = (),
-        min_score: float | None = None,
-        split: Words = (),
-        split_ratio: str | Sequence[float] = (80, 10, 10),
-        include_all: bool = False,
-        main_text: bool = True,
-        vectors: bool = False,
-    ) -> Iterator[PageRecord]:
-        """Iterate over the stored pages in order of URL, with one batch in memory at a time.
-
-        A page must pass every filter. A filter takes one value, or a list of which any may match.
-
-        Args:
-            category: Only pages labelled in or below this category: `"Arts/Music"` or `("Arts", "Music")`.
-            predicted: Only pages predicted in or below this category.
-            source: Only this label source: `reviewed`, `listed`, `inherited` or `none`.
-            language: Only this language, such as `ja` or `en`.
-            min_score: Only pages with a prediction of at least this score, from 0 to 1.
-            split: Only this split: `train`, `validation` or `test`.
-            split_ratio: The shares of sites in those three splits.
-            include_all: Add the empty, junk and duplicate pages.
-            main_text: Give the main text. If false, give all visible text.
-            vectors: Add each page's terms, counts and weights as `vector`.
-
-        Returns:
-            Dictionaries with the fields that `shiwake export` writes.
-
-        Raises:
-            ShiwakeError: A filter is invalid, or names a category that the tree lacks.
-        """
-        from pipelines.corpus.export_records import export_records
-
-        selection = self._select(category, predicted, source, language, min_score, split, split_ratio, include_all)
-
-        def records() -> Iterator[Any]:
-            with self._open() as (store, _):
-                yield from export_records(store, selection, vectors=vectors, main_text=main_text)
-
-        return records()
-
-    def export(
-        self,
-        path: FilePath,
-        *,
-        format: str | None = None,
-        by_site: bool = False,
-        dataset: bool = False,
-        shard_size: int | None = None,
-        category: Categories = (),
-        predicted: Categories = (),
-        source: Words = (),
-        language: Words = (),
-        min_score: float | None = None,
-        split: Words = (),
-        split_ratio: str | Sequence[float] = (80, 10, 10),
-        include_all: bool = False,
-        main_text: bool | None = None,
-        vectors: bool = False,
-    ) -> ExportResult:
-        """Write pages to a file or a data set folder, which is replaced whole or not at all.
-
-        The arguments from `category` on are those of `pages`.
-
-        Args:
-            path: The file. `.gz` and `.xz` are compressed, and `-` is standard output.
-            format: `jsonl`, `fasttext` or `warc`. By default `warc` for `.warc` and `.warc.gz`, otherwise `jsonl`.
-            by_site: Write a row for each site instead, as `csv`, `tsv`, `xlsx` or `jsonl` by the name's ending.
-                It takes no other argument but `format`.
-            dataset: Make `path` a folder of shards, with a manifest and a data card.
-            shard_size: Pages in each shard of a data set. By default 50,000.
-
-        Returns:
-            How many pages were written, and how many were left out for each reason.
-
-        Raises:
-            ShiwakeError: The arguments are invalid or do not go together, or `path` cannot be written.
-        """
-        from crawler.operations.exporting import checked_format, write_by_site, write_export
-        from pipelines.exporting.export import Export
-
-        name = os.fspath(path)
-        if by_site:
-            switches = (dataset, category, predicted, source, language, split, include_all, vectors)
-            if any(switches) or (shard_size, min_score, main_text) != (None, None, None):
-                raise ShiwakeError("--by-site writes a row for every input, and takes no other option but --format")
-            with self._open() as (store, options):
-                return write_by_site(store, options, name, format)
-        kind = checked_format(
-            name, format, dataset=dataset, shard_size=shard_size, vectors=vectors, main_text=main_text
-        )
-        selection = self._select(category, predicted, source, language, min_score, split, split_ratio, include_all)
-        with self._open() as (store, options):
-            export = Export(store, options, selection, vectors=vectors, main_text=main_text is not False)
-            return write_export(export, name, kind, dataset=dataset, shard_size=shard_size)
-
     def import_files(
         self,
         files: FilePath | Iterable[FilePath],
@@ -184,9 +80,9 @@ class Corpus(Classifying):
         """Read pages or listings into the store, which is created if it is missing.
 
         Args:
-            files: One file or several. They may end in `.gz` or `.xz`.
-            format: For pages `jsonl`, `warc` or `wacz`; for listings `curlie`, `dmoz`, `bookmarks`, `markdown`,
-                `opml` or `csv`. By default each file's name and first bytes tell.
+            files: One file or several. They may end in `.gz`, `.xz` or `.zst`, or be a data set's folder.
+            format: For pages `jsonl`, `parquet`, `warc` or `wacz`; for listings `curlie`, `dmoz`, `bookmarks`,
+                `markdown`, `opml` or `csv`. By default each file's name and first bytes tell.
             subtree: Take only the listings in this category of the file.
             under: Where the listings hang in the store's tree, `"/"` for the top. Needed once there is a tree.
             exclude: Leave out the listings in these categories.
@@ -202,6 +98,7 @@ class Corpus(Classifying):
         from crawler.components.settings_checks import check_pipelines_load
         from crawler.importing.files import ImportOptions, check_files, import_files
         from pipelines.category_paths import parse_path
+        from pipelines.exporting.change_log import log_changes
         from pipelines.remembered import check_analysis, remember
 
         names, settings = file_names(files), scrapy_settings(self._settings)
@@ -219,7 +116,9 @@ class Corpus(Classifying):
         with self._open(create=True) as (store, options):
             check_analysis(store, options)
             remember(store, self._given)
-            return import_files(store, options, names, choices)
+            result = import_files(store, options, names, choices)
+            log_changes(store, sum(result.pages.values()) + sum(result.listings.values()))
+            return result
 
     def train(
         self, classifier: str | None = None, *, categories: FilePath | Categories | None = None, label: bool = True
@@ -239,10 +138,10 @@ class Corpus(Classifying):
             ShiwakeError: There is nothing to learn from, or the classifier is unknown or refuses its options.
         """
         from crawler.cluster.launchers import cluster_for
-        from crawler.operations.labelling import check_training, relabel, train
+        from crawler.operations.labelling import check_training, train
+        from crawler.operations.labelling import label as label_all
         from crawler.operations.trees import forget_names, tree_in_use
         from pipelines.corpus.documents import example_keys
-        from pipelines.db.notes import REVISION
         from pipelines.remembered import TRAINING_OPTIONS, remember
 
         tree = None if categories is None else given_tree(categories)
@@ -254,12 +153,12 @@ class Corpus(Classifying):
                     if tree == [] and not example_keys(store):
                         forget_names(store)
                         return TrainResult("", options.classifier, 0, 0, 0)
-                    revision, card = REVISION.read(store), train(store, options)
+                    card = train(store, options)
                 remember(store, {name: getattr(options, name) for name in TRAINING_OPTIONS})
                 if chosen:
                     # Otherwise this object's own settings would refuse the new model.
                     self._given.pop("classifier", None)
-                labelled = relabel(store, options, cluster, revision) if label else 0
+                labelled = label_all(store, options, cluster) if label else 0
         return TrainResult(card.id, card.classifier, card.examples, card.categories, labelled)
 
     def label(self) -> int:
@@ -310,10 +209,9 @@ class Corpus(Classifying):
                 or a crawl is running.
         """
         from crawler.cluster.launchers import cluster_for
-        from crawler.operations.labelling import relabel
+        from crawler.operations.labelling import label as label_all
         from crawler.operations.model_loading import load_into
         from pipelines.db.contract import MissingStore
-        from pipelines.db.notes import REVISION
         from pipelines.portable_model import PortableModel
         from pipelines.remembered import options_for
 
@@ -323,7 +221,7 @@ class Corpus(Classifying):
         portable = PortableModel.read(os.fspath(path), options, self._given)
         with self._open(create=True) as (store, options), cluster_for(options) as cluster:
             card = load_into(store, portable, scrapy_settings(self._settings), cluster)
-            labelled = relabel(store, options_for(store, self._given), cluster, REVISION.read(store)) if label else 0
+            labelled = label_all(store, options_for(store, self._given), cluster) if label else 0
         return TrainResult(card.id, card.classifier, card.examples, card.categories, labelled)
 
     def labeller(self) -> "Labeller":
@@ -354,29 +252,3 @@ class Corpus(Classifying):
 
     def _open_for(self, names: Sequence[str]) -> AbstractContextManager[tuple["Store", Options]]:
         return self._open()
-
-    def _select(
-        self,
-        category: Categories,
-        predicted: Categories,
-        source: Words,
-        language: Words,
-        min_score: float | None,
-        split: Words,
-        split_ratio: str | Sequence[float],
-        include_all: bool,
-    ) -> "Selection":
-        from crawler.operations.exporting import checked_selection
-
-        with self._open() as (store, _):
-            return checked_selection(
-                store,
-                categories=category_names(category),
-                predicted=category_names(predicted),
-                sources=words(source),
-                languages=words(language),
-                min_score=min_score,
-                splits=words(split),
-                split_ratio=split_ratio if isinstance(split_ratio, str) else ",".join(map(str, split_ratio)),
-                everything=include_all,
-            )

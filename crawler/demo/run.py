@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.settings import Settings
 
 from classifiers.errors import ShiwakeError
+from crawler.api import Corpus
 from crawler.cli.terminal import show
 from crawler.demo.server import serve_demo
 from crawler.engine import SpiderCall
@@ -14,10 +15,8 @@ from crawler.operations.crawl import run_crawl
 from crawler.reporting import counted, say
 from crawler.spiders.directory import DirectorySpider
 from pipelines.category_paths import show_path
-from pipelines.corpus.export_records import Selection, export_records
 from pipelines.db.notes import Fact
 from pipelines.db.tables import Directory
-from pipelines.formats.jsonl import write_jsonl
 from pipelines.stores.opening import open_store
 
 STORE, EXPORT = "demo.db", "demo.jsonl"
@@ -42,9 +41,9 @@ def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
             {**given, "store": STORE, "ray_address": "", "shards": 0, "shard": None},
             SpiderCall(DirectorySpider, {"url": url}),
         )
-    with open_store(STORE) as store:
-        records = list(export_records(store, Selection()))
-    write_jsonl(EXPORT, records)
+    corpus = Corpus(STORE)
+    corpus.export(EXPORT)
+    records = list(corpus.pages())
     show(f"Wrote {counted(len(records), 'page')} to {EXPORT}; the store is {STORE}. Some of the listed ones:")
     for record in [record for record in records if record["label_source"] == "listed"][::11]:
         guesses = ", ".join(f"{show_path(tuple(each['path']))} {each['score']:.2f}" for each in record["predicted"])

@@ -1,28 +1,29 @@
 """The store's runs, and what each changed."""
 
 import re
+import time
 from collections.abc import Iterator
 
 from classifiers.errors import ShiwakeError
-from pipelines.clock import parse_timestamp, timestamp
+from pipelines.clock import parse_time, timestamp
 from pipelines.db.contract import Above, Store
-from pipelines.db.notes import Fact
+from pipelines.db.notes import LAST_RUN
 from pipelines.db.tables import Event, EventKind, Run
 
-_LAST_RUN = Fact("last_run", int)
 _NUMBER = re.compile(r"\d{1,7}", re.ASCII)
+_CLOCKS_DIFFER = 60
 
 
 def begin_run(store: Store, command: str, lease_token: str = "") -> int:
     """Add a run and return its number. The caller holds the lease and, if it gives a token, records the end."""
     number = last_run(store) + 1
     run = Run(f"{number:08}", number, command, timestamp(), lease_token, "running" if lease_token else "unknown")
-    store.write([run, _LAST_RUN.row(number)])
+    store.write([run, LAST_RUN.row(number)])
     return number
 
 
 def last_run(store: Store) -> int:
-    return _LAST_RUN.read(store) or 0
+    return LAST_RUN.read(store) or 0
 
 
 def event(
@@ -61,8 +62,22 @@ def runs_since(store: Store, since: str | None) -> int:
     return int(since)
 
 
+def time_of(store: Store, since: str) -> float:
+    """After when a logged change is news to an export that was made after that run, or at that time."""
+    if not _NUMBER.fullmatch(since.strip()):
+        if (seconds := _seconds(since)) > time.time() + _CLOCKS_DIFFER:
+            raise ShiwakeError(f"--since {since} is in the future; a time without a zone is read as UTC")
+        return seconds
+    run = store.one(Run, f"{runs_since(store, since):08}")
+    return (run.logged_at or parse_time(run.started)) if run else 0.0
+
+
 def _moment(text: str) -> str:
+    return timestamp(_seconds(text))
+
+
+def _seconds(text: str) -> float:
     try:
-        return parse_timestamp(text)
+        return parse_time(text)
     except (ValueError, OverflowError):
         raise ShiwakeError(f"--since takes a run's number or a date such as 2026-01-31, not {text!r}") from None

@@ -18,7 +18,7 @@ from crawler.importing.formats import LISTING_FORMATS, PAGE_READERS, source_of
 from crawler.importing.index_letters import with_letters_marked
 from crawler.importing.rules import KnownRules
 from crawler.importing.sources import Sources
-from crawler.importing.summary import ADULT_LISTING, progress_line, summary_lines
+from crawler.importing.summary import ADULT_LISTING, TOMBSTONE, progress_line, summary_lines
 from crawler.reporting import counted, live, say
 from crawler.results import ImportResult
 from crawler.state.lease import leased
@@ -28,7 +28,15 @@ from crawler.taxonomy.imported_listings import ListingImport
 from pipelines.category_paths import show_path
 from pipelines.db.contract import Store, StoreError
 from pipelines.db.tables import Listing
-from pipelines.formats.incoming import IncomingListing, IncomingPage, IncomingRedirect, Problem, Skipped, open_input
+from pipelines.formats.incoming import (
+    IncomingListing,
+    IncomingPage,
+    IncomingRedirect,
+    Problem,
+    Skipped,
+    Tombstone,
+    open_input,
+)
 from pipelines.formats.parquet import require_pyarrow
 from pipelines.formats.readers.detection import open_detected
 from pipelines.formats.readers.listed import Listed
@@ -102,6 +110,7 @@ class _Import:
         self._sources = Sources(store)
         self._read_whole: dict[str, bool] = {}
         self._redirects: dict[str, IncomingRedirect] = {}
+        self._tombstones: set[str] = set()
         self._held, self._has_lease = ExitStack(), False
         self._captures, self._rules = self._held.enter_context(closing(Captures(store))), KnownRules(store)
         self._exclusions, self._unmet = Exclusions(options), set(choices.exclude)
@@ -122,6 +131,10 @@ class _Import:
     def run(self, names: Sequence[str]) -> None:
         with self._held, live(lambda: progress_line(self.pages.counts, self.listings.counts, self.passed)):
             self.pages.run(self._pages(names))
+            if self._choices.replace:
+                self.pages.remove(self._tombstones)
+            else:
+                self.passed[TOMBSTONE] += len(self._tombstones)
             self.listings.settle_unseen({key for key in self._sources.earlier if self._read_whole.get(key)})
             if self._redirects:
                 self._lease()
@@ -129,7 +142,7 @@ class _Import:
         if self._rules.concern_stored_pages:
             with side_run(self._store, "import") as (run, _):
                 apply_new_rules(self._store, self._options, run, set(self._rules.unlicensed_in_store()))
-        if self._rules.concern_stored_pages or self.pages.counts["opted out"]:
+        if self._rules.concern_stored_pages or self.pages.counts["opted out"] or self.pages.counts["removed"]:
             forget_removed(self._store, self._options)
         for path in sorted(self._unmet):
             self._report(Problem(f"--exclude {show_path(path)}", "no listing is in such a category"))
@@ -154,7 +167,10 @@ class _Import:
                     for record in PAGE_READERS[kind](file, name):
                         self._has_begun |= not isinstance(record, Skipped)
                         if isinstance(record, IncomingPage):
+                            self._tombstones.discard(url_key(record.url))
                             yield record
+                        elif isinstance(record, Tombstone):
+                            self._tombstones.add(url_key(record.url))
                         elif isinstance(record, Capture | Revisit):
                             self._note(self._captures.add(record))
                         elif isinstance(record, IncomingRedirect):

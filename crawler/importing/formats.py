@@ -9,7 +9,7 @@ from crawler.directory.markdown import as_html
 from crawler.directory.reader import read_listings
 from pipelines.category_paths import show_path
 from pipelines.db.tables import ListingSource
-from pipelines.formats.incoming import IncomingPage, whole_text
+from pipelines.formats.incoming import IncomingPage, Tombstone, whole_text
 from pipelines.formats.page_lines import read_page_lines
 from pipelines.formats.readers import bookmarks, curlie, dmoz, opml, parquet, sheets, wacz, warc
 from pipelines.formats.readers.listed import Listed, listed
@@ -29,7 +29,7 @@ def _read_markdown(file: IO[bytes], name: str) -> Iterator[Listed]:
         yield listed(name, each.url, each.section, each.title, each.description)
 
 
-PAGE_READERS: dict[str, Callable[[IO[bytes], str], Iterator[IncomingPage | warc.Record]]] = {
+PAGE_READERS: dict[str, Callable[[IO[bytes], str], Iterator[IncomingPage | Tombstone | warc.Record]]] = {
     "jsonl": read_page_lines,
     "parquet": parquet.read_parquet,
     "warc": warc.read_warc,

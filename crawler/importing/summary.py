@@ -11,7 +11,9 @@ from pipelines.importing import OUTDATED
 _PAGES, _LISTINGS = ("new", "changed", "unchanged"), ("new", "already known")
 _LEFT_OUT = ("opted out", "disallowed", "blocked", "dropped", OUTDATED)
 ADULT_LISTING = "listing under Adult (SHIWAKE_ADULT=true takes them)"
+TOMBSTONE = "tombstone (--replace removes such pages)"
 _PLURALS = {
+    TOMBSTONE: TOMBSTONE.replace("tombstone", "tombstones"),
     ADULT_LISTING: ADULT_LISTING.replace("listing", "listings"),
     "listing elsewhere in the tree": "listings elsewhere in the tree",
     "bad row elsewhere in the tree": "bad rows elsewhere in the tree",
@@ -29,6 +31,8 @@ def summary_lines(store: Store, pages: Counter[str], listings: Counter[str], pas
     if pages or not listings:
         left_out = "".join(f" Left out {pages[kind]:,} {kind}." for kind in _LEFT_OUT if pages[kind])
         yield _imported(pages, "page", _PAGES, "labelled") + left_out
+    if pages["removed"]:
+        yield f"Removed {counted(pages['removed'], 'page')} that had a tombstone."
     if listings:
         yield _imported(listings, "listing", _LISTINGS, "removed")
     if listings["unseen"]:

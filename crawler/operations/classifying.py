@@ -16,9 +16,11 @@ from crawler.taxonomy.directories import start_reach, start_url
 from pipelines.corpus.lookup import page_at
 from pipelines.db.contract import Store
 from pipelines.db.tables import Page
+from pipelines.formats.compression import split_compression
 from pipelines.formats.incoming import IncomingPage, Problem
 from pipelines.formats.page_lines import MOST_PAGE_BYTES, read_page_lines
 from pipelines.formats.readers.detection import format_of, open_detected
+from pipelines.formats.readers.parquet import read_parquet
 from pipelines.formats.readers.warc import Capture, Revisit, is_rules_file
 from pipelines.labeller import NOWHERE
 from pipelines.options import Options
@@ -71,11 +73,12 @@ def _pages_in(name: str, store: Store, several: bool) -> Iterator[tuple[str, Fou
                 yield name, _one_page(file, name)
                 return
             is_empty = True
-            for each in read_page_lines(file, name, NOWHERE) if kind == "jsonl" else _archived(file, name, kind, store):
+            read_rows = {"jsonl": read_page_lines, "parquet": read_parquet}.get(kind)
+            for each in read_rows(file, name, NOWHERE) if read_rows else _archived(file, name, kind, store):
                 is_empty = False
                 if isinstance(each, Problem):
                     yield name, ShiwakeError(str(each))
-                else:
+                elif isinstance(each, IncomingPage):
                     yield each.where if each.url == NOWHERE else each.url, each
             if is_empty:
                 raise ShiwakeError(f"{name} holds no pages")
@@ -105,7 +108,7 @@ def _archived(file: IO[bytes], name: str, kind: str, store: Store) -> Iterator[I
 
 
 def _ending(name: str) -> str:
-    return Path(re.sub(r"\.(gz|xz)$", "", name.lower())).suffix
+    return Path(split_compression(name.lower())[0]).suffix
 
 
 def _one_page(file: IO[bytes], name: str) -> IncomingPage:

@@ -13,8 +13,9 @@ from pipelines.category_paths import show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_trained_model
-from pipelines.db.notes import LABELS_STALE, REVISION
+from pipelines.db.notes import LABELLED, LABELS_STALE, REVISION
 from pipelines.db.tables import Category, Digest, Listing, Prediction
+from pipelines.exporting.change_log import log_changes
 from pipelines.labels.verdict import Verdict
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint
@@ -81,9 +82,13 @@ def label(store: Store, options: Options, spread: Spread | None = None, *, only_
     from pipelines.learning import label_pages
 
     done, total = 0, store.count(Prediction, {"provisional": True} if only_provisional else {})
+    card, revision = CURRENT_MODEL.read(store), REVISION.read(store) or ""
     with live(lambda: f"Labelling: {done:,} of {total:,} pages"):
         for batch in label_pages(store, options, only_provisional=only_provisional, spread=spread):
             done += batch
+        if card:
+            _note_labelled(store, card, revision)
+        log_changes(store, done)
     say(f"Labelled {counted(done, 'page')}.")
     if options.none_of_these and not only_provisional:
         refused = sum(not row.predicted for rows in store.batches(Prediction, 5000) for row in rows)
@@ -95,21 +100,19 @@ def label(store: Store, options: Options, spread: Spread | None = None, *, only_
     return done
 
 
-def relabel(store: Store, options: Options, spread: Spread | None, trained_on: object) -> int:
-    """Label every page after a training that began at the store's revision `trained_on`."""
-    done = label(store, options, spread)
-    # Someone may have gone on reviewing meanwhile.
-    store.write([LABELS_STALE.row(REVISION.read(store) != trained_on)])
-    return done
+def _note_labelled(store: Store, card: ModelCard, revision: str) -> None:
+    """`revision` is the store's from before the labelling. Someone may have gone on reviewing meanwhile."""
+    learnt = revision if card.loaded else card.revision
+    is_fresh = not card.provisional and REVISION.read(store) == learnt
+    store.write([LABELLED.row([card.id, revision]), *([LABELS_STALE.row(False)] if is_fresh else [])])
 
 
 def train_and_label(store: Store, options: Options, spread: Spread | None = None) -> None:
     if (card := CURRENT_MODEL.read(store)) and card.loaded:
         _label_with_loaded(store, options, spread, card)
     elif can_train(store, options):
-        learnt = REVISION.read(store)
         train(store, options)
-        relabel(store, options, spread, learnt)
+        label(store, options, spread)
     elif card and (card.examples or card.unlabelled):
         # All that it learnt from has been removed.
         delete_trained_model(store)
@@ -119,7 +122,7 @@ def _label_with_loaded(store: Store, options: Options, spread: Spread | None, ca
     if card.analysis != analysis_fingerprint(options):
         say("The loaded model does not fit the store's tokenizer now; load it again, or run `shiwake train`.")
         return
-    relabel(store, options, spread, REVISION.read(store))
+    label(store, options, spread)
     if example_keys(store):
         say("Kept the loaded model. `shiwake train` replaces it with one that learns from this store's labels.")
 

@@ -12,8 +12,9 @@ from crawler.freshness.history import begin_run
 from crawler.state.lease_owners import current_owner
 from crawler.state.tally import FINISHED, INTERRUPTED, Tally
 from pipelines.clock import now
-from pipelines.db.contract import Store, StoreError
+from pipelines.db.contract import Store, StoreError, Update
 from pipelines.db.tables import Run, RunResult
+from pipelines.exporting.change_log import log_changes, state_of
 
 COUNTS = ("fetched", "unchanged", "failed", "deferred", "held")
 
@@ -45,6 +46,9 @@ class RunRecord:
         # The error that ended the run says more than the failure to record it.
         with suppress(*([StoreError] if error else [])):
             self.save(error)
+            if self._run and not isinstance(error, KeyboardInterrupt | StoreError):
+                self._store.write([Update(Run, {"key": self._run.key}, {"state": state_of(self._store)})])
+                log_changes(self._store, self.tally.pages)
 
 
 def _result_of(tally: Tally, error: BaseException | None) -> tuple[RunResult, str]:

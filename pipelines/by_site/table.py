@@ -12,6 +12,7 @@ from pipelines.formats.columns import ColumnType, ListOf, Scalar
 from pipelines.formats.kinds import Format
 from pipelines.formats.table_output import Written, write_table
 from pipelines.labeller import Labeller
+from pipelines.masking.text import mask_text, mask_url
 from pipelines.options import Options
 
 _PATHS = ("category", "runner_up")
@@ -27,8 +28,20 @@ def _column_type(hint: Any) -> ColumnType:
 _OURS = {name: _column_type(str if name in _PATHS else hint) for name, hint in get_type_hints(SiteRow).items()}
 
 
+def _masked(row: dict[str, Any]) -> dict[str, Any]:
+    """The terms go, since they may be pieces of an address."""
+
+    def masked(name: str, value: Any) -> Any:
+        if not isinstance(value, str) or name == "site":
+            return () if name == "terms" else value
+        return mask_url(value) if value.startswith(("http://", "https://")) else mask_text(value)
+
+    return {name: masked(name, value) for name, value in row.items()}
+
+
 class SiteTable:
-    def __init__(self, store: Store, options: Options) -> None:
+    def __init__(self, store: Store, options: Options, *, mask: bool = False) -> None:
+        self._mask = mask
         self._rows = SiteRows(store, Labeller(store, options) if CURRENT_MODEL.read(store) else None)
         self._theirs, self._inputs = inputs_of(store)
         given = ["input", *distinct(["input", *_OURS, *self._theirs])[1 + len(_OURS) :]]
@@ -37,7 +50,7 @@ class SiteTable:
 
     def write(self, name: str, form: Format) -> Written:
         rows = (dict(zip(self._columns, row, strict=True)) for row in self._values())
-        return write_table(name, form, self._columns, rows, "sites")
+        return write_table(name, form, self._columns, map(_masked, rows) if self._mask else rows, "sites")
 
     def _values(self) -> Iterator[list[Any]]:
         for given, row in self._rows.of(self._inputs):

@@ -28,6 +28,8 @@ class ModelCard:
     """It came from a file. The store cannot make it again, so only the user replaces it."""
     unlabelled: int = 0
     """How many unlabelled pages it read, to widen the names of categories."""
+    revision: str = ""
+    """The store's, when the training began."""
 
 
 CURRENT_MODEL = Fact("model", ModelCard)

@@ -37,6 +37,9 @@ EDITED_BY_PIPELINES = Fact("edited_by_pipelines", bool)
 """A crawl has run with a user's own pipelines, so stored text may differ from the stored responses."""
 REVISION = Fact("revision", str)
 """Takes a new value whenever pages or listings change."""
+LABELLED = Fact("labelled", list[str])
+"""The model and the revision with which the pages were last labelled."""
+LAST_RUN = Fact("last_run", int)
 
 
 def corpus_changed() -> list[Note]:

@@ -2,21 +2,24 @@
 
 import hashlib
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from pipelines.db.contract import Delete, R, Row
+from pipelines.db.contract import Change, Delete, R, Row, Update
 from pipelines.db.tables import (
     PAGE_TABLES,
+    Code,
     Digest,
     Duplicate,
     Held,
     Inheritance,
+    Outcome,
     PackedLink,
     Page,
     PageLinks,
     PageVector,
     Prediction,
     RawResponse,
+    UrlRecord,
 )
 from pipelines.net.sites import site_of
 from pipelines.records import LabelledPage
@@ -49,7 +52,17 @@ def text_rows(
     fields["published"] = date_in(fields.get("published", ""))
     text, boilerplate = content.text, content.boilerplate
     page = Page(
-        key, url, site, content.title, text, content.language, fetched_at, content.images, boilerplate, quality, **fields
+        key,
+        url,
+        site,
+        content.title,
+        text,
+        content.language,
+        fetched_at,
+        content.images,
+        boilerplate,
+        quality,
+        **fields,
     )
     return Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
 
@@ -67,6 +80,13 @@ def deletions(keys: Collection[str]) -> list[Delete]:
     """With `Page` first, so that a page that is half deleted does not exist."""
     tables: tuple[type[Row], ...] = (*reversed(PAGE_TABLES), Inheritance, Duplicate, Held)
     return [*(Delete(table, {"key": keys}) for table in tables), Delete(Duplicate, {"original": keys})]
+
+
+def removals(reasons: Mapping[str, str]) -> list[Change]:
+    """Drop stored pages, by key, and record why."""
+    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": ""}
+    updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
+    return [*updates, *deletions(list(reasons))] if reasons else []
 
 
 def text_digest(title: str, text: str) -> str:

@@ -68,10 +68,7 @@ class SqliteStore(Store):
             present = self._columns(table.TABLE)
             for field in (field for field in msgspec.structs.fields(table) if field.name not in present):
                 self._db.execute(f"ALTER TABLE {table.TABLE} ADD COLUMN {_column(field)}")
-            for fields in table.INDEXES:
-                name = "_".join((table.TABLE, *fields))
-                self._db.execute(f"CREATE INDEX IF NOT EXISTS {name} ON {table.TABLE} ({_names(fields)})")
-            for statement in _word_index(table) if table.WORDS else ():
+            for statement in _indexes(table) + (_word_index(table) if table.WORDS else []):
                 self._db.execute(statement)
 
     def write(self, changes: Iterable[Change]) -> None:
@@ -110,6 +107,10 @@ class SqliteStore(Store):
             self._db.execute("VACUUM")
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def snapshot(self, private: Iterable[type[Row]]) -> Store:
+        """The store as it is now, however it changes. Only the `private` tables may be written, which nobody sees."""
+        return _Snapshot(self.name, private)
+
     def close(self) -> None:
         self._db.close()
 
@@ -136,11 +137,37 @@ class SqliteStore(Store):
             raise StoreError(f"cannot use the store {self.name}: {error}") from error
 
 
-def _create_table(table: type[Row]) -> str:
+class _Snapshot(SqliteStore):
+    """One long read transaction. A temporary table hides the store's own of the same name."""
+
+    def __init__(self, path: str, private: Iterable[type[Row]]) -> None:
+        super().__init__(path)
+        with self._errors():
+            self._db.execute("BEGIN")
+            for table in private:
+                names = _names(table.__struct_fields__)
+                self._db.execute(_create_table(table, "temp"))
+                self._db.execute(f"INSERT INTO temp.{table.TABLE} ({names}) SELECT {names} FROM main.{table.TABLE}")
+                for statement in _indexes(table, "temp"):
+                    self._db.execute(statement)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        yield
+
+
+def _create_table(table: type[Row], schema: str = "main") -> str:
     columns = ", ".join(map(_column, msgspec.structs.fields(table)))
     # A word index refers to rows by number, which VACUUM keeps only where it is declared.
     identity = 'number INTEGER PRIMARY KEY, UNIQUE ("key")' if table.WORDS else 'PRIMARY KEY ("key")'
-    return f"CREATE TABLE IF NOT EXISTS {table.TABLE} ({columns}, {identity})"
+    return f"CREATE TABLE IF NOT EXISTS {schema}.{table.TABLE} ({columns}, {identity})"
+
+
+def _indexes(table: type[Row], schema: str = "main") -> list[str]:
+    return [
+        f"CREATE INDEX IF NOT EXISTS {schema}.{'_'.join((table.TABLE, *fields))} ON {table.TABLE} ({_names(fields)})"
+        for fields in table.INDEXES
+    ]
 
 
 def _column(field: msgspec.structs.FieldInfo) -> str:

@@ -401,6 +401,10 @@ class Run(Row, frozen=True):
     failed: int = 0
     deferred: int = 0
     held: int = 0
+    state: str = ""
+    """That of the corpus when it ended."""
+    logged_at: float = 0.0
+    """When the log of versions had all its changes and no later ones; 0 if it never did."""
 
 
 EventKind = Literal["added", "edited", "moved", "removed", "flagged", "held"]
@@ -566,6 +570,19 @@ class Prediction(Row, frozen=True):
     provisional: bool
 
 
+class Version(Row, frozen=True):
+    """When a page's export record last changed. It outlasts the page, to tell of its removal."""
+
+    TABLE = "versions"
+
+    url: str = ""
+    number: int = 0
+    was_kept: bool = False
+    """Some version was neither junk nor a duplicate."""
+    aspects: tuple[tuple[str, str, float], ...] = ()
+    """The name, hash and time of change of the record, and of what only some exports have."""
+
+
 class PageTerms(Row, frozen=True):
     """A page in the search index: its terms, and after them its Japanese compounds."""
 
@@ -644,6 +661,7 @@ TABLES: tuple[type[Row], ...] = (
     CategoryResponse,
     Run,
     Event,
+    Version,
     Backoff,
     Outage,
     RulesFile,

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from pipelines.corpus.selection import FEWEST_WORDS, LEAST_LANGUAGE_CONFIDENCE, MOST_LINK_SHARE, MOST_REPETITION
 from pipelines.exporting.card_header import card_header
+from pipelines.masking.text import PLACEHOLDERS
 
 Manifest = dict[str, Any]
 _MOST_CATEGORIES = 500
@@ -22,7 +24,18 @@ _REASONS = {
     "empty": "No visible text",
     "duplicate": "The same title and text as a page that stands for it",
     "near-duplicate": "Nearly the same text as a page that stands for it",
-    "filtered": "Did not pass this export's filters",
+    "marked as junk": "A reviewer marked it",
+    "in another category": "Not labelled in or below `--category`",
+    "predicted elsewhere": "Not predicted in or below `--predicted`",
+    "scored too low": "No prediction reaches `--min-score`",
+    "from another label source": "Not from `--source`",
+    "in another language": "Not in `--language`",
+    "in another split": "Not in `--split`",
+    "not openly licensed": "`--license`: the page names no open licence",
+    "too short": f"`--quality`: under {FEWEST_WORDS} words",
+    "repetitive": f"`--quality`: over {MOST_REPETITION:.0%} of the text repeats earlier text",
+    "mostly links": f"`--quality`: over {MOST_LINK_SHARE:.0%} of the text is in links",
+    "of uncertain language": f"`--quality`: under {LEAST_LANGUAGE_CONFIDENCE:.0%} of its excerpts are in its language",
 }
 _JUNK = "Judged by rule to be a placeholder, not the site's own content"
 _OUTCOMES = {
@@ -44,7 +57,7 @@ _OUTCOMES = {
 
 
 def data_card(manifest: Manifest) -> str:
-    parts = (_overview, _labels, _tree, _attribution, _left_out)
+    parts = (_overview, _labels, _tree, _personal_data, _attribution, _left_out)
     return "\n\n".join([card_header(manifest), *(block for part in parts for block in part(manifest) if block)]) + "\n"
 
 
@@ -60,7 +73,7 @@ def _overview(manifest: Manifest) -> list[str]:
         "# Web pages labelled by category",
         f"{manifest['pages']:,} pages, fetched from {first} to {last} and exported by shiwake {manifest['shiwake']}."
         " `manifest.json` has each shard's SHA-256, the settings and the model's version.",
-        "`text` is the main text, without menus, notices and adverts."
+        f"`text` is the main text{' as Markdown' * manifest['markdown']}, without menus, notices and adverts."
         if manifest["main_text"]
         else "`text` is all visible text, menus included.",
         "The crawl ran with pipelines of its own, which may have edited the text." * manifest["edited_by_pipelines"],
@@ -72,6 +85,8 @@ def _overview(manifest: Manifest) -> list[str]:
         "These fields are null where a page does not say. `license` is the page's own claim."
         * bool(manifest["fields"]),
         _table("Field", manifest["fields"]),
+        "`quality` has signals of the main text to filter by: `characters`, `words` (estimated for Japanese),"
+        " `repetition`, `link_share` and `language_confidence`. The last three go from 0 to 1.",
     ]
 
 
@@ -106,6 +121,18 @@ def _tree(manifest: Manifest) -> list[str]:
     ]
 
 
+def _personal_data(manifest: Manifest) -> list[str]:
+    masked = manifest["masked"]
+    return [
+        "## Personal data",
+        "E-mail addresses, phone numbers and public IP addresses were found by pattern and replaced, so a few may"
+        " remain. Names and postal addresses were not masked."
+        if manifest["mask"]
+        else "Nothing was masked, so the text may hold e-mail addresses, phone numbers and IP addresses.",
+        _table("Kind", masked, {kind: f"Now `{text}`" for kind, text in PLACEHOLDERS.items()}, "Values"),
+    ]
+
+
 def _attribution(manifest: Manifest) -> list[str]:
     lines = [
         f"- {as_text(each['name'])} ({as_text(each['kind'])}). "
@@ -128,6 +155,7 @@ def _left_out(manifest: Manifest) -> list[str]:
     return [
         "## What was left out",
         f"Filters: {as_text(json.dumps(filters, ensure_ascii=False)) if filters else 'none'}.",
+        "A page counts once, under the first filter that it fails." * bool(left_out),
         _table("Reason", left_out, reasons) or "No stored page was left out.",
         "These are left out by default, and included here with the reason in `left_out`:" * bool(flagged),
         _table("Reason", flagged, reasons),

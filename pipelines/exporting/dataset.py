@@ -35,7 +35,7 @@ def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE, form:
     with replacing_folder(name) as folder:
         (folder / DATA).mkdir()
         origin, census = provenance(export), _Census()
-        columns = page_columns(vectors=export.vectors)
+        columns = page_columns(vectors=export.form.vectors)
         shards = _write_shards(folder, map(census.add, export.records()), shard_size, form, columns, remarks)
         if not shards:
             raise ShiwakeError("there is no page to export, and an empty data set cannot be loaded")
@@ -50,6 +50,7 @@ def write_dataset(export: Export, name: str, shard_size: int = SHARD_SIZE, form:
             "shard_size": shard_size,
             "shards": shards,
             "left_out": dict(sorted(export.left_out.items())),
+            "masked": export.masked,
             **origin,
             **census.summary(),
         }

@@ -21,8 +21,7 @@ from pipelines.workers.parallel import batched, map_batches
 Example = tuple[list[list[str]], str]
 
 
-def write_file(export: Export, name: str, form: Format, *, deleted: bool = False) -> Written:
-    """`deleted` says that the records are a delta, whose tombstones need a column."""
+def write_file(export: Export, name: str, form: Format) -> Written:
     if form.kind == "warc":
         from pipelines.formats.warc_output import write_warc
 
@@ -30,10 +29,10 @@ def write_file(export: Export, name: str, form: Format, *, deleted: bool = False
         return Written(write_warc(name, _responses(export), form.compression))
     if form.kind == "fasttext":
         return Written(_write_fasttext(export, name, form.compression))
-    records = export.records()
+    records, deleted = export.records(), export.since is not None
     if deleted and form.kind != "jsonl":
         records = ({DELETED: False} | record for record in records)
-    return write_table(name, form, page_columns(vectors=export.vectors, deleted=deleted), records)
+    return write_table(name, form, page_columns(vectors=export.form.vectors, deleted=deleted), records)
 
 
 def _responses(export: Export) -> Iterator[tuple[str, str, RawResponse]]:

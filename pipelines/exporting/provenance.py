@@ -10,11 +10,12 @@ import msgspec
 
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL
-from pipelines.db.notes import EDITED_BY_PIPELINES, LABELS_STALE, REVISION
-from pipelines.db.tables import Directory, ListingSource, UrlRecord
+from pipelines.db.notes import EDITED_BY_PIPELINES, LABELLED, LABELS_STALE, REVISION
+from pipelines.db.tables import Directory, ListingSource
 from pipelines.exporting.export import Export
 from pipelines.options import Options, setting_name
 from pipelines.remembered import REMEMBERED
+from pipelines.stores.snapshots import url_outcomes
 
 _FILES = ("user_dictionary", "stop_words", "url_rules")
 _SECRET = re.compile(r"(?:token|key|auth)(?![a-z])|secret|passw|credential|authorization", re.I)
@@ -32,16 +33,24 @@ def provenance(export: Export) -> dict[str, Any]:
         "shiwake": version("shiwake"),
         "revision": REVISION.read(store),
         "model": msgspec.to_builtins(CURRENT_MODEL.read(store)),
-        "predictions_stale": bool(LABELS_STALE.read(store)),
+        "predictions_stale": _changed_since_labelling(store),
         "edited_by_pipelines": bool(EDITED_BY_PIPELINES.read(store)),
         "split_ratio": {name: float(share) for name, share in filters.pop("ratio").items()},
-        "main_text": export.main_text,
-        "vectors": export.vectors,
+        "main_text": export.form.text_kind != "full",
+        "markdown": export.form.text_kind == "markdown",
+        "vectors": export.form.vectors,
+        "mask": export.form.mask,
         "filters": {"all": filters.pop("everything"), **filters},
         "settings": _settings(export.options),
         "directories": _directories(store),
-        "url_outcomes": dict(sorted((str(name), n) for (name,), n in store.tally(UrlRecord, {}, ("outcome",)).items())),
+        "url_outcomes": url_outcomes(store),
     }
+
+
+def _changed_since_labelling(store: Store) -> bool:
+    if (labelled := LABELLED.read(store)) and (card := CURRENT_MODEL.read(store)):
+        return labelled != [card.id, REVISION.read(store)]
+    return bool(LABELS_STALE.read(store))
 
 
 def _settings(options: Options) -> dict[str, Any]:

@@ -52,8 +52,7 @@ def _zstd_writer(file: IO[bytes]) -> zstd.ZstdFile:
 COMPRESSIONS = {
     # With no name or time in the header, the same corpus gives the same bytes.
     "gz": Compression((b"\x1f\x8b",), gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
-    # The default preset makes a file a fifth smaller, but takes over ten times as long.
-    "xz": Compression((b"\xfd7zXZ\0",), lzma.open, partial(lzma.LZMAFile, mode="wb", preset=1)),
+    "xz": Compression((b"\xfd7zXZ\0",), lzma.open, partial(lzma.LZMAFile, mode="wb")),
     "zst": Compression((_ZSTD_FRAME, _WARC_DICTIONARY), _zstd_reader, _zstd_writer),
 }
 

@@ -74,6 +74,13 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
+class Tombstone:
+    """A delta's word that a page is gone."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     """A record that cannot be read, with its place in the file and the reason."""
 

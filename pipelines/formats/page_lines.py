@@ -9,7 +9,7 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from pipelines.category_paths import parse_path, standard_path
 from pipelines.clock import parse_timestamp, timestamp
-from pipelines.formats.incoming import IncomingPage, Problem
+from pipelines.formats.incoming import IncomingPage, Problem, Tombstone
 from pipelines.labels.page_labels import SOURCES
 from pipelines.net.urls import resolve
 from pipelines.text.content import FIELDS, MAX_FIELD_LENGTH, Field
@@ -23,7 +23,7 @@ _MOST_LEVELS, _MOST_LABELS, _MOST_NAME = 30, 1000, 2000
 _BREAK_IN_JAPANESE = re.compile(f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}、。])")
 
 
-def read_page_lines(file: IO[bytes], name: str, default_url: str = "") -> Iterator[IncomingPage | Problem]:
+def read_page_lines(file: IO[bytes], name: str, default_url: str = "") -> Iterator[IncomingPage | Tombstone | Problem]:
     number = 0
     while line := file.readline(_MOST_LINE_BYTES):
         number += 1
@@ -46,7 +46,7 @@ def read_page_lines(file: IO[bytes], name: str, default_url: str = "") -> Iterat
                 yield Problem(where, str(error))
 
 
-def read_page_row(where: str, row: dict[str, Any], default_url: str = "") -> IncomingPage | Problem:
+def read_page_row(where: str, row: dict[str, Any], default_url: str = "") -> IncomingPage | Tombstone | Problem:
     """For another format's row, given as the values that JSON would have."""
     try:
         return _page(where, row, default_url)
@@ -63,7 +63,7 @@ def _not_json_lines(first: bytes) -> str:
     return ""
 
 
-def _page(where: str, given: object, default_url: str) -> IncomingPage:
+def _page(where: str, given: object, default_url: str) -> IncomingPage | Tombstone:
     if not isinstance(given, dict):
         raise ValueError("not a JSON object")
     # NaN is how pandas leaves a field out.
@@ -71,9 +71,13 @@ def _page(where: str, given: object, default_url: str) -> IncomingPage:
     if not (url := resolve(_text(row, "url").strip() or default_url)):
         raise ValueError('"url" must be a whole http(s) address' if row.get("url") else 'no "url"')
     if row.get("html") is None and row.get("text") is None:
+        if row.get("deleted") is True:
+            return Tombstone(url)
         raise ValueError('no "html" or "text"')
     kind, text = ("html", _text(row, "html")) if row.get("html") else ("plain", _text(row, "text"))
-    if kind == "plain" and row.get("text_kind"):
+    if kind == "plain" and row.get("text_kind") == "markdown":
+        kind = "markdown"
+    elif kind == "plain" and row.get("text_kind"):
         # An export has a block on each line. A blank line keeps two from being joined as hard-wrapped Japanese is.
         text = _BREAK_IN_JAPANESE.sub("\n\n", text)
     if len(body := text.encode(errors="replace")) > MOST_PAGE_BYTES:
@@ -97,6 +101,7 @@ def _page(where: str, given: object, default_url: str) -> IncomingPage:
         labels=labels,
         source=next((each for each in SOURCES if each == source), "listed"),
         fields=_fields(row),
+        link_share=_link_share(row.get("quality")),
     )
 
 
@@ -109,6 +114,11 @@ def _fields(row: dict[str, Any]) -> dict[Field, str]:
     given["published"] = date_in(given["published"])
     given["canonical_url"] = resolve(given["canonical_url"]) or ""
     return {name: value for name, value in given.items() if value}
+
+
+def _link_share(quality: object) -> float | None:
+    share = quality.get("link_share") if isinstance(quality, dict) else None
+    return float(share) if isinstance(share, int | float) and 0 <= share <= 1 else None
 
 
 def _text(row: dict[str, Any], name: str) -> str:

@@ -119,7 +119,7 @@ def without(text: str, boilerplate: Iterable[Range]) -> str:
 
 
 class Quality(NamedTuple):
-    """Signals of a page's main text, as docs/how-to/export.md defines them."""
+    """Signals of a page's main text, as docs/how-to/publish.md defines them."""
 
     characters: int = 0
     words: int = 0

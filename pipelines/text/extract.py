@@ -23,7 +23,13 @@ MAX_TITLE_LENGTH = 1000
 
 def extract(body: bytes, url: str, content_type: str, weights: Mapping[str, float], max_links: int = 2000) -> Content:
     encoding, text = encoding_and_text(body, content_type)
-    if content_type.partition(";")[0].strip().lower() == "text/plain":
+    kind = content_type.partition(";")[0].strip().lower()
+    if kind == "text/markdown":
+        from pipelines.text.markdown.reading import plain_text
+
+        # The blank lines keep blocks from being joined as hard-wrapped Japanese is.
+        return extract_text(plain_text(text).replace("\n", "\n\n"), "", weights)
+    if kind == "text/plain":
         return extract_text(text, "", weights)
     return extract_html(text, url, weights, max_links, encoding=encoding)
 

@@ -44,7 +44,7 @@ def _labelled(store: Store, name: str, most: int) -> tuple[list[str], int]:
     paths = [parse_path(name)]
     sites = _candidates(store, paths)
     if not sites:
-        from pipelines.corpus.export_records import find_categories
+        from pipelines.corpus.selection import find_categories
 
         paths = find_categories(store, [name])
         sites = _candidates(store, paths)

@@ -6,19 +6,20 @@ from msgspec.structs import replace
 
 from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.corpus.splits import SplitRatio
 from pipelines.db.tables import Directory, ListingSource, Page, Prediction
 from pipelines.exporting.dataset import write_dataset
-from pipelines.exporting.export import Export
+from pipelines.exporting.export import Export, Form
 from pipelines.formats.jsonl import write_jsonl
 from pipelines.options import Options
+from tests.support.exports import export_records
 
 EVERYTHING = Selection(everything=True, ratio=SplitRatio(1, 1, 1))
 
 
 def write(store, folder, selection=EVERYTHING, size=5, **more):
-    write_dataset(Export(store, Options(workers=1), selection, **more), str(folder), size)
+    write_dataset(Export(store, Options(workers=1), selection, Form(**more)), str(folder), size)
     return json.loads((folder / "manifest.json").read_text())
 
 
@@ -62,7 +63,7 @@ def test_it_loads_with_datasets_and_pandas(own_corpus, tmp_path, datasets, size)
     splits = datasets.load_dataset(str(tmp_path / "set"), cache_dir=cache)
     assert list(splits) == ["train", "validation", "test", "unassigned"]
     for name, split in splits.items():
-        assert plain(split) == [{"quality": None} | row for row in rows if (row["split"] or "unassigned") == name]
+        assert plain(split) == [row for row in rows if (row["split"] or "unassigned") == name]
     for features in (None, splits["train"].features):
         loaded = datasets.load_dataset("json", data_files=single, features=features, cache_dir=cache)["train"]
         assert [(row["id"], row["labels"], row["predicted"]) for row in loaded] == [
@@ -76,7 +77,7 @@ def test_it_loads_with_datasets_and_pandas(own_corpus, tmp_path, datasets, size)
 def test_the_manifest_adds_up_and_the_same_store_gives_the_same_files(corpus, tmp_path):
     manifest = write(corpus, tmp_path / "a", Selection(languages=["en"]))
     assert manifest["pages"] + sum(manifest["left_out"].values()) == corpus.count(Page, {})
-    assert manifest["left_out"].keys() >= {"duplicate", "empty", "filtered"}
+    assert manifest["left_out"].keys() >= {"duplicate", "empty", "in another language"}
     assert max(shard["pages"] for shard in manifest["shards"]) == 5
     for shard in manifest["shards"]:
         assert hashlib.sha256((tmp_path / "a" / shard["path"]).read_bytes()).hexdigest() == shard["sha256"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.db.notes import EDITED_BY_PIPELINES
 from pipelines.db.tables import RawResponse
 from pipelines.exporting.export import Export
@@ -16,6 +16,7 @@ from pipelines.formats.fasttext import fasttext_line
 from pipelines.formats.kinds import Format, file_format
 from pipelines.formats.warc_output import write_warc
 from pipelines.options import Options
+from tests.support.exports import export_records
 
 TEXT = st.text(st.characters(codec="utf-8") | st.sampled_from(" /%_\n\0\u3000"), min_size=1)
 JAPANESE = [f"第{n}章では、茶の湯の歴史と道具の扱い方について、古い記録をもとに詳しく説明します。" for n in range(8)]
@@ -30,7 +31,7 @@ def test_a_fasttext_label_reads_back_and_no_term_passes_for_one(path, terms):
 
 
 def test_fasttext_cuts_japanese_into_words(corpus, tmp_path):
-    export = Export(corpus, Options(workers=1), Selection(), main_text=True)
+    export = Export(corpus, Options(workers=1), Selection())
     count = write_file(export, str(tmp_path / "out"), Format("fasttext")).rows
     lines = [line.split() for line in (tmp_path / "out").read_text().splitlines()]
     assert len(lines) == count and export.left_out["unlabelled"] == 1

@@ -43,7 +43,7 @@ def test_an_export_imports_back_whole(source, tmp_path, name, arguments):
     source.export(tmp_path / name, **arguments)
     again = new_corpus(tmp_path)
     assert not again.import_files(tmp_path / name).problems
-    pages = [[page | {"quality": None} for page in each.pages()] for each in (source, again)]
+    pages = [list(each.pages()) for each in (source, again)]
     assert pages[0] == pages[1] and pages[1][1]["text"].splitlines() == BLOCKS
 
 

@@ -3,11 +3,12 @@ from collections import Counter
 import pytest
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.corpus.splits import SplitRatio, page_id
 from pipelines.db.contract import Update
 from pipelines.db.tables import Outcome, UrlRecord
 from pipelines.formats.jsonl import write_jsonl
+from tests.support.exports import export_records
 
 
 def test_the_hashes_never_change():

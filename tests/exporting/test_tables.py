@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from classifiers.errors import ShiwakeError
 from crawler.api import Corpus
 from crawler.operations import exporting
+from pipelines.exporting.export import Form
 from pipelines.exporting.files import write_file
 from pipelines.formats import parquet, spreadsheets
 from pipelines.formats.cells import cells_of
@@ -42,8 +43,8 @@ def sheet(path):
 def test_the_declaration_has_a_records_fields(corpus, tmp_path):
     Corpus(corpus.name).export(tmp_path / "a.jsonl", vectors=True)
     record, columns = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0]), page_columns(vectors=True)
-    assert record.keys() | {"quality"} == columns.keys()
-    for name in record.keys() & {"vector", "quality"}:
+    assert list(record) == list(columns)
+    for name in ("vector", "quality"):
         assert record[name].keys() == columns[name].keys()
 
 
@@ -68,8 +69,8 @@ def test_only_a_delta_has_the_column_deleted(corpus, tmp_path):
     Corpus(corpus.name).export(tmp_path / "a.parquet", language="fr")
     assert read_schema(tmp_path / "a.parquet").names == list(page_columns())
     assert "deleted" not in page_columns()
-    delta = SimpleNamespace(vectors=False, records=lambda: [PAGE, {"id": "1", "url": "u", "deleted": True}])
-    write_file(delta, str(tmp_path / "a.parquet"), Format("parquet"), deleted=True)
+    delta = SimpleNamespace(form=Form(), since=0, records=lambda: [PAGE, {"id": "1", "url": "u", "deleted": True}])
+    write_file(delta, str(tmp_path / "a.parquet"), Format("parquet"))
     assert read_table(tmp_path / "a.parquet")["deleted"].to_pylist() == [False, True]
 
 

@@ -26,6 +26,10 @@ def changes(shiwake):
         return {(each.kind, each.subject, each.url) for each in events_since(store, None)}
 
 
+def predicted(row):
+    return [guess["path"] for guess in row["predicted"]]
+
+
 def validated(body, header="ETag", value='"v1"'):
     asks = "if-none-match" if header == "ETag" else "if-modified-since"
     return lambda hit: Reply(status=304) if hit.headers.get(asks) == value else Reply(body, headers={header: value})
@@ -87,6 +91,12 @@ def test_every_way_in_which_a_page_changes(web, shiwake):
     }  # fmt: skip
     after = shiwake.export("--all", "--vectors")
     assert before.keys() - after.keys() == {a.url(path) for path in ("/gone", "/noai", "/banned", "/moved")}
+    delta = {url: "deleted" in row for url, row in shiwake.export("--all", "--since", 1).items()}
+    assert delta == {
+        **dict.fromkeys(before.keys() - after.keys(), True),
+        **dict.fromkeys(map(a.url, ("/new", "/elsewhere", "/edited")), False),
+        **{url: False for url in before.keys() & after.keys() if predicted(before[url]) != predicted(after[url])},
+    }
     for url in (
         *(a.url(path) for path in ("/tagged", "/dated", "/beyond", "/missing", "/broken", "/parked")),
         down.url(),

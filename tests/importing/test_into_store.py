@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 
 from classifiers.errors import ShiwakeError
-from pipelines.corpus.export_records import find_categories
+from pipelines.corpus.selection import find_categories
 from pipelines.db.tables import Listing, ListingSource, Outcome, Page, RawResponse, UrlRecord
 from pipelines.labels.page_labels import labels_of
 from tests.importing.archives import capture, everything_in, filed

@@ -6,8 +6,8 @@ import pytest
 from crawler.reports.accounting import story_of
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import documents_of, example_keys, examples_of
-from pipelines.corpus.export_records import Selection, export_records
 from pipelines.corpus.offline_analysis import rows_of
+from pipelines.corpus.selection import Selection
 from pipelines.db.notes import corpus_changed
 from pipelines.db.page_rows import deletions, text_digest
 from pipelines.db.tables import Digest, Listing, Outcome, Page, Prediction, Review, UrlRecord
@@ -19,6 +19,7 @@ from pipelines.learning import label_pages, train_model
 from pipelines.net.sites import site_of
 from pipelines.options import Options
 from pipelines.stores.opening import open_store
+from tests.support.exports import export_records
 
 A, B, C = (f"http://{name}.example/" for name in "abc")
 PARKED = "This domain is for sale."

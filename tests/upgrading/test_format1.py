@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from crawler.freshness.history import events_since
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.db.connecting import connect
 from pipelines.db.contract import StoreError
 from pipelines.db.notes import FORMAT
@@ -18,6 +18,7 @@ from pipelines.stores.opening import open_store
 from pipelines.text.extract import extract_html
 from pipelines.upgrading import pages, steps
 from pipelines.upgrading.edited import as_scrubbed
+from tests.support.exports import export_records
 from tests.support.format1 import SCRUBBER, SCRUBBING, article, restore, serve
 
 

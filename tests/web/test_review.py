@@ -10,7 +10,7 @@ from crawler.operations import labelling
 from crawler.web.jobs import JobRunner
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.db.notes import LABELS_STALE
 from pipelines.db.tables import Digest, Page, Review
 from pipelines.formats.page_lines import read_page_lines
@@ -22,6 +22,7 @@ from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.queue import build_queue
 from pipelines.stores.opening import open_store
+from tests.support.exports import export_records
 
 KEY, COPY = "http://site00.example/", "http://copy.example/"
 A, B = ("A",), ("B",)

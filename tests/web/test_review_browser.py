@@ -1,8 +1,9 @@
 import pytest
 
-from pipelines.corpus.export_records import Selection, export_records
+from pipelines.corpus.selection import Selection
 from pipelines.labeller import Labeller
 from pipelines.stores.opening import open_store
+from tests.support.exports import export_records
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

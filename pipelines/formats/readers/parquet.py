@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from classifiers.errors import ShiwakeError
-from pipelines.formats.incoming import IncomingPage, Problem, seekable
+from pipelines.formats.incoming import IncomingPage, Problem, Tombstone, seekable
 from pipelines.formats.page_columns import page_columns
 from pipelines.formats.page_lines import read_page_row
 from pipelines.formats.parquet import require_pyarrow
@@ -15,7 +15,7 @@ _WANTED = {*page_columns(deleted=True), "html"} - {"predicted"}
 _BATCH_ROWS = 64
 
 
-def read_parquet(file: IO[bytes], name: str, default_url: str = "") -> Iterator[IncomingPage | Problem]:
+def read_parquet(file: IO[bytes], name: str, default_url: str = "") -> Iterator[IncomingPage | Tombstone | Problem]:
     require_pyarrow()
     import pyarrow as pa
 
