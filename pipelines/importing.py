@@ -87,7 +87,7 @@ class PageImport:
         store, keys = self._store, [url_key(page.url) for page, _ in batch]
         records, pages, responses = store.get(UrlRecord, keys), store.get(Page, keys), store.get(RawResponse, keys)
         digests = store.get(Digest, keys)
-        labels = LabelBatch(store, keys, self._labelled)
+        labels = LabelBatch(store, keys, self._labelled, overwrite=self._overwrite)
         rows: list[Row] = []
         others: list[Change] = []
         for key, (given, result) in zip(keys, batch, strict=True):

@@ -17,11 +17,11 @@ from pipelines.exporting.change_log import ChangeLog, state_of
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export, Form
 from pipelines.exporting.files import write_file
+from pipelines.exporting.snapshots import snapshot_of
 from pipelines.formats.kinds import TABLES, Format, file_format, shard_format
 from pipelines.formats.spreadsheets import MOST_ROWS, TOO_MANY_ROWS
 from pipelines.formats.table_output import Written
 from pipelines.options import Options
-from pipelines.stores.snapshots import snapshot_of
 
 _SOURCES = ("reviewed", "listed", "inherited", "none")
 

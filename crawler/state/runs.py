@@ -46,9 +46,10 @@ class RunRecord:
         # The error that ended the run says more than the failure to record it.
         with suppress(*([StoreError] if error else [])):
             self.save(error)
-            if self._run and not isinstance(error, KeyboardInterrupt | StoreError):
+            if self._run and not isinstance(error, StoreError):
                 self._store.write([Update(Run, {"key": self._run.key}, {"state": state_of(self._store)})])
-                log_changes(self._store, self.tally.pages)
+                if not isinstance(error, KeyboardInterrupt):
+                    log_changes(self._store, self.tally.pages)
 
 
 def _result_of(tally: Tally, error: BaseException | None) -> tuple[RunResult, str]:

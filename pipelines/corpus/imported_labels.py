@@ -16,8 +16,11 @@ _DEEPEST = 10
 class LabelBatch:
     """A page's labels replace those of an earlier import, and add to those of an earlier row of this one."""
 
-    def __init__(self, store: Store, keys: Sequence[str], labelled_so_far: set[str]) -> None:
-        self._labelled = labelled_so_far
+    def __init__(
+        self, store: Store, keys: Sequence[str], labelled_so_far: set[str], *, overwrite: bool = False
+    ) -> None:
+        """With `overwrite`, a page that only inherits, or has no label, loses the listings of earlier imports too."""
+        self._labelled, self._overwrite = labelled_so_far, overwrite
         listings = store.find(Listing, {"page": keys})
         self._by_directories = {(each.page, each.path) for each in listings if each.directory}
         rows: list[Row] = [each for each in listings if not each.directory]
@@ -33,13 +36,14 @@ class LabelBatch:
             return
         replaces = (mark := f"{page.source} {key}") not in self._labelled
         self._labelled.add(mark)
+        is_unlisted = self._overwrite and page.source == "inherited" and f"listed {key}" not in self._labelled
+        if is_unlisted or (replaces and page.source == "listed"):
+            self._after = {place: row for place, row in self._after.items() if getattr(row, "page", "") != key}
         if page.source != "listed":
             table = Review if page.source == "reviewed" else Inheritance
             earlier = getattr(self._after.get((table, key)), "paths", ()) if not replaces else ()
             self._after[table, key] = table(key, tuple(sorted({*earlier, *page.labels})))
             return
-        if replaces:
-            self._after = {place: row for place, row in self._after.items() if getattr(row, "page", "") != key}
         for path in page.labels:
             if (key, path) not in self._by_directories:
                 listing = Listing(listing_key(key, path), page.url, path, "", "", key, key, site, scope_of(key))

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+from pipelines.text.fields.licence_notices import RESTRICTION
+
 _SOFTWARE = (
     r"mit(?: 0)?|isc|0bsd|(?:[23] clause |new |simplified |free)?bsd(?: [23] clause)?|apache(?: software)?|[al]?gpl"
     r"|mpl|epl|eupl|cddl|zlib|unlicense|artistic|wtfpl|ofl|bsl(?= 1 0)|psf|mozilla public|eclipse public"
@@ -29,8 +31,8 @@ _UNMISTAKABLE = re.compile(
     r"|open government licen[cs]e|政府標準利用規約|公共データ利用規約)(?![a-z])"
 )
 _CLOSED = re.compile(
-    r"(?<![a-z])(?:nc|nd|non ?commercial|no ?deriv\w*|all rights reserved|not|except|proprietary|commons clause)"
-    r"(?![a-z])|非営利|改変禁止|無断|禁止|禁じ"
+    r"(?<![a-z])(?:nc|nd|no ?deriv\w*|all rights reserved|not|except|proprietary|commons clause)"
+    r"(?![a-z])|無断|禁止|禁じ"
 )
 
 _URL = re.compile(
@@ -55,7 +57,7 @@ def is_open(license: str | None) -> bool:
     text = unicodedata.normalize("NFKC", (license or "")[:_LONGEST]).lower()
     urls = [unquote(host_on or bare) for host_on, bare in _URL.findall(text)]
     words = _words(_URL.sub(" ", text))
-    if _CLOSED.search(words):
+    if _CLOSED.search(words) or RESTRICTION.search(words):
         return False
     if urls:
         return all(map(_is_open_url, urls))

@@ -13,6 +13,7 @@ from pipelines.corpus.splits import DEFAULT_RATIO, SplitRatio
 from pipelines.db.contract import Store
 from pipelines.db.tables import Inheritance, Listing, Review
 from pipelines.labels.categories import stored_categories
+from pipelines.labels.page_labels import listing_key
 
 FEWEST_WORDS, MOST_REPETITION, MOST_LINK_SHARE, LEAST_LANGUAGE_CONFIDENCE = 50, 0.3, 0.5, 0.5
 
@@ -31,6 +32,17 @@ class Selection:
     ratio: SplitRatio = DEFAULT_RATIO
     quality: bool = False
     open_license: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for the same filters in any order; empty for none."""
+        given = vars(self) | {"ratio": self.splits and self.ratio}
+        parts = (
+            (name, sorted(map(repr, value)) if isinstance(value, Sequence) else repr(value))
+            for name, value in given.items()
+            if value or (name == "min_score" and value is not None)
+        )
+        return listing_key(*found) if (found := list(parts)) else ""
 
     def reason_against(self, record: Record) -> str | None:
         """The first filter that the page fails; None if it is selected."""

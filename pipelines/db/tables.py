@@ -576,9 +576,8 @@ class Version(Row, frozen=True):
     TABLE = "versions"
 
     url: str = ""
-    number: int = 0
-    was_kept: bool = False
-    """Some version was neither junk nor a duplicate."""
+    selections: tuple[str, ...] = ()
+    """The fingerprints of the filters that it has been seen to pass, now or earlier."""
     aspects: tuple[tuple[str, str, float], ...] = ()
     """The name, hash and time of change of the record, and of what only some exports have."""
 

@@ -23,6 +23,8 @@ from pipelines.workers.parallel import batched
 
 RECORD = "record"
 """The aspect that every export has. Others, such as the vector, are compared only by exports that have them."""
+BEGAN = Fact("versions_began", float)
+"""When a store that was older than its log got one. What exports held before then is not known."""
 _LATEST = Fact("latest_comparison", float)
 _COMPARED = Fact("compared_state", str)
 _KEY = attrgetter("key")
@@ -42,11 +44,11 @@ class ChangeLog:
     def __init__(self, store: Store, state: str) -> None:
         """`state` is `state_of` the store before those pages were read."""
         self._store, self._state = store, state
-        self.time = self._next_time()
+        self.time, self.began = self._next_time(), BEGAN.read(store) or 0.0
         store.write([_LATEST.row(self.time)])
 
-    def compare(self, entries: Iterable[Entry]) -> Iterator[Compared]:
-        """In order of key. A change is in the log before it is yielded."""
+    def compare(self, entries: Iterable[Entry], selection: str = "") -> Iterator[Compared]:
+        """In order of key. A change is in the log before it is yielded. `selection` is the filters' fingerprint."""
         logged = chain.from_iterable(self._store.batches(Version, _BATCH))
         merged = groupby(heapq.merge(entries, logged, key=_KEY), _KEY)
         for batch in batched(((key, list(same)) for key, same in merged), _BATCH):
@@ -56,7 +58,7 @@ class ChangeLog:
             for key, same in batch:
                 entry = same[0] if isinstance(same[0], Entry) else None
                 before = same[-1] if isinstance(same[-1], Version) else None
-                found.append(Compared(entry, version := _next_version(key, before, entry, at)))
+                found.append(Compared(entry, version := _next_version(key, before, entry, at, selection)))
                 changed += [version] if version != before else []
             if changed:
                 self._store.write(changed)
@@ -92,16 +94,16 @@ def _settle(store: Store, state: str, at: float) -> None:
     store.write([_COMPARED.row(state), Update(Run, last, {"logged_at": at})])
 
 
-def _next_version(key: str, before: Version | None, entry: Entry | None, at: float) -> Version:
+def _next_version(key: str, before: Version | None, entry: Entry | None, at: float, selection: str) -> Version:
     known = {name: (digest, since) for name, digest, since in before.aspects} if before else {}
     version = before or Version(key)
     at = max(at, changed_at(version, known) + 0.001)
     digest = _hash(_lasting(entry)) if entry else ""
     if not before or known[RECORD][0] != digest:
         known = {RECORD: (digest, at)}
-        version = replace(version, number=version.number + 1)
     if entry:
-        version = replace(version, url=entry.page.url, was_kept=version.was_kept or not entry.record["left_out"])
+        passed = [""] * (not entry.record["left_out"]) + [selection] * bool(selection and not entry.reason)
+        version = replace(version, url=entry.page.url, selections=tuple(sorted({*version.selections, *passed})))
         for name, value in entry.aspects.items():
             # No export has had an aspect that is new to the log, so nobody's copy of it is out of date.
             old, since = known.get(name, (digest := _hash(value), 0.0))

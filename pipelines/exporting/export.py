@@ -53,7 +53,7 @@ class Export:
     ) -> None:
         """With `since`, which needs `log`, only what has changed after that time."""
         self.store, self.options, self.selection, self.form = store, options, selection, form
-        self._log, self.since = log, since
+        self._log, self.since, self._filters = log, since, selection.fingerprint
         self.read = self.deleted = 0
         self.left_out: Counter[str] = Counter()
         self._masker = Masker(options) if form.mask else None
@@ -73,14 +73,16 @@ class Export:
 
     def _chosen(self) -> Iterator[tuple[str, Record]]:
         entries = self._formed(map(self._judged, stored_entries(self.store, self.selection.ratio)))
-        for entry, version in self._log.compare(entries) if self._log else ((each, None) for each in entries):
+        for entry, version in (
+            self._log.compare(entries, self._filters) if self._log else ((each, None) for each in entries)
+        ):
             is_news = version is not None and self._is_news(entry, version)
             if entry and not entry.reason:
                 if is_news or self.since is None:
                     yield entry.key, self._record(entry)
                 else:
                     self.left_out["unchanged"] += 1
-            elif version and is_news and (not entry or self._may_have_had(entry, version)):
+            elif version and is_news and (not entry or self._may_have_had(version)):
                 self.deleted += 1
                 yield version.key, self._tombstone(version)
             elif entry:
@@ -89,10 +91,9 @@ class Export:
     def _is_news(self, entry: Entry | None, version: Version) -> bool:
         return self.since is not None and changed_at(version, [RECORD, *(entry.aspects if entry else ())]) > self.since
 
-    def _may_have_had(self, entry: Entry, version: Version) -> bool:
+    def _may_have_had(self, version: Version) -> bool:
         """Whether an earlier export with these filters can have held a page that they now leave out."""
-        has_changed = version.number > 1 or changed_at(version, entry.aspects) > 0
-        return has_changed and (version.was_kept or self.selection.everything)
+        return self._filters in version.selections or bool(self._log and (self.since or 0) < self._log.began)
 
     def _judged(self, entry: Entry) -> Entry:
         self.read += 1
@@ -100,7 +101,7 @@ class Export:
         entry.reason = selection.reason_against(entry.record) or ""
         if selection.min_score is not None:
             # A score's drift is no change, until it crosses the limit.
-            entry.aspects[f"score {selection.min_score} {selection.predicted}"] = selection.scores_enough(entry.record)
+            entry.aspects[f"score {self._filters}"] = selection.scores_enough(entry.record)
         return entry
 
     def _formed(self, entries: Iterable[Entry]) -> Iterator[Entry]:

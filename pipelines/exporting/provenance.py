@@ -13,9 +13,10 @@ from pipelines.db.models import CURRENT_MODEL
 from pipelines.db.notes import EDITED_BY_PIPELINES, LABELLED, LABELS_STALE, REVISION
 from pipelines.db.tables import Directory, ListingSource
 from pipelines.exporting.export import Export
+from pipelines.exporting.snapshots import url_outcomes
+from pipelines.masking.text import mask_text
 from pipelines.options import Options, setting_name
 from pipelines.remembered import REMEMBERED
-from pipelines.stores.snapshots import url_outcomes
 
 _FILES = ("user_dictionary", "stop_words", "url_rules")
 _SECRET = re.compile(r"(?:token|key|auth)(?![a-z])|secret|passw|credential|authorization", re.I)
@@ -29,6 +30,10 @@ _CREDITS = {
 
 def provenance(export: Export) -> dict[str, Any]:
     store, filters = export.store, msgspec.to_builtins(export.selection)
+    if export.form.mask:
+        filters |= {
+            name: [list(map(mask_text, path)) for path in filters[name]] for name in ("categories", "predicted")
+        }
     return {
         "shiwake": version("shiwake"),
         "revision": REVISION.read(store),

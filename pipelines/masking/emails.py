@@ -28,8 +28,10 @@ _DOT = re.compile(rf"{_SPELLED_DOT}|\.")
 _BACKWARDS = re.compile(
     rf"(?:[{_LETTER}._%+-]|(?<=[a-z])['’](?=[{_LETTER}])| ?[{_CLOSE}] ?(?i:tod|\.) ?[{_OPEN}] ?| (?:tod|TOD) )+"
 )
+_NAMES = re.compile(r"\{[a-z][\w.-]*(?:, ?[a-z][\w.-]*)+\}\Z", re.A)
+"""As papers write their authors' addresses: {aiko,ben}@example.org."""
 _FIRST = re.compile(f"[{_LETTER}]")
-_CUE = re.compile(r"(?i:mail|contact|メール|アドレス|連絡先)\W{0,2}[:|】\]]\W{0,3}$")
+_CUE = re.compile(r"(?i:mail|contact|メール|アドレス|連絡先)\W{0,2}[:|\t】\]]\W{0,3}$")
 _PROVIDERS = frozenset(["gmail", "googlemail", "hotmail", "protonmail"])
 _RESERVED = frozenset(["example", "test", "invalid"])
 # Where a tag was all that parted an address from the next word.
@@ -57,6 +59,8 @@ def _address(text: str, sign: re.Match[str], earliest: int) -> Range | None:
     domain_start = sign.end() + text.startswith(" ", sign.end())
     if not (end := _domain_end(text, domain_start)):
         return None
+    if names := _NAMES.search(text, max(name_end - _LONGEST_NAME, earliest), name_end):
+        return names.start(), end
     backwards = _BACKWARDS.match(before(text, name_end, min(_LONGEST_NAME, name_end - earliest))[::-1])
     if not backwards or not (first := _FIRST.search(text, name_end - backwards.end(), name_end)):
         return None
@@ -65,19 +69,29 @@ def _address(text: str, sign: re.Match[str], earliest: int) -> Range | None:
     # A picture for dense screens, a repository, and an account in the fediverse.
     if _FILE_NAME.match(domain) or (name == "git" and text.startswith(":", end)) or text[start - 1 : start] == "@":
         return None
+    # A product of matrices, as in A@B.to(device).
+    if len(name) == 1 and name.isupper() and len(_DOT.split(domain)[0]) == 1:
+        return None
     between = text[name_end:domain_start]
     could_be_prose = " " in between and between.strip() in ("@", "at", "AT", *_SYMBOLS)
-    if could_be_prose and not _is_meant(name, domain, before(text, start, 20)):
+    if could_be_prose and not _is_meant(name, domain, before(text, start, 20), between == " @ " and _is_usual(domain)):
         return None
     return None if between in _SYMBOLS and domain.lower().startswith("www.") else (start, end)
 
 
-def _is_meant(name: str, domain: str, lead: str) -> bool:
+def _is_meant(name: str, domain: str, lead: str, has_sign: bool) -> bool:
     """Tells `jo at example dot com` from `shop at example.com` and `look at the dot com boom`."""
     host = _DOT.split(domain)[0].lower()
     if name.lower() in STOP_WORDS or host in STOP_WORDS or host == "www":
         return False
-    return bool(re.search(_SPELLED_DOT, domain) or host in _PROVIDERS or _CUE.search(lead))
+    return bool(
+        re.search(_SPELLED_DOT, domain) or host in _PROVIDERS or _CUE.search(lead) or (has_sign and name.islower())
+    )
+
+
+def _is_usual(domain: str) -> bool:
+    """Most other endings are also the names of attributes in code."""
+    return domain.endswith((".com", ".org", ".net", ".edu", ".jp"))
 
 
 def _domain_end(text: str, place: int) -> int:

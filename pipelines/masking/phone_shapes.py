@@ -7,7 +7,8 @@ import phonenumbers
 _DASH = "[-ー]"
 _GAP = r"(?: ?[-ー.] ?|[/・]| {1,2})"
 # A unit makes it a quantity. A longer word may be one that only a tag parted from the number.
-_END = r"(?![0-9%]|[-ー.:][0-9]|,[0-9]{2,3}(?![-ー0-9(.,])|(?!x|ext)[a-z]{1,2}(?![a-z])| ?(?:円|ドル|USD|JPY|EUR))"
+_UNIT = r" ?(?:円|ドル|[€£]|USD|JPY|EUR|(?:[mk]g|m[lm]|[KMG]B|px)(?![A-Za-z]))(?! ?[0-9])"
+_END = rf"(?![0-9%]|[-ー.:][0-9]|,[0-9]{{2,3}}(?![-ー0-9(.,])|(?!x|ext)[a-z]{{1,2}}(?![a-z])|{_UNIT})"
 GROUPS = re.compile(rf"\(?\+? ?\(?[0-9]{{1,15}}+(?:(?:{_GAP}?\( ?| ?\){_GAP}?|{_GAP})[0-9]{{1,12}}+){{0,6}}")
 """Groups of digits that could be a number, perhaps with more after it."""
 

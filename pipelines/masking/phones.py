@@ -12,7 +12,7 @@ _START = re.compile(r"\((?= ?[+0-9])|\+(?= ?\(?[0-9])|(?<![0-9])[0-9]")
 
 _CUE = re.compile(
     r"(?:(?<![a-z])(?:tel|tele?fon[eo]?|tél|(?:tele|cell|free)?phones?|(?-i:ph|Ph|PH)|(?:tele)?fax|facsimile"
-    r"|hotline|helpline|whatsapp|toll[- ]free|dial|call(?:ing)?(?: us| me)?"
+    r"|hotline|helpline|whatsapp|wa\.me|toll[- ]free|dial|call(?:ing)?(?: us| me)?"
     r"(?: toll[- ]free| free| now| today)?(?: at| on)?"
     r"|(?:mobile|mob|cell|voice)(?= ?[.:=]| no| num)|[tfpm](?= ?:))(?:[ _]?(?:number|no|#)s?)?(?: is)?"
     r"|電話|でんわ|携帯|ファックス|ファクス|ファクシミリ|ダイヤル|直通|連絡先|問い?合わ?せ先?|[℡☎☏✆📞📠])"
@@ -79,7 +79,7 @@ def _is_in_url(text: str, place: int) -> bool:
 
 def _is_meant_in_url(written: str, lead: str, cued: bool) -> bool:
     """URLs are full of ids, so a number needs a parameter's name, or must be set out as one that can be dialled."""
-    if cued and lead.rstrip(" +").endswith(("=", ":")):
+    if cued and lead.rstrip(" +").endswith(("=", ":", "wa.me/")):
         return True
     if not lead.endswith(("/", "=", ":", " ")) or written.isdigit():
         return False

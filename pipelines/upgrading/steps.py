@@ -15,9 +15,10 @@ from pipelines.upgrading.frontier import coded_urls, reshaped_tables, translated
 from pipelines.upgrading.model import ModelBefore, carry_over, model_before, train_again
 from pipelines.upgrading.names import standardise_names
 from pipelines.upgrading.pages import upgraded_pages
+from pipelines.upgrading.versions import first_versions, past_removals
 
 _HEARTBEAT_SECONDS, _STALLED_SECONDS = 4, 10
-_STAGES = (reshaped_tables, coded_urls, translated_messages, upgraded_pages)
+_STAGES = (reshaped_tables, coded_urls, translated_messages, upgraded_pages, first_versions, past_removals)
 logger = logging.getLogger(__name__)
 
 

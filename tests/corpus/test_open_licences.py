@@ -42,6 +42,7 @@ def test_open_licences():
 
 
 def test_other_terms():
+    assert not is_open("Creative Commons Attribution - Pas de Modification 4.0")
     assert [licence for licence in [None, "", *each(CLOSED)] if is_open(licence)] == []
 
 
@@ -59,6 +60,14 @@ def test_other_terms():
             "Creative Commons Attribution 3.0 Non-Commercial",
         ),
         ("<p>当サイトのコンテンツは政府標準利用規約に従って利用できます。", "政府標準利用規約"),
+        ("<p>この記事ではCC BY 4.0の意味と使い方を解説します。", None),
+        ("<p>この記事はCC BY 4.0の下で提供されています。", "CC BY 4.0"),
+        ("<p>This article is not available under CC BY 4.0.", None),
+        ('<p>Photo by Ben, <a rel=license href="https://creativecommons.org/licenses/by/2.0/">CC BY</a>', None),
+        (
+            "</main><footer>© Foo. Licence Creative Commons Attribution - Pas de Modification 4.0. Plan</footer>",
+            "Creative Commons Attribution - Pas de Modification 4.0",
+        ),
         ("</main><footer>Photo © Ben, licensed under CC BY 2.0</footer>", None),
         ("</main><footer>© Ben / CC BY 2.0, via Wikimedia Commons</footer>", None),
         ("</main><footer>© Tea Ltd. All rights reserved. Glyphs: CC BY 4.0</footer>", None),

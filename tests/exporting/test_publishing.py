@@ -103,6 +103,14 @@ def test_a_delta_keeps_another_store_in_step(tmp_path):
     assert [page["url"] for page in corpus.pages()] == [row["url"] for row in ROWS[1:4]]
 
 
+def test_a_delta_takes_away_an_imported_label_only_with_replace(tmp_path):
+    corpus = new_corpus(tmp_path, "a", [ROWS[1] | {"labels": "Food"}])
+    (delta := tmp_path / "delta.jsonl").write_text(json.dumps(ROWS[1] | {"labels": [], "label_source": None}))
+    for replace, labels in ((False, [["Food"]]), (True, [])):
+        corpus.import_files(delta, replace=replace)
+        assert next(corpus.pages())["labels"] == labels
+
+
 def test_the_card_knows_whether_the_predictions_are_current(tmp_path):
     def is_stale():
         corpus.export(tmp_path / "set", dataset=True)

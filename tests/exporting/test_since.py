@@ -156,6 +156,20 @@ def test_a_delta_has_only_what_changed(store, export, monkeypatch, is_large):
     assert export(since=0)[1].exported == export(since="2020/1/5")[1].exported == 8
 
 
+def test_a_filtered_delta_names_no_page_that_the_filters_never_passed(store, export):
+    with pytest.raises(KeyboardInterrupt), RunRecord(store) as record:
+        record.begin("crawl", "token")
+        for url, text in zip(URLS, TEXTS[:3], strict=False):
+            put(store, url, text)
+        raise KeyboardInterrupt
+    assert len(export(language="ja,fr")[0]) == 1
+    assert export(since=1)[0] == {}
+    for number, url in enumerate(URLS[:3]):
+        put(store, url, f"This is the English page number {number}.")
+    delta, _ = export(since=1, language=["fr", "ja"])
+    assert [(row["url"], row["deleted"]) for row in delta.values()] == [(URLS[2], True)]
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
@@ -181,8 +195,8 @@ def test_an_export_is_of_one_moment(store, export, monkeypatch):
     before, _ = export()
     compare = change_log.ChangeLog.compare
 
-    def meanwhile(log, entries):
-        for number, each in enumerate(compare(log, entries)):
+    def meanwhile(log, *arguments):
+        for number, each in enumerate(compare(log, *arguments)):
             if number == 0:
                 put(store, "http://s240.test/", "Page number 0 is about kettles.")
                 put(store, "http://s250.test/", "A new page.")

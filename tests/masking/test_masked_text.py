@@ -10,7 +10,8 @@ EMAILS = """
 aiko@example.org|Aiko.Sato+tea@mail.example.co.jp|o'brien@example.ie|josé@example.es|ｉｎｆｏ＠ｅｘａｍｐｌｅ．ｊｐ
 aiko\\_sato@example.org|aiko [at] example [dot] com|aiko \\[at\\] example.com|aiko(at)example.jp|info★example.jp
 aiko.sato at example dot co dot jp|aiko [dot] sato {AT} example.com|info（アットマーク）example.jp|aiko at gmail.com
-aiko%40example.org|09012345678@docomo.ne.jp|AIKO@EXAMPLE.COM|aiko_at_example.org
+aiko%40example.org|09012345678@docomo.ne.jp|AIKO@EXAMPLE.COM|aiko_at_example.org|taro @ example.jp
+{aiko,ben}@cs.example.edu
 """
 PHONES = """
 03-1234-5678|(03)1234-5678|03(1234)5678|（０３）１２３４－５６７８|０９０ー１２３４ー５６７８|075‐432‐1181|053−450−1511
@@ -28,7 +29,7 @@ logo@2x.png|icon@3x.webp|pkg@1.2.3|react@latest|@aiko|@aiko@mastodon.social|git@
 Shop at example.com|Look at the dot com boom|Follow us @ example.com|135mW @ 4.5V|SALE★www.example.jp
 version 1.2.3.4|v93.184.216.34|Version: 52.93.100.4|Chrome/120.0.0.0|Chrome 120.0.0.0|Reader 11.0.0.152|1.2.3.4 Scope
 Section 3.2.1.4|バージョン2.10.4.1|numpy==1.26.4.1|1.3.6.1.4.1.311|10.0.19041.1|999.1.1.1|12:30:45|a[2000::2]
-pH 13) 32340 (259 nm|xlib 1.2.99.3|3.43.1.1 Why
+250-500-1000 mg|+1 234 567 890 €|A@B.to(device)|pH 13) 32340 (259 nm|xlib 1.2.99.3|3.43.1.1 Why
 192.168.0.1|10.0.0.1|127.0.0.1|203.0.113.5|255.255.255.0|224.0.0.251|::1|fe80::1|2001:db8::1|20:00:5e:00:53:af
 $1,234,567.89|¥1,234,567|1234567890円|+1 234 567|+12.345678|+1 000 000 000|€ 0120 123 456|1.234.567.890
 2024-05-06|05-06-2024|05.06.2024 10:30|2024/05/06 09:00|03/04/2024|20240506|1990-2000|０９：００－１７：００|1715000000
@@ -73,6 +74,8 @@ def test_what_only_looks_like_it_stays(written):
         ("Open 24/7 (877) 667-4265", "Open 24/7 {PHONE}"),
         ("+1 415 555 2671 24 hours, 415-555-2671x12", "{PHONE} 24 hours, {PHONE}x12"),
         ("aiko@example.com.Call us, ben@example.orgPhone", "{EMAIL}.Call us, {EMAIL}Phone"),
+        ("Mail\taiko at example.jp", "Mail\t{EMAIL}"),
+        ("https://wa.me/819012345678", "https://wa.me/{PHONE}"),
         ("Email: aiko at example.edu", "Email: {EMAIL}"),
         ("aiko*example.jp（*を＠に変えてください）", "{EMAIL}（*を＠に変えてください）"),
         ("DNS server 4.2.2.2, 1.0.0.1 and 10.0.0.1", "DNS server {IP}, {IP} and 10.0.0.1"),

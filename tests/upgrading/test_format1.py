@@ -6,11 +6,13 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
+from crawler.api import Corpus
 from crawler.freshness.history import events_since
 from pipelines.corpus.selection import Selection
 from pipelines.db.connecting import connect
 from pipelines.db.contract import StoreError
 from pipelines.db.notes import FORMAT
+from pipelines.db.page_rows import deletions
 from pipelines.db.tables import FORMAT_VERSION, Blocked, Listing, Note, Page, Prediction, Review
 from pipelines.formats.incoming import IncomingPage
 from pipelines.labeller import Labeller
@@ -64,6 +66,16 @@ def test_it_opens_with_main_text_and_its_model_and_only_real_edits_follow(web, s
     edited["/"], new_menu["/"] = edited["/"].replace("note", "fact"), new_menu["/"].replace("Home", "Start")
     assert "Upgrading" not in shiwake.run("recrawl", "--all", DOWNLOAD_DELAY=0).stderr
     assert edits(shiwake) == [edited.url()]
+
+
+def test_a_delta_follows_an_export_by_the_earlier_release(location, tmp_path):
+    restore("crawled", location, 18000)
+    with open_store(location) as store:
+        gone = store.find(Page, {})[0]
+        store.write(deletions([gone.key]))
+    result = Corpus(location).export(tmp_path / "delta.jsonl", since=1)
+    assert (result.exported, result.deleted) == (5, 1)
+    assert f'"url":"{gone.url}","deleted":true' in (tmp_path / "delta.jsonl").read_text()
 
 
 def test_what_a_pipeline_removed_stays_out(web, shiwake):

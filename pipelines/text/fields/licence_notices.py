@@ -17,10 +17,17 @@ _NAME = re.compile(
 )
 _ABOUT_THE_PAGE = re.compile(
     r"\b(?:this|the|these) (?:work|page|article|post|site|website|blog|document|content)s?\b.{0,60}?\bunder\b"
-    r"|\bopen.access article\b|\b(?:text|content|contributions|documentation|article)s? (?:is |are )?\w+ under\b"
-    r"|(?:この|本|当) ?(?:作品|記事|ページ|サイト|ウェブサイト|ホームページ|文書)|(?:テキスト|コンテンツ)は",
+    r"|\bopen.access article\b|\b(?:text|content|contributions|documentation|article)s? (?:is |are )?\w+ under\b",
     re.I,
 )
+_ABOUT_IN_JAPANESE = re.compile(
+    r"(?:この|本|当) ?(?:作品|記事|ページ|サイト|ウェブサイト|ホームページ|文書)|(?:テキスト|コンテンツ)は"
+)
+_GRANT_IN_JAPANESE = re.compile(r"の(?:下|もと)|に(?:基づ|従|準拠)|(?:で|により)(?:提供|公開|配布|利用)|[がを]適用")
+_DENIAL = re.compile(r"\b(?:not|never|no longer)\b(?! otherwise)", re.I)
+RESTRICTION = re.compile(r"comm?er[cz]ial|kommerziell|modifica|deriva|bearbeitung|非営利|改変禁止", re.I)
+"""Words for NC and ND, in languages whose names for them are not otherwise read."""
+_REST_OF_NAME = re.compile(r"(?:[^.;。]|\.\d){0,80}")
 _COPYRIGHT = re.compile(r"©|copyright|\b(?:licen[cs]ed|available|released|distributed) under\b|ライセンス", re.I)
 _CREDIT = re.compile(
     r"\b(?:photo|image|picture|illustration|icon|font|map|logo|music|video|theme|source|adapted|flickr|wikimedia)"
@@ -44,10 +51,19 @@ def stated_licence(lines: Sequence[str], main: Sequence[bool], references: Seque
     return ", ".join(found)
 
 
+def is_credit(href: str, lines: Sequence[str], references: Sequence[Reference]) -> bool:
+    """Whether a link to a licence is only in lines such as a photo's caption."""
+    texts = [" ".join(each.text.split()) for each in references if each.href == href][:_MOST_NOTICES]
+    around = [line for text in texts for line in lines if text in line] if all(texts) else []
+    return bool(around) and all(_CREDIT.search(line) and not _ABOUT_THE_PAGE.search(line) for line in around)
+
+
 def _licences_in(line: str, is_main: bool, deeds: Sequence[Reference]) -> Iterator[str]:
     """A picture's credit, and an article about licences, name licences that are not the page's."""
     for name in _NAME.finditer(line):
-        lead = line[: name.start()].rpartition(";")[2]
+        lead, rest = line[: name.start()].rpartition(";")[2], _REST_OF_NAME.findall(line, name.end())[0]
         in_footer = not is_main and _COPYRIGHT.search(line) and not (_CREDIT.search(line) or _RESERVED.search(line))
-        if in_footer or (_ABOUT_THE_PAGE.search(lead) and not _CREDIT.search(lead)):
-            yield next((deed.href for deed in deeds if name[0] in " ".join(deed.text.split())), name[0])
+        grants = _ABOUT_THE_PAGE.search(lead) or (_ABOUT_IN_JAPANESE.search(lead) and _GRANT_IN_JAPANESE.search(rest))
+        if (in_footer or (grants and not _CREDIT.search(lead))) and not _DENIAL.search(lead.rpartition(". ")[2]):
+            whole = name[0] + rest if RESTRICTION.search(rest) else name[0]
+            yield next((deed.href for deed in deeds if name[0] in " ".join(deed.text.split())), whole)

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from pipelines.text.content import MAX_FIELD_LENGTH, Field
 from pipelines.text.fields.bylines import Bylines
 from pipelines.text.fields.dates import date_in
 from pipelines.text.fields.headline import headline_of
-from pipelines.text.fields.licence_notices import stated_licence
+from pipelines.text.fields.licence_notices import is_credit, stated_licence
 from pipelines.text.fields.linked_data import LinkedData
 from pipelines.text.main_text.outline import Outline
 from pipelines.text.markup import Markup
@@ -17,6 +17,7 @@ from pipelines.text.spans import one_line
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "dc.description", "dcterms.description")
 _AUTHORS = ("author", "citation_author", "dc.creator", "dcterms.creator", "article:author", "parsely-author")
 _LICENSES = ("license", "dcterms.license")
+_MOST_LICENCES = 10
 _PUBLISHED = re.compile(
     r"publi(?:sh|cation)|pub[-_]?date|date[-_]?pub|date[._]?(?:created|issued)|(?:^|[.:_])(?:date|issued|created)$"
 )
@@ -45,13 +46,18 @@ def fields_of(
         data.values("dateCreated"),
     )
     authors = chain(data.values("author"), (", ".join(dict.fromkeys(meta(name))) for name in _AUTHORS))
+    linked_licences = (
+        href
+        for href in islice(meta("rel:license"), _MOST_LICENCES)
+        if not is_credit(href, outline.lines, page.references)
+    )
     fields: dict[Field, str] = {
         "headline": headline.text,
         "description": _first(chain(meta(*_DESCRIPTIONS), data.values("description"))),
         "author": _first(each for each in authors if not _NO_NAME.search(each)) or bylines.author(),
         "published": _first(date_in(each[:100]) for each in declared) or bylines.date() or _date_of_address(url),
         "license": _first(
-            chain(filter(None, map(resolve, meta("rel:license"))), data.values("license", "url"), meta(*_LICENSES))
+            chain(filter(None, map(resolve, linked_licences)), data.values("license", "url"), meta(*_LICENSES))
         )
         or stated_licence(outline.lines, main, page.references)[:MAX_FIELD_LENGTH],
         "canonical_url": _first(filter(None, map(resolve, meta("rel:canonical", "og:url")))),
