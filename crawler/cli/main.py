@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from crawler.cli.terminal import Terminal
+from pipelines.workers.memory import collect_garbage_seldom
 
 if TYPE_CHECKING:
     from scrapy.settings import Settings
@@ -24,6 +25,8 @@ def main() -> None:
     elif first == "--version":
         print("shiwake", version("shiwake"))
     elif first in names:
+        # Before the imports, which make little garbage.
+        collect_garbage_seldom()
         from scrapy.cmdline import execute
 
         execute(settings=_settings())

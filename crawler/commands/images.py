@@ -7,7 +7,6 @@ from classifiers.errors import ShiwakeError
 from crawler.cli.command import ShiwakeCommand
 from crawler.cli.terminal import show
 from crawler.reporting import counted, live, say
-from pipelines.workers.memory import collect_garbage_seldom
 
 if TYPE_CHECKING:
     from pipelines.images.ranking import Ranking
@@ -32,7 +31,6 @@ class Command(ShiwakeCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         os.environ.setdefault("OMP_NUM_THREADS", "1")  # The matrices are too small to gain from threads.
-        collect_garbage_seldom()
         from pipelines.formats.jsonl import write_jsonl
         from pipelines.formats.output import open_output
         from pipelines.images.gallery import render_gallery
