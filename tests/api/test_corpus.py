@@ -28,7 +28,7 @@ def test_from_import_to_export(location, rows, tmp_path, run, capfd, caplog, mon
             assert corpus.classify(TEA)[0].path == ("Food", "Tea")
             assert corpus.export(tmp_path / "pages.txt", format="fasttext", include_all=True).exported == 24
             result = corpus.export(tmp_path / "pages.jsonl", language="en", include_all=True)
-            assert (result.exported, result.left_out) == (12, {"filtered": 12})
+            assert (result.exported, result.left_out) == (12, {"in another language": 12})
             return list(corpus.pages(language="en", include_all=True))
 
     pages = run(work)

@@ -5,6 +5,7 @@ import re
 import shlex
 import sqlite3
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from scrapy.settings import Settings
@@ -59,6 +60,8 @@ def test_the_documented_pipeline_runs_between_two_stages(web, shiwake):
     whole = shiwake.export("--no-main-text")
     assert "webmaster" in str(whole) and "taro" not in str(whole)
     shiwake.run("rebuild", ITEM_PIPELINES='{"mine.JapaneseWithoutAddresses": 150}')
+    # The share of links was measured before the pipeline edited the body.
+    whole[a.url()]["quality"]["link_share"] = ANY
     assert shiwake.export("--no-main-text") == whole and shiwake.export()[a.url()]["text"] == record["text"]
     assert (shiwake.entry(a.url("/en")).outcome, shiwake.entry(a.url("/en")).reason) == ("dropped", "not Japanese")
 

@@ -220,7 +220,7 @@ def test_an_imported_store_has_a_row_for_each_site(shiwake):
         (f"https://s{number}.example/", name) for number, name in enumerate([*WORDS] * 4)
     ]
     assert ".xlsx" in shiwake.refuses("export", "sites.xls", "--by-site")
-    assert "no other option" in shiwake.refuses("export", "sites.csv", "--by-site", "--all")
+    assert "takes only --format" in shiwake.refuses("export", "sites.csv", "--by-site", "--all")
 
 
 def test_a_bad_source_is_refused(shiwake, web):
