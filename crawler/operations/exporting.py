@@ -12,8 +12,9 @@ from pipelines.clock import exact_timestamp
 from pipelines.corpus.selection import Selection, find_categories
 from pipelines.corpus.splits import SPLITS, SplitRatio
 from pipelines.db.contract import Store, StoreError
+from pipelines.db.notes import state_of
 from pipelines.db.tables import Digest, RawResponse, SiteList
-from pipelines.exporting.change_log import ChangeLog, state_of
+from pipelines.exporting.change_log import ChangeLog
 from pipelines.exporting.dataset import SHARD_SIZE, write_dataset
 from pipelines.exporting.export import Export, Form
 from pipelines.exporting.files import write_file

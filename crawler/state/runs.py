@@ -13,8 +13,9 @@ from crawler.state.lease_owners import current_owner
 from crawler.state.tally import FINISHED, INTERRUPTED, Tally
 from pipelines.clock import now
 from pipelines.db.contract import Store, StoreError, Update
+from pipelines.db.notes import state_of
 from pipelines.db.tables import Run, RunResult
-from pipelines.exporting.change_log import log_changes, state_of
+from pipelines.exporting.change_log import log_changes
 
 COUNTS = ("fetched", "unchanged", "failed", "deferred", "held")
 

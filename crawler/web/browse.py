@@ -2,55 +2,60 @@
 
 import math
 from collections import Counter
+from functools import lru_cache
+from itertools import chain
 
-import numpy as np
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, g, render_template, request
 
 from classifiers.documents import CategoryPath
-from crawler.web.catalogue import SOURCES, Catalogue
+from crawler.web.catalogue import SOURCES, Catalogue, Filters
 from crawler.web.context import store
-from crawler.web.shared import NotReady, result_of, shared, store_version
+from crawler.web.shared import NotReady, result_of, shared
 from pipelines.category_paths import parse_path
-from pipelines.db.tables import Page, PageVector, Prediction
-from pipelines.reviewing.case import standing_of
+from pipelines.corpus.export_records import entries_of
+from pipelines.db.tables import Page, PageVector
+from pipelines.duplicates import Originals
 from pipelines.text.spelling import spelled
 
 blueprint = Blueprint("browse", __name__)
 PER_PAGE = 25
 SCORES = {"": (0.0, math.inf), "0.9 or more": (0.9, math.inf), "0.5 or more": (0.5, math.inf), "0.5 or less": (0, 0.5)}
-_SAMPLE, _TERMS = 30, 14
+_SAMPLE, _BACKGROUND, _TERMS = 30, 500, 14
 
 
 @blueprint.get("/browse")
 def browse() -> str:
     catalogue = result_of(listing := shared().catalogue())
-    category, words, source, language, score = (
-        request.args.get(name, "").strip() for name in ("category", "q", "source", "language", "score")
+    category, predicted, words, source, language, score, disagrees = (
+        request.args.get(name, "").strip()
+        for name in ("category", "predicted", "q", "source", "language", "score", "disagrees")
     )
     if (path := parse_path(category)) not in catalogue.members:
-        if not listing.done.is_set() or listing.version != store_version():
+        if "outdated" in g:
             raise NotReady(listing)
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:
         abort(400, "There is no such filter.")
-    rows, error = catalogue.select(path, source, language, *SCORES[score]), ""
+    filters = Filters(path, parse_path(predicted), source, language, disagrees not in ("", "0"), SCORES[score])
+    error = ""
     if words:
         job = shared().query(("search", words), lambda index: index.matching(index.keywords(words)))
-        hits = [] if (error := job.error) else result_of(job)
-        rows = rows[np.isin(rows, [catalogue.numbers.get(key, -1) for key in hits])]
-    last = max(1, math.ceil(len(rows) / PER_PAGE))
+        found = catalogue.among([] if (error := job.error) else result_of(job), filters)
+    else:
+        found = [catalogue.keys[row] for row in catalogue.select(filters).tolist()]
+    last = max(1, math.ceil(len(found) / PER_PAGE))
     number = min(max(request.args.get("page", 1, type=int), 1), last)
-    keys = [catalogue.keys[row] for row in rows[(number - 1) * PER_PAGE : number * PER_PAGE]]
-    pages = store().find(Page, {"key": keys}, ("key",))
+    keys = found[(number - 1) * PER_PAGE : number * PER_PAGE]
+    stored = store().get(Page, keys)
+    entries = entries_of(store(), [stored[key] for key in keys if key in stored], Originals(store(), refresh=False))
     return render_template(
         "browse.html",
         catalogue=catalogue,
+        filters=filters,
         path=path,
         terms=_telling_terms(catalogue, path) if path else [],
-        pages=pages,
-        labels=standing_of(store(), pages)[0],
-        predictions=store().get(Prediction, keys),
-        total=len(rows),
+        entries=[entry for entry in entries if not entry.record["left_out"]],
+        total=len(found),
         number=number,
         last=last,
         error=error,
@@ -58,14 +63,21 @@ def browse() -> str:
     )
 
 
+@lru_cache(maxsize=1)
+def _background(catalogue: Catalogue) -> tuple[Counter[str], int]:
+    """How many of some pages have each term, and how many those are."""
+    vectors = store().get(PageVector, catalogue.sample((), _BACKGROUND)).values()
+    return Counter(chain.from_iterable(vector.terms for vector in vectors)), len(vectors)
+
+
 def _telling_terms(catalogue: Catalogue, path: CategoryPath) -> list[str]:
     """Those on many of its pages and few others. It needs no model, so it works from a crawl's first page."""
-    keys = catalogue.sample(path, _SAMPLE)
+    keys, (background, sampled) = catalogue.sample(path, _SAMPLE), _background(catalogue)
     counts = Counter(term for vector in store().get(PageVector, keys).values() for term in vector.terms)
 
     def weight(term: str) -> float:
         share = counts[term] / len(keys)
-        return share * math.log(share * (catalogue.sampled + 1) / (catalogue.background[term] + 1))
+        return share * math.log(share * (sampled + 1) / (background[term] + 1))
 
     terms = [term for term in sorted(counts, key=weight, reverse=True)[:_TERMS] if weight(term) > 0]
     text = " ".join(page.main_text[:2000] for page in store().get(Page, keys).values())

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from classifiers.errors import ShiwakeError
-from pipelines.db.contract import Store
+from pipelines.db.contract import Store, StoreError
 from pipelines.stores.opening import open_store
 
 T = TypeVar("T")
 _MOST_KEPT = 32
-_QUICK_SECONDS = 0.15
+_QUICK_SECONDS, _FIRST_SECONDS = 0.15, 0.75
 # A crawl changes the store all the time, so a result is kept for this many times as long as it took.
 _COOLDOWN = 4
 
@@ -27,9 +27,17 @@ class Job(Generic[T]):
     result: T | None = None
     """While the work is done again, the last answer."""
     error: str = ""
+    is_outage: bool = False
+    """The error is the store's, and says nothing of the question."""
     step: str = ""
     fresh_until: float = 0.0
     done: threading.Event = field(default_factory=threading.Event)
+    has_answer: threading.Event = field(default_factory=threading.Event)
+    """Set once it is done, or has offered a result to be going on with."""
+
+    def offer(self, result: T) -> None:
+        self.result = result
+        self.has_answer.set()
 
     @property
     def state(self) -> Literal["running", "done", "failed"]:
@@ -58,9 +66,11 @@ class JobRunner:
 
     def cached(self, key: Hashable, version: Hashable, work: Work[T]) -> Job[T]:
         """The job for this key, started anew if it was done for another version of the store."""
-        return self._submit(
-            key, version, work, lambda job: job.version != version and time.monotonic() >= job.fresh_until
-        )
+
+        def is_stale(job: Job[T]) -> bool:
+            return job.is_outage or (job.version != version and time.monotonic() >= job.fresh_until)
+
+        return self._submit(key, version, work, is_stale)
 
     def _submit(self, key: Hashable, version: Hashable, work: Work[T], is_stale: Callable[[Job[T]], bool]) -> Job[T]:
         with self._asking:
@@ -73,6 +83,8 @@ class JobRunner:
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         # Quick work then needs no screen that says to wait.
         job.done.wait(_QUICK_SECONDS)
+        if job.result is None:
+            job.has_answer.wait(_FIRST_SECONDS)
         return job
 
     def _make_room(self) -> None:
@@ -90,8 +102,10 @@ class JobRunner:
                     job.result = work(store, job)
             except ShiwakeError as error:
                 job.result, job.error = None, str(error)
+                job.is_outage = isinstance(error, StoreError)
             except Exception:
                 logging.getLogger(__name__).exception("Background work failed")
                 job.result, job.error = None, "something went wrong; the server's log says what"
             job.fresh_until = time.monotonic() + _COOLDOWN * (time.monotonic() - start)
             job.done.set()
+            job.has_answer.set()

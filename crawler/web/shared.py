@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from flask import current_app
+from flask import current_app, g
 from msgspec.structs import asdict, replace
 
 from classifiers.errors import ShiwakeError
@@ -14,10 +14,9 @@ from crawler.web.catalogue import Catalogue, build_catalogue
 from crawler.web.context import store
 from crawler.web.jobs import Job, JobRunner
 from pipelines.analysis import Analyser
-from pipelines.db.contract import Store
+from pipelines.corpus.standings import version_of
+from pipelines.db.contract import Store, StoreError
 from pipelines.db.models import CURRENT_MODEL
-from pipelines.db.notes import LABELS_STALE, REVISION
-from pipelines.db.tables import Review
 from pipelines.labeller import Labeller
 from pipelines.options import Options, setting_name
 from pipelines.search.index import SearchIndex
@@ -35,7 +34,7 @@ class NotReady(Exception):
 
 def result_of(job: Job[T]) -> T:
     if job.error:
-        raise ShiwakeError(job.error)
+        raise (StoreError if job.is_outage else ShiwakeError)(job.error)
     if job.result is None:
         raise NotReady(job)
     return job.result
@@ -59,7 +58,7 @@ class AppState:
         return Analyser(self._options).tokenizer
 
     def catalogue(self) -> Job[Catalogue]:
-        return self._catalogues.cached("", store_version(), lambda own, _: build_catalogue(own))
+        return _noted(self._catalogues.cached("", store_version(), build_catalogue))
 
     def labeller(self) -> Job[Labeller]:
         return self._models.cached("", CURRENT_MODEL.read(store()), lambda *_: self.corpus.labeller())
@@ -71,13 +70,21 @@ class AppState:
 
             return answer(SearchIndex(own, self._options, progress))
 
-        return self._queries.cached(key, store_version(), work)
+        return _noted(self._queries.cached(key, store_version(), work))
 
 
-def store_version() -> Hashable:
-    """Changes with pages, labels and the model, and again when relabelling ends."""
-    now = store()
-    return REVISION.read(now), CURRENT_MODEL.read(now), LABELS_STALE.read(now), now.count(Review, {})
+def _noted(job: Job[T]) -> Job[T]:
+    """So that a screen which shows its answer says if that is out of date, and asks again."""
+    if job.version != store_version() if job.done.is_set() else job.result is not None:
+        g.outdated = job
+    return job
+
+
+def store_version() -> str:
+    """As it was when this request first asked."""
+    if "version" not in g:
+        g.version = version_of(store())
+    return cast(str, g.version)
 
 
 def shared() -> AppState:

@@ -1,6 +1,6 @@
 """The stored pages as export records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,28 +37,34 @@ class Entry:
     """What else this export takes from it, by name, such as its vector."""
 
 
-def stored_entries(store: Store, ratio: SplitRatio = DEFAULT_RATIO) -> Iterator[Entry]:
-    """Every page in order of key, a batch in memory at a time."""
-    originals = Originals(store)
+def stored_entries(store: Store, ratio: SplitRatio = DEFAULT_RATIO, *, refresh: bool = True) -> Iterator[Entry]:
+    """Every page in order of key, a batch in memory at a time. Without `refresh`, duplicates are as last found."""
+    originals = Originals(store, refresh=refresh)
     for pages in store.batches(Page):
-        keys = [page.key for page in pages]
-        labels = labels_of(store, {page.key: page.site for page in pages})
-        urls, predictions = store.get(UrlRecord, keys), store.get(Prediction, keys)
-        left_out, gathered = originals.sort_out(pages)
-        original_sites = originals.original_sites(list(left_out))
-        labels |= gathered
-        for page in pages:
-            url = urls.get(page.key)
-            # A crawl may be about to delete it, or have been killed before it could.
-            if url and url.outcome in _WITHDRAWN:
-                continue
-            record = export_record(page, url.depth if url else 0, labels[page.key], predictions.get(page.key))
-            split, original_site = ratio.split_of(page.site), original_sites.get(page.key, page.site)
-            # In its own site's split a duplicate would leak its original, and in the original's it would leak its site.
-            record["split"] = split if split == ratio.split_of(original_site) else None
-            record["topic_changed"] = bool(url and url.topic_changed)
-            record["left_out"] = left_out.get(page.key)
-            yield Entry(page.key, page, record, original_site)
+        yield from entries_of(store, pages, originals, ratio)
+
+
+def entries_of(
+    store: Store, pages: Sequence[Page], originals: Originals, ratio: SplitRatio = DEFAULT_RATIO
+) -> Iterator[Entry]:
+    keys = [page.key for page in pages]
+    labels = labels_of(store, {page.key: page.site for page in pages})
+    urls, predictions = store.get(UrlRecord, keys), store.get(Prediction, keys)
+    left_out, gathered = originals.sort_out(pages)
+    original_sites = originals.original_sites(list(left_out))
+    labels |= gathered
+    for page in pages:
+        url = urls.get(page.key)
+        # A crawl may be about to delete it, or have been killed before it could.
+        if url and url.outcome in _WITHDRAWN:
+            continue
+        record = export_record(page, url.depth if url else 0, labels[page.key], predictions.get(page.key))
+        split, original_site = ratio.split_of(page.site), original_sites.get(page.key, page.site)
+        # In its own site's split a duplicate would leak its original, and in the original's it would leak its site.
+        record["split"] = split if split == ratio.split_of(original_site) else None
+        record["topic_changed"] = bool(url and url.topic_changed)
+        record["left_out"] = left_out.get(page.key)
+        yield Entry(page.key, page, record, original_site)
 
 
 def export_record(page: Page, depth: int, labels: Labels, prediction: Prediction | None) -> Record:

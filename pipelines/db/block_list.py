@@ -24,6 +24,7 @@ from pipelines.db.tables import (
     RawResponse,
     RulesFile,
     SiteList,
+    StandingsPart,
     UrlRecord,
 )
 from pipelines.net.urls import split
@@ -137,6 +138,7 @@ def _forgetting(store: Store, keys: list[str]) -> list[Change]:
         *corpus_changed(),
         Delete(Note, {"key": "search_index"}),
         *(Delete(table, {}) for table in SEARCH_TABLES),
+        Delete(StandingsPart, {}),
         *deletions(keys),
         Delete(Departure, {"key": keys}),
         Delete(CategoryResponse, {"key": keys}),

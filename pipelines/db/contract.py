@@ -113,6 +113,9 @@ class Store(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def ping(self, seconds: float) -> None:  # noqa: B027
+        """Raise StoreError unless the store's server, if it has one, answers in time. Other calls are more patient."""
+
     def get(self, table: type[R], keys: Iterable[str]) -> dict[str, R]:
         wanted = list(set(keys))
         return {

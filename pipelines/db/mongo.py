@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
 import msgspec
-from pymongo import DeleteMany, MongoClient, ReplaceOne, UpdateMany, WriteConcern
+from pymongo import DeleteMany, MongoClient, ReplaceOne, UpdateMany, WriteConcern, timeout
 from pymongo.collection import Collection
 from pymongo.errors import (
     BulkWriteError,
@@ -43,7 +43,7 @@ Document = dict[str, Any]
 _RESTART_SECONDS = 20
 _DUPLICATE_KEY, _RUNS_BEFORE_INSERTING = 11000, 50
 _NO_SUCH_COLLECTION, _NO_SUCH_INDEX, _RESHAPED_AT_ONCE = 26, 27, 10_000
-_PATIENCE_MS = {"serverSelectionTimeoutMS": 5_000, "connectTimeoutMS": 5_000, "socketTimeoutMS": 120_000}
+_PATIENCE_MS = {"serverSelectionTimeoutMS": 4_000, "connectTimeoutMS": 4_000, "socketTimeoutMS": 120_000}
 
 
 class MongoStore(Store):
@@ -143,6 +143,10 @@ class MongoStore(Store):
 
     def erase_deleted(self) -> None:
         """The server's files are its administrator's to compact."""
+
+    def ping(self, seconds: float) -> None:
+        with self._errors(), timeout(seconds):
+            self._db.command("ping")
 
     def close(self) -> None:
         self._client.close()

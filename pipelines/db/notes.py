@@ -42,6 +42,11 @@ LABELLED = Fact("labelled", list[str])
 LAST_RUN = Fact("last_run", int)
 
 
+def state_of(store: Store) -> str:
+    """Changes with the pages, labels and predictions."""
+    return f"{REVISION.read(store)} {LABELLED.read(store)}"
+
+
 def corpus_changed() -> list[Note]:
     """To be written with any change to pages or listings."""
     return [LABELS_STALE.row(True), REVISION.row(secrets.token_hex(8))]

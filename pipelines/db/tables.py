@@ -624,6 +624,15 @@ class RemoteCount(Row, frozen=True):
     fetched_at: float
 
 
+class StandingsPart(Row, frozen=True):
+    """Part of the summary of all pages' labels that the web app starts from. It can be made again."""
+
+    TABLE = "standings"
+
+    total: int
+    data: bytes
+
+
 class Chunk(Row, frozen=True):
     """Part of a saved model, small enough for one MongoDB document."""
 
@@ -667,6 +676,7 @@ TABLES: tuple[type[Row], ...] = (
     Blocked,
     *SEARCH_TABLES,
     RemoteCount,
+    StandingsPart,
     Chunk,
     *PAGE_TABLES,
 )

@@ -16,8 +16,9 @@ import msgspec
 from msgspec.structs import replace
 
 from pipelines.corpus.export_records import Entry, stored_entries
+from pipelines.corpus.standings import save_standings, standings_of, version_of
 from pipelines.db.contract import Store, Update, Where
-from pipelines.db.notes import LABELLED, LAST_RUN, REVISION, Fact
+from pipelines.db.notes import LAST_RUN, Fact, state_of
 from pipelines.db.tables import Digest, Run, Version
 from pipelines.workers.parallel import batched
 
@@ -70,18 +71,14 @@ class ChangeLog:
         return round(max(time.time(), (_LATEST.read(self._store) or 0) + 0.001), 3)
 
 
-def state_of(store: Store) -> str:
-    """Changes with the pages, labels and predictions."""
-    return f"{REVISION.read(store)} {LABELLED.read(store)}"
-
-
 def log_changes(store: Store, pages_handled: int) -> None:
     """Date what a job has changed, unless reading every page would cost more than the job did."""
     if (state := state_of(store)) == _COMPARED.read(store):
         _settle(store, state, _LATEST.read(store) or 0)
     elif store.count(Digest, {}) <= max(_SMALL_STORE, pages_handled * _WORTH_A_PASS):
-        for _ in ChangeLog(store, state).compare(stored_entries(store)):
-            pass
+        version, compared = version_of(store), ChangeLog(store, state).compare(stored_entries(store))
+        # The same pass spares the web app one.
+        save_standings(store, standings_of((each.entry for each in compared if each.entry), version))
 
 
 def changed_at(version: Version, aspects: Iterable[str]) -> float:

@@ -5,11 +5,17 @@ from collections.abc import Iterator
 
 from pipelines.db.contract import Delete, Row, Store, StoreError
 from pipelines.db.notes import FORMAT, REVISION
-from pipelines.db.tables import PAGE_TABLES, TABLES, Chunk, Note, PageTerms, RulesFile
+from pipelines.db.tables import PAGE_TABLES, TABLES, Chunk, Note, PageTerms, RulesFile, StandingsPart
 from pipelines.stores.opening import UNFINISHED_COPY, open_store
 
 _NOT_COPIED = ("lease", UNFINISHED_COPY.key)
-_BATCH: dict[type[Row], int] = {Chunk: 4, PageTerms: 100, RulesFile: 100, **dict.fromkeys(PAGE_TABLES, 100)}
+_BATCH: dict[type[Row], int] = {
+    Chunk: 4,
+    StandingsPart: 4,
+    PageTerms: 100,
+    RulesFile: 100,
+    **dict.fromkeys(PAGE_TABLES, 100),
+}
 
 
 def open_destination(location: str) -> Store:
