@@ -20,6 +20,7 @@ from pipelines.labels.categories import stored_categories
 from pipelines.net.urls import resolve
 from pipelines.reviewing.case import case_of
 from pipelines.reviewing.decisions import Decisions
+from pipelines.reviewing.known_categories import known_categories
 from pipelines.reviewing.queue_cache import QueueCache
 from pipelines.text.spans import one_line
 
@@ -81,8 +82,7 @@ def decide() -> ResponseReturnValue:
         state.decisions.review(store, page.key, ())
     elif action == "label":
         # The form carries the categories that were on screen, since a training may have changed the prediction.
-        state.decisions.review(store, page.key, paths := _posted_paths())
-        state.queues.categories.propose(paths)
+        state.decisions.review(store, page.key, _posted_paths())
     else:
         abort(400, "The action must be label, junk or skip.")
     return redirect(url_for(".show"), 303)
@@ -108,8 +108,6 @@ def undo() -> ResponseReturnValue:
         step = state.decisions.undo(store, request.form.get("key", ""))
     except ShiwakeError as error:
         return show(str(error))
-    if step and step.after:
-        state.queues.categories.withdraw(step.after.paths)
     if step and (queue := state.queues.get(store)) and step.key not in queue.keys:
         state.queues.expire()
     page = store.one(Page, step.key) if step else None
@@ -124,8 +122,8 @@ def unskip() -> ResponseReturnValue:
 
 @blueprint.get("/review/categories")
 def categories() -> ResponseReturnValue:
-    (queues := _state().queues).get(context.store())
-    return jsonify([show_path(path) for path in queues.categories.search(request.args.get("q", "")[:200])])
+    index = known_categories(context.store().location).index(context.store())
+    return jsonify([show_path(path) for path in index.search(request.args.get("q", "")[:200])])
 
 
 @blueprint.post("/train")

@@ -6,7 +6,6 @@ import time
 
 from pipelines.db.contract import Store
 from pipelines.db.tables import Digest
-from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.queue import Queue, build_queue, model_id
 from pipelines.stores.opening import open_store
 
@@ -23,7 +22,6 @@ class QueueCache:
         self._builder: threading.Thread | None = None
         self._queue: Queue | None = None
         self._built_at, self._expired = 0.0, False
-        self.categories = CategoryIndex()
         self.error = ""
 
     def expire(self) -> None:
@@ -57,7 +55,6 @@ class QueueCache:
         try:
             with open_store(location) as store:
                 queue = build_queue(store)
-            self.categories.reset(queue.categories)
             self._queue, self.error = queue, ""
         except Exception as error:
             logger.exception("Ordering the review queue failed")

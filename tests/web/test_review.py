@@ -18,7 +18,6 @@ from pipelines.importing import PageImport
 from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.options import Options
 from pipelines.remembered import options_for
-from pipelines.reviewing.categories import CategoryIndex
 from pipelines.reviewing.decisions import Decisions
 from pipelines.reviewing.queue import build_queue
 from pipelines.stores.opening import open_store
@@ -122,12 +121,3 @@ def test_a_review_made_during_training_still_awaits_training(store, monkeypatch)
     assert LABELS_STALE.read(store)
     labelling.train_and_label(store, options_for(store, {}))
     assert not LABELS_STALE.read(store)
-
-
-def test_an_undone_category_is_no_longer_offered():
-    index = CategoryIndex()
-    index.reset([("Science",)])
-    index.propose([("Sceince",)])
-    assert index.search("sc") == [("Sceince",), ("Science",)]
-    index.withdraw([("Sceince",)])
-    assert index.search("sc") == [("Science",)]
