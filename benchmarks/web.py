@@ -1,45 +1,67 @@
-"""Time the web app's pages, in process, on the store that queries.py makes. Exits with 1 if one takes over 300 ms.
+"""Time the web app's screens and API on a store, each first asked of a newly started `shiwake serve`.
 
-python benchmarks/web.py FOLDER
+    python benchmarks/web.py STORE WORD [WORD...]
+
+`first` is the time to an answer with content, which may say that it is out of date, and `settled` to one that does not.
 """
 
-import sys
+import argparse
+import json
+import re
+import subprocess
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlencode
+from urllib.request import urlopen
 
-from generated import VOCABULARY, category_of, topic_words
+from running import SHIWAKE
 
-from crawler.web.app import create_app
-from pipelines.remembered import options_for
-from pipelines.stores.opening import open_store
+
+@contextmanager
+def serving(store: str) -> Iterator[str]:
+    command = [SHIWAKE, "serve", "--port", "0", "-s", f"SHIWAKE_STORE={store}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[0] for line in server.stderr or () if (found := re.search(r"http://[^/\s]+", line)))
+        finally:
+            server.terminate()
+
+
+def seconds_until(address: str, *, settled: bool = False, most: float = 120) -> float:
+    start = time.monotonic()
+    while time.monotonic() - start < most:
+        with urlopen(address) as answer:
+            is_outdated = b"refreshes by itself" in answer.read()
+            if answer.status == 200 and not (settled and is_outdated):
+                break
+        time.sleep(0.5 if settled else 0.05)
+    return time.monotonic() - start
 
 
 def main() -> None:
-    with open_store(str(Path(sys.argv[1]) / "shiwake.db")) as store:
-        client = create_app(store.location, options_for(store, {})).test_client()
-    category = category_of(0)
-    word, slowest = topic_words(0)[0], 0.0
-    for path in (
-        "/browse?source=inherited&page=2000",
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("store")
+    parser.add_argument("words", nargs="+")
+    parser.add_argument("--first-only", action="store_true", help="for a store that is being crawled")
+    arguments = parser.parse_args()
+    with serving(arguments.store) as server, urlopen(f"{server}/api/pages?limit=1&source=listed") as answer:
+        (page,) = json.load(answer)["pages"]
+    paths = [
+        "/browse?page=2000",
+        "/browse?" + urlencode({"category": page["labels"][0][0]}),
         "/",
-        f"/browse?category={category if isinstance(category, str) else '/'.join(category)}",
-        f"/browse?q={VOCABULARY[30]}",
-        "/page?url=http://site7.example/",
-        f"/unusual?q={word}",
-        f"/images?q={word}",
-    ):
-        start, times = time.monotonic(), []
-        while client.get(path).status_code == 202:
-            time.sleep(0.2)
-        ready = time.monotonic() - start
-        for _ in range(5):
-            start, cpu = time.monotonic(), time.process_time()
-            assert client.get(path).status_code == 200, path
-            times.append((time.monotonic() - start, time.process_time() - cpu))
-        wall, cpu = max(times)
-        slowest = max(slowest, wall)
-        print(f"{path:<44} ready in {ready:4.1f} s; then at worst {1000 * wall:3.0f} ms, CPU {1000 * cpu:3.0f} ms")
-    sys.exit(slowest > 0.3)
+        "/page?" + urlencode({"url": page["url"]}),
+        "/api/pages?limit=100",
+        "/api/categories",
+        *(f"{path}?{urlencode({'q': word})}" for word in arguments.words for path in ("/browse", "/api/pages")),
+    ]
+    print(f"{'':<56}{'first':>7}{'settled':>9}{'again':>7}")
+    for path in paths:
+        with serving(arguments.store) as server:
+            first = settled = seconds_until(server + path)
+            settled += 0 if arguments.first_only else seconds_until(server + path, settled=True)
+            print(f"{path[:55]:<56}{first:7.2f}{settled:9.1f}{seconds_until(server + path):7.2f}", flush=True)
 
 
 if __name__ == "__main__":

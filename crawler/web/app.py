@@ -38,7 +38,7 @@ def create_app(location: str, options: Options, access: guard.Access | None = No
 
 def _note_version() -> None:
     """Before the screen reads anything, so that a change while it does is not missed."""
-    if request.endpoint not in (None, "static", "access.sign_in"):
+    if request.endpoint not in (None, "static"):
         store_version()
 
 

@@ -8,13 +8,17 @@ from itertools import chain
 from flask import Blueprint, abort, g, render_template, request
 
 from classifiers.documents import CategoryPath
+from classifiers.errors import ShiwakeError
 from crawler.web.catalogue import SOURCES, Catalogue, Filters
 from crawler.web.context import store
+from crawler.web.searches import best_hits
 from crawler.web.shared import NotReady, result_of, shared
 from pipelines.category_paths import parse_path
 from pipelines.corpus.export_records import entries_of
+from pipelines.db.contract import StoreError
 from pipelines.db.tables import Page, PageVector
 from pipelines.duplicates import Originals
+from pipelines.search.snippets import marked, snippet
 from pipelines.text.spelling import spelled
 
 blueprint = Blueprint("browse", __name__)
@@ -39,8 +43,12 @@ def browse() -> str:
     filters = Filters(path, parse_path(predicted), source, language, disagrees not in ("", "0"), SCORES[score])
     error = ""
     if words:
-        job = shared().query(("search", words), lambda index: index.matching(index.keywords(words)))
-        found = catalogue.among([] if (error := job.error) else result_of(job), filters)
+        try:
+            found = catalogue.among(best_hits(words), filters)
+        except StoreError:
+            raise
+        except ShiwakeError as refusal:
+            found, error = [], str(refusal)
     else:
         found = [catalogue.keys[row] for row in catalogue.select(filters).tolist()]
     last = max(1, math.ceil(len(found) / PER_PAGE))
@@ -56,6 +64,9 @@ def browse() -> str:
         terms=_telling_terms(catalogue, path) if path else [],
         entries=[entry for entry in entries if not entry.record["left_out"]],
         total=len(found),
+        words=words,
+        snippet=snippet,
+        marked=marked,
         number=number,
         last=last,
         error=error,

@@ -3,12 +3,16 @@
 import hmac
 import ipaddress
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
-from flask import abort, g, redirect, request
+from flask import abort, g, jsonify, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
+from crawler.web.context import next_url
+
 MOST_BODY_BYTES = 2 * 2**20
+_SIGN_IN, _CHALLENGE = "/signin", {"WWW-Authenticate": "Bearer"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src {images}; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -35,7 +39,7 @@ class Access:
     names: tuple[str, ...] = ()
     """Host names to answer to besides loopback's, in lower case."""
 
-    def check(self) -> Response | None:
+    def check(self) -> ResponseReturnValue | None:
         try:
             host = urlsplit(f"//{request.host}").hostname or ""
         except ValueError:
@@ -47,17 +51,34 @@ class Access:
             abort(403, "Another site may not write here.")
         return self._check_token() if self.token else None
 
-    def _check_token(self) -> Response | None:
+    def _check_token(self) -> ResponseReturnValue | None:
         # Cookies are shared by all the ports of a host.
         cookie = f"shiwake_{request.environ['SERVER_PORT']}"
-        if request.path == "/" and self._is_token(request.args.get("token", "")):
-            response = redirect("/")
+        is_form, is_screen = request.path == _SIGN_IN, not request.path.startswith("/api/")
+        if is_form:
+            given, target = request.form.get("token", "").strip().rpartition("token=")[2], next_url() or "/"
+        else:
+            others = urlencode([each for each in request.args.items(multi=True) if each[0] != "token"])
+            given, target = (
+                request.args.get("token", ""),
+                "/" + quote(request.path.lstrip("/")) + "?" * bool(others) + others,
+            )
+        if is_screen and self._is_token(given):
+            response = redirect(target, 303 if is_form else 302)
             response.set_cookie(cookie, self.token, httponly=True, samesite="Lax")
             return response
-        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        if not (self._is_token(bearer) or self._is_token(request.cookies.get(cookie, ""))):
-            abort(401, "Open the address that `shiwake serve` printed, or send its token as a bearer token.")
-        return None
+        scheme, _, bearer = request.headers.get("Authorization", "").strip().partition(" ")
+        if (scheme.lower() == "bearer" and self._is_token(bearer.strip())) or self._is_token(
+            request.cookies.get(cookie, "")
+        ):
+            return redirect(target, 303) if is_form else None
+        if request.endpoint == "static":
+            return None
+        if not is_screen or request.is_json:
+            return jsonify(error="send the server's token as a bearer token"), 401, _CHALLENGE
+        # After signing in, a browser can only ask for an address again, not post to it.
+        target = target if is_form or request.method == "GET" else "/"
+        return render_template("sign_in.html", target=target, is_wrong=bool(given)), 401, _CHALLENGE
 
     def _is_token(self, given: str) -> bool:
         return hmac.compare_digest(given.encode(errors="replace"), self.token.encode())

@@ -35,6 +35,10 @@ class Job(Generic[T]):
     has_answer: threading.Event = field(default_factory=threading.Event)
     """Set once it is done, or has offered a result to be going on with."""
 
+    def is_stale(self, version: Hashable) -> bool:
+        """Whether it is time to do the work again."""
+        return self.is_outage or (self.version != version and time.monotonic() >= self.fresh_until)
+
     def offer(self, result: T) -> None:
         self.result = result
         self.has_answer.set()
@@ -60,30 +64,39 @@ class JobRunner:
         """The latest job of `start`."""
         return self._jobs.get(None)
 
+    def get(self, key: Hashable) -> Job[Any] | None:
+        return self._jobs.get(key)
+
     def start(self, work: Work[T]) -> Job[T]:
         """Start work that a person asked for, unless the last such job is still running."""
         return self._submit(None, None, work, lambda _: True)
 
     def cached(self, key: Hashable, version: Hashable, work: Work[T]) -> Job[T]:
         """The job for this key, started anew if it was done for another version of the store."""
+        return self._submit(key, version, work, lambda job: job.is_stale(version))
 
-        def is_stale(job: Job[T]) -> bool:
-            return job.is_outage or (job.version != version and time.monotonic() >= job.fresh_until)
+    def offered(self, key: Hashable, version: Hashable, first: T, work: Work[T]) -> Job[T]:
+        """Start work that improves on a first result, without waiting for it."""
+        return self._submit(key, version, work, lambda _: True, first)
 
-        return self._submit(key, version, work, is_stale)
-
-    def _submit(self, key: Hashable, version: Hashable, work: Work[T], is_stale: Callable[[Job[T]], bool]) -> Job[T]:
+    def _submit(
+        self,
+        key: Hashable,
+        version: Hashable,
+        work: Work[T],
+        is_stale: Callable[[Job[T]], bool],
+        first: T | None = None,
+    ) -> Job[T]:
         with self._asking:
             job = self._jobs.get(key)
             if job and not (job.done.is_set() and is_stale(job)):
                 return job
             if not job:
                 self._make_room()
-            job = self._jobs[key] = Job(version, job.result if job else None)
+            job = self._jobs[key] = Job(version, first or (job.result if job else None))
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         # Quick work then needs no screen that says to wait.
-        job.done.wait(_QUICK_SECONDS)
-        if job.result is None:
+        if not first and not job.done.wait(_QUICK_SECONDS) and job.result is None:
             job.has_answer.wait(_FIRST_SECONDS)
         return job
 

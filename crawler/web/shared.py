@@ -17,6 +17,7 @@ from pipelines.analysis import Analyser
 from pipelines.corpus.standings import version_of
 from pipelines.db.contract import Store, StoreError
 from pipelines.db.models import CURRENT_MODEL
+from pipelines.duplicates import Originals
 from pipelines.labeller import Labeller
 from pipelines.options import Options, setting_name
 from pipelines.search.index import SearchIndex
@@ -50,6 +51,7 @@ class AppState:
         self.corpus = Corpus(location, {setting_name(name): value for name, value in local.items()})
         self._catalogues, self._models, self._queries = (JobRunner(location) for _ in range(3))
         self.evaluations, self.training = JobRunner(location), JobRunner(location)
+        self.searches, self._duplicates = JobRunner(location), JobRunner(location)
         self.analysing = threading.Lock()
         """Hold it to use `tokenizer` or the labeller: MeCab serves one thread at a time."""
 
@@ -58,7 +60,10 @@ class AppState:
         return Analyser(self._options).tokenizer
 
     def catalogue(self) -> Job[Catalogue]:
-        return _noted(self._catalogues.cached("", store_version(), build_catalogue))
+        return noted(self._catalogues.cached("", store_version(), build_catalogue))
+
+    def refresh_duplicates(self) -> None:
+        self._duplicates.cached("", store_version(), lambda own, _: bool(Originals(own)))
 
     def labeller(self) -> Job[Labeller]:
         return self._models.cached("", CURRENT_MODEL.read(store()), lambda *_: self.corpus.labeller())
@@ -70,10 +75,10 @@ class AppState:
 
             return answer(SearchIndex(own, self._options, progress))
 
-        return _noted(self._queries.cached(key, store_version(), work))
+        return noted(self._queries.cached(key, store_version(), work))
 
 
-def _noted(job: Job[T]) -> Job[T]:
+def noted(job: Job[T]) -> Job[T]:
     """So that a screen which shows its answer says if that is out of date, and asks again."""
     if job.version != store_version() if job.done.is_set() else job.result is not None:
         g.outdated = job

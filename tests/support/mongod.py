@@ -16,20 +16,24 @@ def free_port():
 
 
 class Mongod:
-    def __init__(self, folder):
+    def __init__(self, folder, *more):
         self._program = shutil.which("mongod")
         if not self._program:
             pytest.skip("needs MongoDB: there is no mongod on PATH")
-        self._folder, self._port = folder, free_port()
+        self._folder, self._port, self._more = folder, free_port(), more
         self.url = f"mongodb://127.0.0.1:{self._port}"
         self.start()
 
     def start(self):
         options = ["--dbpath", self._folder, "--port", self._port, "--bind_ip", "127.0.0.1", "--nounixsocket"]
         self._process = subprocess.Popen(
-            [self._program, *map(str, options), "--wiredTigerCacheSizeGB", "0.25"], stdout=subprocess.DEVNULL
+            [self._program, *map(str, options), *self._more, "--wiredTigerCacheSizeGB", "0.25"],
+            stdout=subprocess.DEVNULL,
         )
         wait_until(self._listens)
+
+    def send(self, signal):
+        self._process.send_signal(signal)
 
     def kill(self):
         self._process.kill()

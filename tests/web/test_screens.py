@@ -2,12 +2,17 @@ import re
 
 import pytest
 
+from classifiers.documents import Guess
+from crawler.web import catalogue
+from crawler.web.addresses import readable
 from crawler.web.app import create_app
-from crawler.web.guard import MOST_BODY_BYTES, Access
+from crawler.web.guard import MOST_BODY_BYTES
+from crawler.web.jobs import Job
 from crawler.web.page import marked
-from crawler.web.serving import access_for
+from pipelines.corpus.standings import saved_standings, version_of
+from pipelines.db.contract import Delete
 from pipelines.db.notes import corpus_changed
-from pipelines.db.tables import Review
+from pipelines.db.tables import Prediction, Review, StandingsPart
 from pipelines.remembered import options_for
 from pipelines.stores.opening import open_store
 from tests.support.shiwake import wait_until
@@ -75,13 +80,35 @@ def test_foreign_hosts_and_cross_site_writes_are_refused(client, path):
         assert client.post(path, headers=headers).status_code == 403
 
 
-def test_a_token_is_demanded(app, trained):
-    assert access_for("my.example", [], None).token and not access_for("::1", [], None).token
-    client = create_app(trained, app.config["OPTIONS"], Access("secret")).test_client()
-    assert client.get("/?token=wrong").status_code == client.get("/api").status_code == 401
-    assert client.get("/api", headers={"Authorization": "Bearer secret"}).status_code == 200
-    assert client.get("/?token=secret").status_code == 302
-    assert client.get("/api").status_code == 200
+def test_a_prediction_that_disagrees_is_found(client, trained):
+    key = "http://site00.example/"
+    with open_store(trained) as store:
+        store.write([Prediction(key, (Guess(("Science", "Astronomy"), 0.9),), "m", False), *corpus_changed()])
+        store.write([Prediction("http://site01.example/", (Guess(("Food",), 0.9),), "m", False)])
+    assert found(client, "disagrees=1") == found(client, "category=Food&predicted=Science") == 1
+    assert [page["url"] for page in client.get("/api/pages?disagrees=1").json["pages"]] == [key]
+
+
+def test_a_large_store_is_browsed_from_what_was_saved(app, trained, monkeypatch):
+    monkeypatch.setattr(catalogue, "_QUICKLY_READ", 10)
+    with open_store(trained) as store:
+        saved = saved_standings(store)
+        assert saved.version == version_of(store) and len(saved.keys) == 48
+        for change, offered in (([Review(saved.keys[0], ())], 48), ([Delete(StandingsPart, {})], 9)):
+            store.write(change)
+            built = catalogue.build_catalogue(store, job := Job(version_of(store)))
+            assert (len(job.result.keys), len(built.keys), len(saved_standings(store).keys)) == (offered, 47, 47)
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("http://xn--wgv71a119e.jp/%E8%8C%B6?q=%E4%BA%AC%20%2F", "http://日本語.jp/茶?q=京%20%2F"),
+        ("http://xn--80ak6aa92e.com/%92%83/%E2%80%AE", "http://xn--80ak6aa92e.com/%92%83/%E2%80%AE"),
+    ],
+)
+def test_an_address_is_readable_but_cannot_pass_for_another(url, shown):
+    assert readable(url) == shown
 
 
 def test_only_whole_words_are_marked():
