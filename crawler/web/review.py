@@ -1,7 +1,9 @@
 """The Review screen, and the button that trains."""
 
+import secrets
 from dataclasses import dataclass, field
 
+import msgspec
 from flask import Blueprint, abort, current_app, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -10,30 +12,31 @@ from classifiers.errors import ShiwakeError
 from crawler.web import context
 from crawler.web.jobs import Job
 from crawler.web.shared import shared
-from pipelines.category_paths import parse_path, show_path
 from pipelines.corpus.documents import example_keys
 from pipelines.corpus.lookup import page_at
 from pipelines.db.contract import Store
-from pipelines.db.notes import LABELS_STALE
+from pipelines.db.notes import LABELLED
 from pipelines.db.tables import Page, Review
 from pipelines.labels.categories import stored_categories
 from pipelines.net.urls import resolve
 from pipelines.reviewing.case import case_of
-from pipelines.reviewing.decisions import Decisions
+from pipelines.reviewing.categories import typed_path
+from pipelines.reviewing.decisions import CannotUndo
 from pipelines.reviewing.known_categories import known_categories
+from pipelines.reviewing.progress import awaits_labelling, awaits_training, reviewed_pages
 from pipelines.reviewing.queue_cache import QueueCache
-from pipelines.text.spans import one_line
+from pipelines.reviewing.recording import UNCHECKED, Seen, StaleReview, UnknownCategory, categories_meant
+from pipelines.reviewing.reviewers import Reviewers
 
 blueprint = Blueprint("review", __name__)
-_MOST_LABELS, _MOST_LEVELS, _MOST_CHARACTERS = 100, 30, 2000
 
 
 @dataclass(frozen=True)
 class ReviewState:
-    """The review queue and the undo history, kept between requests."""
+    """The review queue and the people at it, kept between requests."""
 
     queues: QueueCache = field(default_factory=QueueCache)
-    decisions: Decisions = field(default_factory=Decisions)
+    reviewers: Reviewers = field(default_factory=Reviewers)
 
 
 blueprint.record_once(lambda setup: setup.app.extensions.update(review=ReviewState()))
@@ -44,86 +47,138 @@ def _state() -> ReviewState:
     return state
 
 
+def _reviewer() -> str:
+    """Names a tab. A cookie would be shared by all the tabs of a browser."""
+    return request.values.get("reviewer", "")[:64]
+
+
 @blueprint.get("/review")
-def show(problem: str = "") -> ResponseReturnValue:
-    store, state, url = context.store(), _state(), request.args.get("url", "")
-    queue, last = state.queues.get(store), state.decisions.last
-    page = _page_asked_for(store, url) if url else queue.next_page(store, state.decisions.skipped) if queue else None
+def show() -> ResponseReturnValue:
+    return _screen(request.args.get("url", ""))
+
+
+def _screen(url: str, problem: str = "", code: int = 200) -> ResponseReturnValue:
+    """With the page at `url`, or else the reviewer's next one."""
+    store, state, reviewer = context.store(), _state(), _reviewer() or secrets.token_hex(8)
+    # Before the rest is read, so that a screen never claims to be newer than it is.
+    status = _training_status()
+    queue, decisions = state.queues.get(store), state.reviewers.decisions(reviewer)
+    if not url:
+        page = state.reviewers.next_page(store, queue, reviewer) if queue else None
+    elif page := _page_asked_for(store, url):
+        state.reviewers.hold(reviewer, page.key)
+    seen = store.one(Review, page.key) if page and url else None
+    last = decisions.last
     html = render_template(
         "review.html",
         case=case_of(store, page, queue.categories if queue else ()) if page else None,
+        seen=seen.paths if seen else None,
         asked=url,
+        reviewer=reviewer,
         queue=queue,
-        review=state,
-        status=_training_status(),
+        queues=state.queues,
+        held=state.reviewers.held_by_others(reviewer),
+        skipped=len(decisions.skipped),
+        status=status,
+        unlabelled=awaits_labelling(store),
         last=last,
         last_page=store.one(Page, last.key) if last else None,
-        reviews=store.count(Review, {}),
-        stale=LABELS_STALE.read(store),
+        reviews=reviewed_pages(store),
         problem=problem,
-        path_text=show_path,
     )
-    return html, 404 if url and not page else 409 if problem else 200
+    return html, 404 if url and not page else code
 
 
 def _page_asked_for(store: Store, typed: str) -> Page | None:
-    found = (url := resolve(typed.strip())) and page_at(store, url)
+    found = store.one(Page, typed) or ((url := resolve(typed.strip())) and page_at(store, url))
     return found if isinstance(found, Page) else None
+
+
+def _show_again(url: str = "", next_url: str = "") -> ResponseReturnValue:
+    return redirect(url_for(".show", url=url or None, reviewer=_reviewer() or None, next=next_url or None), 303)
 
 
 @blueprint.post("/review")
 def decide() -> ResponseReturnValue:
-    store, state, action = context.store(), _state(), request.form.get("action")
-    if not (page := store.one(Page, request.form.get("key", ""))):
-        abort(404, "That page is not in the store.")
-    if action == "skip":
-        state.decisions.skip(page.key)
-    elif action == "junk":
-        state.decisions.review(store, page.key, ())
-    elif action == "label":
-        # The form carries the categories that were on screen, since a training may have changed the prediction.
-        state.decisions.review(store, page.key, _posted_paths())
-    else:
+    store, decisions = context.store(), _state().reviewers.decisions(_reviewer())
+    key, action = request.form.get("key", ""), request.form.get("action")
+    if action not in ("label", "junk", "skip"):
         abort(400, "The action must be label, junk or skip.")
-    return redirect(url_for(".show"), 303)
-
-
-def _posted_paths() -> list[CategoryPath]:
-    texts = request.form.getlist("path")
+    if not store.one(Page, key):
+        return _screen(key, "Not saved: that page has moved or been removed.", 409)
     try:
-        paths = [tuple(map(one_line, parse_path(text))) for text in texts]
-    except ShiwakeError as error:
-        abort(400, str(error))
-    if not paths or not all(path and all(path) for path in paths):
+        if action == "skip":
+            decisions.skip(key)
+        else:
+            decisions.review(store, key, _posted_paths(store, key) if action == "label" else (), _seen())
+    except StaleReview as error:
+        return _screen(key, f"Not saved. {error} Decide again to replace that, or skip the page.", 409)
+    except UnknownCategory as error:
+        return _screen(key, f"Not saved. {error}", 400)
+    return redirect(context.next_url(), 303) if context.next_url() else _show_again()
+
+
+def _posted_paths(store: Store, key: str) -> list[CategoryPath]:
+    """The form carries the categories that were on screen, since a training may have changed the prediction."""
+    known, new = ([text for text in request.form.getlist(name) if text.strip()] for name in ("path", "new"))
+    if not known and not new:
         abort(400, "Choose at least one category.")
-    if len(paths) > _MOST_LABELS or max(map(len, paths)) > _MOST_LEVELS or max(map(len, texts)) > _MOST_CHARACTERS:
-        abort(400, "There are too many categories, or one is too long.")
-    return paths
+    return categories_meant(store, key, known, create=False) + categories_meant(store, key, new, create=True)
+
+
+def _seen() -> Seen:
+    if "seen" not in request.form:
+        return UNCHECKED
+    try:
+        seen: list[CategoryPath] | None = msgspec.json.decode(request.form["seen"], type=list[CategoryPath] | None)
+    except msgspec.DecodeError:
+        abort(400, "The field seen must be null or a list of paths, in JSON.")
+    return seen
 
 
 @blueprint.post("/review/undo")
 def undo() -> ResponseReturnValue:
     store, state = context.store(), _state()
     try:
-        step = state.decisions.undo(store, request.form.get("key", ""))
-    except ShiwakeError as error:
-        return show(str(error))
-    if step and (queue := state.queues.get(store)) and step.key not in queue.keys:
+        step = state.reviewers.decisions(_reviewer()).undo(store, request.form.get("key", ""))
+    except CannotUndo as error:
+        return _screen(request.form.get("url", ""), str(error), 409)
+    if (queue := state.queues.get(store)) and step.key not in queue.keys:
         state.queues.expire()
-    page = store.one(Page, step.key) if step else None
-    return redirect(url_for(".show", url=page.url if page else None), 303)
+    return _show_again(step.key)
 
 
 @blueprint.post("/review/unskip")
 def unskip() -> ResponseReturnValue:
-    _state().decisions.skipped.clear()
-    return redirect(url_for(".show"), 303)
+    _state().reviewers.decisions(_reviewer()).skipped.clear()
+    return _show_again()
+
+
+@blueprint.post("/review/hold")
+def hold() -> ResponseReturnValue:
+    """An open tab renews its hold on the page `key`. An idle or closing one gives no key, and lets go."""
+    if key := request.form.get("key"):
+        _state().reviewers.hold(_reviewer(), key)
+    else:
+        _state().reviewers.release(_reviewer())
+    return training_status()
 
 
 @blueprint.get("/review/categories")
 def categories() -> ResponseReturnValue:
-    index = known_categories(context.store().location).index(context.store())
-    return jsonify([show_path(path) for path in index.search(request.args.get("q", "")[:200])])
+    """For a typed text: the categories that match it, else the nearest, and the one that it would make."""
+    store, typed = context.store(), request.args.get("q", "")[:2000]
+    try:
+        path = typed_path(typed)
+    except ShiwakeError:
+        return jsonify(matches=[], nearest=None, new=None)
+    index = known_categories(store.location).index(store)
+    matches = index.search(typed)
+    return jsonify(
+        matches=matches,
+        nearest=None if matches else index.nearest(path),
+        new=None if index.find(path) else index.placed(path),
+    )
 
 
 @blueprint.post("/train")
@@ -137,14 +192,20 @@ def train() -> ResponseReturnValue:
         state.queues.expire()
 
     shared().training.start(work)
-    return redirect(url_for(".show", url=request.form.get("url") or None), 303)
+    return _show_again(request.form.get("url", ""), context.next_url())
 
 
 @blueprint.get("/train")
 def training_status() -> ResponseReturnValue:
-    return jsonify(_training_status() | {"stale": bool(LABELS_STALE.read(context.store()))})
+    return jsonify(_training_status())
 
 
-def _training_status() -> dict[str, str]:
-    job = shared().training.last_started
-    return {"state": job.state, "error": job.error} if job else {"state": "idle", "error": ""}
+def _training_status() -> dict[str, str | bool]:
+    """`labelled` is the id of the model that last labelled the pages, whichever process ran it."""
+    store, job = context.store(), shared().training.last_started
+    return {
+        "state": job.state if job else "idle",
+        "error": job.error if job else "",
+        "stale": awaits_training(store),
+        "labelled": (LABELLED.read(store) or [""])[0],
+    }

@@ -1,4 +1,4 @@
-"""Recording a person's decisions, and taking them back."""
+"""One reviewer's decisions and skips, and taking them back."""
 
 import threading
 from collections import deque
@@ -7,11 +7,23 @@ from dataclasses import dataclass
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
-from pipelines.db.contract import Delete, Store
-from pipelines.db.notes import corpus_changed
+from pipelines.db.contract import Store
 from pipelines.db.tables import Review
+from pipelines.reviewing.recording import (
+    UNCHECKED,
+    Seen,
+    StaleReview,
+    UnknownPage,
+    described,
+    replace_review,
+    review_of,
+)
 
 _MOST_STEPS = 1000
+
+
+class CannotUndo(ShiwakeError):
+    """Nothing was undone, and the message says why."""
 
 
 @dataclass(frozen=True)
@@ -37,37 +49,39 @@ class Decisions:
         with self._lock:
             return self._steps[-1] if self._steps else None
 
-    def review(self, store: Store, key: str, paths: Iterable[CategoryPath]) -> None:
+    def review(self, store: Store, key: str, paths: Iterable[CategoryPath], seen: Seen = UNCHECKED) -> None:
         """No paths mark the page as junk."""
         with self._lock:
-            before, after = store.one(Review, key), Review(key, tuple(sorted(set(paths))))
-            if before != after:
-                _write(store, key, after)
-            self._steps.append(Step(key, before, after))
+            after = review_of(key, paths)
+            self._steps.append(Step(key, replace_review(store, key, after, seen), after))
 
     def skip(self, key: str) -> None:
         with self._lock:
             self.skipped.add(key)
             self._steps.append(Step(key, None, None))
 
-    def undo(self, store: Store, shown: str = "") -> Step | None:
+    def undo(self, store: Store, shown: str = "") -> Step:
         """`shown` is the key of the page whose step the person means to undo."""
         with self._lock:
             if not self._steps:
-                return None
+                raise CannotUndo(
+                    "This tab has no step to undo. Steps are forgotten when the server restarts, but reviews are kept: "
+                    "to change one, open its page from Browse."
+                )
             step = self._steps[-1]
             if shown and shown != step.key:
-                raise ShiwakeError("Another tab has gone on since, so nothing was undone.")
+                raise CannotUndo("Nothing was undone, since the screen did not show your last step. It does now.")
             if step.after is None:
                 self.skipped.discard(step.key)
-            elif store.one(Review, step.key) == step.after:
-                _write(store, step.key, step.before)
+                return self._steps.pop()
+            try:
+                replace_review(store, step.key, step.before, step.after.paths)
+            except StaleReview as error:
+                why = f"that page's review has been changed elsewhere since, and it is now {described(error.current)}"
+            except UnknownPage:
+                why = "that page has moved or been removed since"
             else:
-                self._steps.pop()
-                raise ShiwakeError("That review has been changed elsewhere since, so it was left as it is.")
-            return self._steps.pop()
-
-
-def _write(store: Store, key: str, review: Review | None) -> None:
-    # On both sides, since MongoDB shows rows one by one and a reader may come between them.
-    store.write([*corpus_changed(), review or Delete(Review, {"key": key}), *corpus_changed()])
+                return self._steps.pop()
+            # It can never be undone, and would block the steps before it.
+            self._steps.pop()
+            raise CannotUndo(f"Nothing was undone: {why}.")

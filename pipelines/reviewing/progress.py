@@ -6,7 +6,7 @@ import msgspec
 
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL
-from pipelines.db.notes import LABELS_STALE, REVISION, Fact
+from pipelines.db.notes import LABELLED, LABELS_STALE, REVISION, Fact
 from pipelines.db.tables import Digest, Note, Review
 from pipelines.workers.parallel import batched
 
@@ -28,6 +28,12 @@ def awaits_training(store: Store) -> bool:
     return _since_training(store)[1] != 0
 
 
+def awaits_labelling(store: Store) -> bool:
+    """Whether the pages' predictions may be older than the model."""
+    card, labelled = CURRENT_MODEL.read(store), LABELLED.read(store)
+    return bool(card and LABELS_STALE.read(store) and (not labelled or labelled[0] != card.id))
+
+
 def net_change(store: Store, old: Review | None, new: Review | None, revision: str) -> list[Note]:
     """To be written with a change of review that takes the store to `revision`."""
     model, net = _since_training(store)
@@ -38,7 +44,8 @@ def _since_training(store: Store) -> tuple[str, int | None]:
     """The model's id, and the net change of reviews; None where something else has changed too."""
     notes = store.get(Note, (fact.key for fact in (CURRENT_MODEL, LABELS_STALE, REVISION, _NET_CHANGE)))
     model = card.id if (card := CURRENT_MODEL.among(notes)) else ""
-    if not LABELS_STALE.among(notes):
+    # The flag stays up from a training until the pages are relabelled.
+    if not LABELS_STALE.among(notes) or (card and not card.provisional and card.revision == REVISION.among(notes)):
         return model, 0
     noted = _NET_CHANGE.among(notes)
     return model, noted[2] if noted and noted[:2] == (model, REVISION.among(notes)) else None

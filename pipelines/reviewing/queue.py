@@ -1,7 +1,7 @@
 """A store's pages in the order for review, worked out once and then only filtered."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from classifiers.documents import CategoryPath, Document, Terms
@@ -16,6 +16,8 @@ from pipelines.labels.page_labels import labels_of
 from pipelines.reviewing.order import Candidate, assess, in_order
 from pipelines.workers.parallel import batched
 
+_EMPTY = Document("", "", "", "", Terms((), ()))
+
 
 @dataclass(frozen=True)
 class Queue:
@@ -26,12 +28,10 @@ class Queue:
     keys: list[str]
     categories: frozenset[CategoryPath]
 
-    def next_page(self, store: Store, skipped: Container[str]) -> Page | None:
+    def open_pages(self, store: Store, skipped: Container[str]) -> Iterator[str]:
+        """The keys of those that still await a review, in order."""
         for keys in batched((key for key in self.keys if key not in skipped), 200):
-            for row in _open(store, list(store.get(Digest, keys).values()), keys):
-                if page := store.one(Page, row.key):
-                    return page
-        return None
+            yield from (row.key for row in _open(store, list(store.get(Digest, keys).values()), keys))
 
 
 def model_id(store: Store) -> str:
@@ -64,7 +64,8 @@ def _documents(store: Store, keys: Sequence[str]) -> Iterator[Document]:
     for some in batched(keys, 100):
         pages = store.get(Page, some)
         found = dict(zip(pages, documents_of(store, list(pages.values())), strict=True))
-        yield from (found.get(key) or Document(key, "", "", "", Terms((), ())) for key in some)
+        # Pages are compared by their terms and titles. Given text and address, fragments of those would be counted too.
+        yield from (replace(found[key], url="", text="") if key in found else _EMPTY for key in some)
 
 
 def _open(store: Store, rows: list[Digest], keys: list[str]) -> Iterator[Digest]:

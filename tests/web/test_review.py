@@ -19,7 +19,9 @@ from pipelines.labels.page_labels import Labels, labels_of
 from pipelines.options import Options
 from pipelines.remembered import options_for
 from pipelines.reviewing.decisions import Decisions
+from pipelines.reviewing.progress import awaits_labelling, awaits_training
 from pipelines.reviewing.queue import build_queue
+from pipelines.reviewing.reviewers import HOLD_SECONDS, Reviewers
 from pipelines.stores.opening import open_store
 from tests.support.exports import export_records
 
@@ -84,7 +86,16 @@ def test_a_job_runs_once_at_a_time_and_keeps_its_error(trained):
     assert runner.start(work) is not job
 
 
-@pytest.mark.parametrize("form", [{"action": "label"}, {"action": "label", "path": "/"}, {"action": "other"}])
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"action": "label"},
+        {"action": "label", "new": "/"},
+        {"action": "label", "path": ["Food", "jzaz"]},
+        {"action": "junk", "seen": "{"},
+        {"action": "other"},
+    ],
+)
 def test_a_malformed_decision_is_refused(client, store, form):
     assert client.post("/review", data={"key": KEY, **form}).status_code == 400
     assert not store.has(Review, {})
@@ -109,7 +120,7 @@ def test_refiling_a_listed_page_refiles_its_site_but_a_junk_mark_does_not(store)
 def test_undo_takes_back_the_step_on_screen_and_no_other(client, store):
     other = f"{KEY}more.html"
     for key, action in ((KEY, "label"), (other, "junk"), (KEY, "label")):
-        client.post("/review", data={"key": key, "action": action, "path": "A"})
+        client.post("/review", data={"key": key, "action": action, "new": "A"})
     assert client.post("/review/undo", data={"key": other}).status_code == 409
     assert client.post("/review/undo", data={"key": KEY}).status_code == 303
     assert (store.one(Review, KEY).paths, store.one(Review, other).paths) == ((A,), ())
@@ -121,3 +132,27 @@ def test_a_review_made_during_training_still_awaits_training(store, monkeypatch)
     assert LABELS_STALE.read(store)
     labelling.train_and_label(store, options_for(store, {}))
     assert not LABELS_STALE.read(store)
+
+
+def test_a_model_that_has_not_labelled_yet_has_nothing_left_to_learn(store):
+    Decisions().review(store, KEY, [A])
+    labelling.train(store, options_for(store, {}))
+    assert (awaits_training(store), awaits_labelling(store)) == (False, True)
+
+
+def test_a_page_comes_back_when_its_holder_is_silent_or_lets_go(store):
+    now = [0.0]
+    reviewers, queue = Reviewers(lambda: now[0]), build_queue(store)
+
+    def place(name):
+        return queue.keys.index(reviewers.next_page(store, queue, name).key)
+
+    assert [place(name) for name in "aba"] == [0, 1, 0]
+    now[0] += HOLD_SECONDS - 1
+    assert reviewers.hold("b", queue.keys[1])
+    now[0] += 2
+    assert [place(name) for name in "cd"] == [0, 2]
+    assert not reviewers.hold("a", queue.keys[0])
+    reviewers.release("b")
+    reviewers.decisions("e").skip(queue.keys[1])
+    assert [place(name) for name in "ef"] == [3, 1]
