@@ -6,6 +6,7 @@ import time
 
 from pipelines.db.contract import Store
 from pipelines.db.tables import Digest
+from pipelines.reviewing.known_categories import known_categories
 from pipelines.reviewing.queue import Queue, build_queue, model_id
 from pipelines.stores.opening import open_store
 
@@ -55,6 +56,8 @@ class QueueCache:
         try:
             with open_store(location) as store:
                 queue = build_queue(store)
+                # So that the first category typed does not wait for it.
+                known_categories(store.location).index(store)
             self._queue, self.error = queue, ""
         except Exception as error:
             logger.exception("Ordering the review queue failed")

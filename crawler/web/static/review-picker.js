@@ -127,6 +127,7 @@ class Picker {
     Object.assign(byId("matches"), { inert: false }).replaceChildren(...matches.map(option));
     Object.assign(byId("create"), { hidden: !creatable, textContent: creatable ? `Create ${shown(creatable)}` : "" });
     this.#highlight();
+    if (document.activeElement === this.box) byId("picker").scrollIntoView({ block: "nearest" });
   }
 
   #highlight() {

@@ -85,6 +85,7 @@ async function load(address, options, { quietly = false } = {}) {
     if (!old.isEqualNode(part) || (part.id === "text" && !isSamePage)) old.replaceWith(part);
   }
   byId("case").classList.toggle("rv-none", !state().key);
+  if (!isSamePage) scrollTo(0, 0);
   return fresh.getElementById("problem").textContent;
 }
 
