@@ -12,6 +12,7 @@ from crawler.freshness.schedule import after_visit
 from pipelines.db.contract import Update
 from pipelines.db.tables import Prediction, Review, RulesFile, UrlRecord
 from pipelines.options import Options
+from pipelines.reviewing.progress import reviewed_pages
 from tests.support.sample import prose, sample_directory
 from tests.support.shiwake import finish, wait_until
 from tests.support.web import Reply, page, redirect
@@ -106,6 +107,8 @@ def test_every_way_in_which_a_page_changes(web, shiwake):
     assert conditional == {"/tagged", "/dated"} and "/banned" not in a.paths
     assert after[a.url("/edited")]["labels"] == after[a.url("/elsewhere")]["labels"] == [["Checked"]]
     assert not any(row["provisional"] for row in after.values())
+    with shiwake.store() as store:
+        assert reviewed_pages(store) == 2
     assert shiwake.entry(a.url("/edited")).interval < shiwake.entry(a.url("/markup")).interval
     web.hits.clear()
     assert "Nothing is due" in recrawl(shiwake) and web.hits == []

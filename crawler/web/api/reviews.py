@@ -4,12 +4,12 @@ from typing import Annotated
 
 from flask import abort
 from msgspec import Meta
-from pipelines.reviewing.recording import StaleReview, UnknownPage, record_review
 
 from crawler.results import PageRecord
 from crawler.web.api.endpoints import Question, as_json, endpoint
 from crawler.web.api.pages import record_at, stored_page
 from crawler.web.context import store
+from pipelines.reviewing.recording import StaleReview, UnknownPage, record_review
 
 
 class Decision(Question):
