@@ -1,6 +1,7 @@
 import argparse
 
 from crawler.cli.command import ShiwakeCommand
+from crawler.reporting import say
 
 
 class Command(ShiwakeCommand):
@@ -14,9 +15,12 @@ class Command(ShiwakeCommand):
         add("--token-file", metavar="FILE", help="demand the token in this file, rather than a new one")
 
     def execute(self, opts: argparse.Namespace) -> None:
+        from crawler.demo.store import STORE, demo_stands_in
         from crawler.web.serving import access_for, serve
 
         access = access_for(opts.host, opts.name, opts.token_file)
-        with self.store() as (store, options):
+        is_demo = "store" not in self.given() and demo_stands_in()
+        with self.store(store=STORE if is_demo else None) as (store, options):
             location = store.location
+            say(f"The store is {store.name}" + (", the demo's, since there is no shiwake.db here" if is_demo else ""))
         serve(location, options, opts.host, opts.port, access)

@@ -10,17 +10,15 @@ from classifiers.errors import ShiwakeError
 from crawler.api import Corpus
 from crawler.cli.terminal import show
 from crawler.demo.server import serve_demo
+from crawler.demo.store import DEMO_URL, STORE, demo_stands_in, is_demo
 from crawler.engine import SpiderCall
 from crawler.operations.crawl import run_crawl
 from crawler.reporting import counted, say
 from crawler.spiders.directory import DirectorySpider
 from pipelines.category_paths import show_path
-from pipelines.db.notes import Fact
-from pipelines.db.tables import Directory
 from pipelines.stores.opening import open_store
 
-STORE, EXPORT = "demo.db", "demo.jsonl"
-_IS_DEMO = Fact("demo", str)
+EXPORT = "demo.jsonl"
 _NEXT = f"""
 Try next:
   head -n 1 {EXPORT}
@@ -34,7 +32,7 @@ def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
     settings.setdict({"DOWNLOAD_DELAY": 0.1, "HTTPPROXY_ENABLED": False}, "spider")
     with serve_demo() as url:
         with open_store(STORE, create=True) as store:
-            store.write([_IS_DEMO.row(url)])
+            store.write([DEMO_URL.row(url)])
         say(f"Crawling a made-up directory at {url}")
         run_crawl(
             settings,
@@ -49,14 +47,15 @@ def run_demo(settings: Settings, given: Mapping[str, Any]) -> None:
         guesses = ", ".join(f"{show_path(tuple(each['path']))} {each['score']:.2f}" for each in record["predicted"])
         show(f"  {record['title']}: listed in {show_path(tuple(record['labels'][0]))}; predicted {guesses}")
     print(_NEXT)
+    naming = "" if "store" not in given and demo_stands_in() else f" -s SHIWAKE_STORE={STORE}"
+    print(f"\nBrowse, search and correct the demo's pages in a browser:\n  shiwake serve{naming}")
 
 
 def _clear_last_demo() -> None:
     if not Path(STORE).exists():
         return
     with open_store(STORE) as store:
-        url = _IS_DEMO.read(store)
-        if not url or any(directory.url != url for directory in store.find(Directory, {})):
+        if not is_demo(store):
             raise ShiwakeError(f"{STORE} here holds a crawl of your own; run the demo in another folder")
     for suffix in ("", "-wal", "-shm"):
         Path(STORE + suffix).unlink(missing_ok=True)
