@@ -20,6 +20,7 @@ from pipelines.db.contract import Row, Store
 from pipelines.db.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.db.page_rows import in_writing_order, removals, row_of
 from pipelines.db.tables import Digest, Page, PageVector, Prediction, RawResponse, UrlRecord
+from pipelines.differences import forget_differences
 from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
 from pipelines.options import Options
 from pipelines.records import FetchedPage
@@ -50,6 +51,7 @@ def rebuild(
         yield from spread.map(partial(_rebuild_share, fingerprint, settings), options, keys, store.count(Digest, {}))
     else:
         yield from _rebuild_pages(store, options, settings, store.batches(Page, _BATCH))
+    forget_differences(store)
     store.write([*corpus_changed(), ANALYSIS.row(fingerprint)])
     forget_removed(store, options)
 

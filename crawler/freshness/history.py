@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from classifiers.errors import ShiwakeError
+from crawler.freshness.progress import starting_point
 from pipelines.clock import parse_time, timestamp
 from pipelines.db.contract import Above, Store
 from pipelines.db.notes import LAST_RUN
@@ -18,7 +19,7 @@ def begin_run(store: Store, command: str, lease_token: str = "") -> int:
     """Add a run and return its number. The caller holds the lease and, if it gives a token, records the end."""
     number = last_run(store) + 1
     run = Run(f"{number:08}", number, command, timestamp(), lease_token, "running" if lease_token else "unknown")
-    store.write([run, LAST_RUN.row(number)])
+    store.write([run, *starting_point(store, number), LAST_RUN.row(number)])
     return number
 
 

@@ -16,6 +16,7 @@ from pipelines.clock import now
 from pipelines.db.contract import Change, Row, Store
 from pipelines.db.page_rows import deletions, row_of
 from pipelines.db.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
+from pipelines.differences import difference
 from pipelines.options import Options
 from pipelines.records import LabelledPage
 from pipelines.text.content import Vector
@@ -61,7 +62,9 @@ class RevisitPolicy:
         changed = old is None or old.digest != new.digest
         is_listed = record.depth == 0
         if changed:
-            self._changes.append(event(self._run, "edited" if old else "added", record.url, listed=is_listed))
+            before = self._store.one(Page, record.key) if old else None
+            detail = difference(before, row_of(rows, Page)) if before else ""
+            self._changes.append(event(self._run, "edited" if old else "added", record.url, detail, listed=is_listed))
         self.corpus_changed |= changed or (old is not None and old.junk != new.junk)
         if old and changed and is_listed and not new.junk and self._has_new_topic(page, old):
             record = replace(record, topic_changed=True)

@@ -28,6 +28,7 @@ from crawler.taxonomy.imported_listings import ListingImport
 from pipelines.category_paths import show_path
 from pipelines.db.contract import Store, StoreError
 from pipelines.db.tables import Listing
+from pipelines.differences import forget_differences
 from pipelines.formats.incoming import (
     IncomingListing,
     IncomingPage,
@@ -144,6 +145,7 @@ class _Import:
                 apply_new_rules(self._store, self._options, run, set(self._rules.unlicensed_in_store()))
         if self._rules.concern_stored_pages or self.pages.counts["opted out"] or self.pages.counts["removed"]:
             forget_removed(self._store, self._options)
+            forget_differences(self._store)
         for path in sorted(self._unmet):
             self._report(Problem(f"--exclude {show_path(path)}", "no listing is in such a category"))
 

@@ -10,6 +10,7 @@ from pipelines.db.block_list import block, erase_blocked
 from pipelines.db.contract import Row, Store
 from pipelines.db.models import CURRENT_MODEL
 from pipelines.db.tables import Digest, UrlRecord
+from pipelines.differences import forget_differences
 from pipelines.options import Options
 
 # Rewriting a larger file could keep a crawl from renewing its lease.
@@ -25,6 +26,7 @@ def block_hosts(store: Store, options: Options, names: Sequence[str]) -> None:
             return [event(run, "removed", key, reason, listed=key in listed) for key in keys]
 
         deleted = block(store, names, removals)
+        forget_differences(store)
         say(f"Blocked {', '.join(names)} in {store.name} and deleted {counted(deleted, 'page')}.")
         if is_alone or store.count(Digest, {}) < _QUICKLY_ERASED:
             erase_blocked(store)

@@ -18,6 +18,7 @@ from crawler.taxonomy import directories, generations
 from pipelines.db.block_list import erase_blocked
 from pipelines.db.contract import Above, Store, StoreError, Where
 from pipelines.db.tables import Directory, Event, Held, UrlRecord
+from pipelines.differences import forget_differences
 from pipelines.options import Options
 from pipelines.search.upkeep import forget_removed
 
@@ -37,6 +38,7 @@ def fetch_own_requests(context: CrawlContext, fetch: Fetch, run_record: RunRecor
     forget_removed(store, context.options)
     tally.queued = pending_count(store, [requests_of(context.job)])
     tally.held = store.find(Held, {"run": last_run(store)}, ("key",))
+    forget_differences(store)
     run_record.save()
 
 
@@ -84,6 +86,7 @@ def fetch_listed_sites(
     # Those of a directory that was read again are known to be new only now.
     tally.listings += store.count(Event, {**of_last_run(store), "kind": "added", "subject": "listing"})
     tally.held = store.find(Held, {"run": last_run(store)}, ("key",))
+    forget_differences(store)
     if run_record:
         if tally.ending != INTERRUPTED:
             tried = [each for each in unread if tally.ending == FINISHED or directories.is_read(store, each)]
