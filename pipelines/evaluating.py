@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from classifiers.documents import Example
 from classifiers.evaluation import Evaluation, Variant, evaluate
+from classifiers.evaluation.metrics import Answer
 from classifiers.evaluation.variants import SWITCHES
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import examples_of
@@ -29,6 +30,7 @@ def evaluate_store(
     folds: int = 5,
     quick: bool = False,
     progress: Callable[[str], None] = lambda step: None,
+    answered: Callable[[Sequence[Answer]], None] = lambda answers: None,
 ) -> tuple[Evaluation, ...]:
     """`classifiers` and `without` take what the command's options of those names do."""
     check_analysis(store, options)
@@ -44,6 +46,7 @@ def evaluate_store(
         untagged=_Examples(store, analyser, tag_weights=False),
         quick=quick,
         progress=progress,
+        answered=answered,
     )
 
 

@@ -32,12 +32,13 @@ def evaluate(
     untagged: Iterable[Example] | None = None,
     quick: bool = False,
     progress: Callable[[str], None] = lambda step: None,
+    answered: Callable[[Sequence[Answer]], None] = lambda answers: None,
 ) -> tuple[Evaluation, ...]:
     """A result for each variant, all on the same folds, and each after the first compared with the first.
 
     `examples` is read twice for each fold and never held, so it may be any object that streams them anew
     each time. `untagged` is the same pages with plain counts, for the variants without tags. A fold trains on
-    none of the `unlabelled` pages of the sites that it tests.
+    none of the `unlabelled` pages of the sites that it tests. `answered` gets each variant's answers, page by page.
     """
     for variant in variants:
         variant.check()
@@ -71,6 +72,7 @@ def evaluate(
             answers += _test(model, _part(source, fold_of, {fold}), tally)
             # Otherwise two models are in memory while the next one trains.
             del model
+        answered(answers)
         pulls = margins.influences(answers)
         result = _measure(variant, folds, answers, tally.curves(), pulls)
         if results:
@@ -92,7 +94,8 @@ def _test(model: Model, examples: Iterator[Example], tally: CurveTally) -> Itera
         documents = [example.document for example in batch]
         tally.add(model.tree, model.probabilities(documents), [example.paths for example in batch])
         for example, guesses in zip(batch, model.predict(documents), strict=True):
-            yield Answer(example.document.site, example.document.language or "", example.paths, guesses)
+            page = example.document
+            yield Answer(page.site, page.language or "", example.paths, guesses, page.url)
 
 
 def _measure(

@@ -25,6 +25,7 @@ class Answer:
     language: str
     paths: Sequence[CategoryPath]
     guesses: Sequence[Guess]
+    url: str = ""
 
     @property
     def predicted(self) -> list[CategoryPath]:
@@ -33,6 +34,12 @@ class Answer:
     def nodes(self) -> tuple[set[CategoryPath], set[CategoryPath]]:
         """Those on the true paths, and those on the predicted ones."""
         return nodes_on(self.paths), nodes_on(self.predicted)
+
+    def confusion(self) -> tuple[CategoryPath, CategoryPath] | None:
+        """The nearest label and the best prediction, if that is wrong. Stopping at a right parent is not."""
+        if self.guesses and (best := self.guesses[0].path) not in nodes_on(self.paths):
+            return _nearest(self.paths, best), best
+        return None
 
 
 def summarise(answers: Sequence[Answer]) -> Summary:
@@ -85,11 +92,7 @@ def by_language(answers: Sequence[Answer]) -> tuple[Language, ...]:
 
 
 def confusions(answers: Sequence[Answer]) -> tuple[Confusion, ...]:
-    """Wrong best predictions, each against the page's nearest label. Stopping at a right parent is not one."""
-    pairs = Counter[tuple[CategoryPath, CategoryPath]]()
-    for answer in answers:
-        if answer.guesses and (best := answer.guesses[0].path) not in nodes_on(answer.paths):
-            pairs[_nearest(answer.paths, best), best] += 1
+    pairs = Counter(filter(None, map(Answer.confusion, answers)))
     commonest = sorted(pairs, key=lambda pair: (-pairs[pair], pair))[:MOST_CONFUSIONS]
     return tuple(Confusion(*pair, pairs[pair]) for pair in commonest)
 

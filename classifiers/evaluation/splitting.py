@@ -24,8 +24,8 @@ def split_sites(examples: Iterable[Example], folds: int) -> dict[str, int]:
     if not first:
         raise ShiwakeError("There are no labelled pages to evaluate on. Crawl a directory, or import some.")
     if len(first) < folds:
-        mend = f"Use --folds {len(first)}, or add" if len(first) > 1 else "Add"
-        raise ShiwakeError(f"{folds} folds need labelled pages from {folds} sites, not {len(first)}. {mend} sites.")
+        mend = f"Add sites, or use --folds {len(first)}" if len(first) > 1 else "Add sites"
+        raise ShiwakeError(f"{folds} folds need labelled pages from {folds} sites, not {len(first)}. {mend}.")
     # Training deals its own folds by another hash, so the two splits are unrelated.
     order = sorted(first, key=lambda site: (first[site], zlib.crc32(site[::-1].encode(errors="replace")), site))
     return {site: number % folds for number, site in enumerate(order)}

@@ -43,5 +43,7 @@ class Command(ShiwakeCommand):
             show(f"Next re-crawl: {story.due}")
         for path in story.labels:
             show(f"Label: {show_path(path)} ({story.label_source})")
+        for listing in story.inherits_from:
+            show(f"Inherits from: {listing.url}, filed in {show_path(listing.path)}")
         for verdict in story.predicted:
             show(f"Predicted: {verdict_line(verdict)}")

@@ -1,8 +1,8 @@
 """What a store says about its crawl: the counts, and the story of one URL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from classifiers.documents import CategoryPath, Guess
 from classifiers.errors import ShiwakeError
@@ -30,13 +30,13 @@ from pipelines.db.tables import (
     UrlRecord,
 )
 from pipelines.duplicates import Originals
+from pipelines.labels.page_labels import inherited_from
+from pipelines.labels.verdict import Verdict
 from pipelines.net.rules_paths import ROBOTS
 from pipelines.net.urls import resolve, url_key
 
-if TYPE_CHECKING:
-    from pipelines.labeller import Verdict
-
-_MOST_STEPS = 60
+_MOST_STEPS, _MOST_LISTINGS = 60, 10
+Explain = Callable[[Store, Page, Sequence[Guess]], Sequence[Verdict]]
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,16 @@ class Step:
 
 
 @dataclass(frozen=True)
+class ListedAs:
+    """A directory's entry for a page."""
+
+    url: str
+    path: CategoryPath
+    title: str
+    description: str
+
+
+@dataclass(frozen=True)
 class Story:
     url: str
     found: list[Step]
@@ -79,7 +89,7 @@ class Story:
     left_out: str | None = None
     labels: tuple[CategoryPath, ...] = ()
     label_source: str | None = None
-    predicted: Sequence["Verdict"] = ()
+    predicted: Sequence[Verdict] = ()
     duplicate_of: str | None = None
     topic_changed: bool = False
     due: str | None = None
@@ -88,6 +98,8 @@ class Story:
     """Why its latest reading is not yet believed."""
     focused: bool = False
     """Only a focused crawl has led to it."""
+    listings: Sequence[ListedAs] = ()
+    inherits_from: Sequence[ListedAs] = ()
 
 
 def status_of(store: Store) -> Status:
@@ -125,7 +137,8 @@ def listing_count(store: Store) -> int:
     return sum((counts | {(each.key, 0): each.addresses for each in store.find(SiteList, {})}).values())
 
 
-def story_of(store: Store, typed: str) -> Story:
+def story_of(store: Store, typed: str, *, explain: Explain | None = None, refresh: bool = True) -> Story:
+    """`explain` spares loading the model. Without `refresh`, duplicates are as last found, and no table is scanned."""
     record = find_record(store, typed)
     depth = None if record.category_position or record.depth == UNKNOWN_DEPTH else record.depth
     told = Story(
@@ -138,19 +151,28 @@ def story_of(store: Store, typed: str) -> Story:
     page = store.one(Page, record.key)
     if page is None:
         return told
-    originals = Originals(store)
+    originals = Originals(store, refresh=refresh)
     by_key, left_out = originals.standing_of([page])
     original = store.one(Page, originals.original_keys([page.key]).get(page.key, ""))
     labels = by_key[page.key]
     prediction = store.one(Prediction, page.key)
+    inherited = inherited_from(store, page.key, page.site) if labels.source == "inherited" else []
     return replace(
         told,
+        listings=_listed_as(store.find(Listing, {"page": page.key})),
+        inherits_from=_listed_as(inherited),
         left_out=left_out.get(page.key),
         duplicate_of=original.url if original else None,
         labels=labels.paths,
         label_source=labels.source,
-        predicted=_explained(store, page, prediction.predicted) if prediction else (),
+        predicted=(explain or _explained)(store, page, prediction.predicted if prediction else ()),
     )
+
+
+def _listed_as(listings: Sequence[Listing]) -> list[ListedAs]:
+    """Each once, though a directory that is being read again has it twice."""
+    entries = {(each.path, each.url): ListedAs(each.url, each.path, each.title, each.description) for each in listings}
+    return [entries[key] for key in sorted(entries)[:_MOST_LISTINGS]]
 
 
 def find_record(store: Store, typed: str) -> UrlRecord:
@@ -169,14 +191,20 @@ def find_record(store: Store, typed: str) -> UrlRecord:
     raise ShiwakeError(f"{urls[0]} has not been seen: no page within the crawl's depth links to it")
 
 
-def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list["Verdict"]:
+def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list[Verdict]:
+    if not guesses:
+        return []
     # The counts need not wait for SciPy.
-    from pipelines.labeller import Labeller, Verdict
+    from pipelines.labeller import Labeller
 
     try:
-        return Labeller(store).explain(documents_of(store, [page])[0], guesses) if guesses else []
+        return Labeller(store).explain(documents_of(store, [page])[0], guesses)
     except ShiwakeError:  # The model that predicted is gone or out of date.
-        return [Verdict(guess.path, round(guess.score, 4), ()) for guess in guesses]
+        return unexplained(guesses)
+
+
+def unexplained(guesses: Sequence[Guess]) -> list[Verdict]:
+    return [Verdict(guess.path, round(guess.score, 4), ()) for guess in guesses]
 
 
 def way_to(store: Store, record: UrlRecord) -> list[Step]:

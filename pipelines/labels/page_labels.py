@@ -37,12 +37,23 @@ def labels_of(store: Store, sites: Mapping[str, str]) -> dict[str, Labels]:
         labels[key] = Labels(_paths(listings), "listed")
     labels |= {key: Labels(row.paths, "reviewed") for key, row in store.get(Review, sites).items()}
     labels |= dict.fromkeys(focused_among(store, [key for key in sites if key not in labels]), Labels())
-    scopes = {key: list(_enclosing_scopes(key)) for key in sites if key not in labels}
-    enclosing_listings = store.find(Listing, {"scope": {s for each in scopes.values() for s in each}})
-    by_scope = _grouped(_as_corrected(store, enclosing_listings), "scope")
-    for key, enclosing in scopes.items():
-        labels[key] = _inherited(sites[key], (by_scope[scope] for scope in enclosing if scope in by_scope))
+    for key, listings in _enclosing_listings(store, {key: site for key, site in sites.items() if key not in labels}):
+        labels[key] = Labels(_paths(listings), "inherited" if listings else None)
     return labels
+
+
+def inherited_from(store: Store, key: str, site: str) -> list[Listing]:
+    """The listings behind an inherited label, as reviews have refiled them; none if it was imported with the page."""
+    return [] if store.one(Inheritance, key) else dict(_enclosing_listings(store, {key: site}))[key]
+
+
+def _enclosing_listings(store: Store, sites: Mapping[str, str]) -> Iterator[tuple[str, list[Listing]]]:
+    """Each page's key, with the listings whose labels it would inherit."""
+    scopes = {key: list(_enclosing_scopes(key)) for key in sites}
+    found = store.find(Listing, {"scope": {s for each in scopes.values() for s in each}})
+    by_scope = _grouped(_as_corrected(store, found), "scope")
+    for key, enclosing in scopes.items():
+        yield key, _nearest(sites[key], (by_scope[scope] for scope in enclosing if scope in by_scope))
 
 
 def focused_among(store: Store, keys: Collection[str]) -> list[str]:
@@ -83,16 +94,16 @@ def _as_corrected(store: Store, listings: list[Listing]) -> Iterator[Listing]:
             yield listing
 
 
-def _inherited(site: str, nearest_first: Iterable[list[Listing]]) -> Labels:
+def _nearest(site: str, nearest_first: Iterable[list[Listing]]) -> list[Listing]:
     for listings in nearest_first:
         on_site = [listing for listing in listings if listing.site == site]
         if fronts := [listing for listing in on_site if is_front_page(listing.home)]:
-            return Labels(_paths(fronts), "inherited")
+            return fronts
         # Single pages speak for the folder that they share only where they agree.
         opinions = {_paths(same_page) for same_page in _grouped(on_site, "home").values()}
         if len(opinions) == 1:
-            return Labels(opinions.pop(), "inherited")
-    return Labels()
+            return on_site
+    return []
 
 
 def is_front_page(key: str) -> bool:

@@ -23,6 +23,8 @@ class Query:
     """A larger topic is sampled."""
     ask_pages: int = 20
     """How many pages a remote source of counts is asked about."""
+    offset: int = 0
+    """How many of the most unusual pages to pass over."""
 
     def __post_init__(self) -> None:
         if bool(self.keyword.strip()) == bool(self.category.strip()):

@@ -37,7 +37,7 @@ def find_unusual(
         pages = {scorer.table.size - 1: page.page}
     else:
         rows = _in_order(scorer, commonness, range(scorer.table.size))
-        pages = _stored(scorer, rows[: query.limit if counts is None else query.ask_pages])
+        pages = _stored(scorer, rows[query.offset :][: query.limit if counts is None else query.ask_pages])
     if counts is None:
         frequencies = scorer.frequencies(method)
     else:

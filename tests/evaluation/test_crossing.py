@@ -71,7 +71,7 @@ def test_a_category_with_one_site_is_missed():
     ("count", "variant", "folds", "message"),
     [
         (0, Variant(), 5, "no labelled pages"),
-        (3, Variant(), 5, "Use --folds 3"),
+        (3, Variant(), 5, "use --folds 3"),
         (9, Variant(), 1, "at least 2 folds"),
         (9, Variant("lineal"), 5, "no classifier named"),
         (9, Variant(options={"colour": 1}), 5, "Bad classifier option"),
