@@ -1,18 +1,19 @@
 """One page: its text, its labels and how it was found."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from flask import Blueprint, abort, render_template, request
 
+from classifiers.documents import Guess
 from classifiers.errors import ShiwakeError
-from crawler.reports.accounting import find_record, reason_for, way_to
+from crawler.reports.accounting import find_record, story_of, unexplained
 from crawler.web.context import store
 from crawler.web.shared import result_of, shared
-from pipelines.db.tables import Digest, Listing, Page
-from pipelines.duplicates import unusable
+from pipelines.corpus.documents import documents_of
+from pipelines.db.contract import Store, StoreError
+from pipelines.db.tables import Page, Prediction
 from pipelines.labeller import Verdict
-from pipelines.reviewing.case import standing_of
 from pipelines.text.spelling import written_forms
 
 blueprint = Blueprint("page", __name__)
@@ -21,34 +22,39 @@ _MOST_CHARACTERS = 50_000
 
 @blueprint.get("/page")
 def show_page() -> str:
-    # Not `story_of`, which loads the model and may look for duplicates in the whole store.
+    address = request.args.get("url", "")
     try:
-        entry = find_record(store(), request.args.get("url", ""))
+        record = find_record(store(), address)
+    except StoreError:
+        raise
     except ShiwakeError as error:
         abort(404, str(error))
-    way = {"entry": entry, "way": way_to(store(), entry), "reason": reason_for(store(), entry)}
-    if not (page := store().one(Page, entry.key)):
-        return render_template("page.html", page=None, **way)
-    job = shared().labeller()
-    verdicts: list[Verdict] = []
-    words: set[str] = set()
-    if not job.error:
-        labeller = result_of(job)
-        with shared().analysing:
-            verdicts = labeller.classify_stored(store(), page)
-            words = _in_every_form({term for each in verdicts for term in each.terms}, page.main_text)
+    story = story_of(store(), address, explain=_explained, refresh=False)
+    if not (page := store().one(Page, record.key)):
+        return render_template("page.html", page=None, story=story)
+    with shared().analysing:
+        words = _in_every_form({term for each in story.predicted for term in each.terms}, page.main_text)
     return render_template(
         "page.html",
         page=page,
+        story=story,
         pieces=marked(page.main_text[:_MOST_CHARACTERS], words),
         is_cut=len(page.main_text) > _MOST_CHARACTERS,
-        verdicts=verdicts,
-        no_model=job.error,
-        labels=standing_of(store(), [page])[0][page.key],
-        listings=store().find(Listing, {"page": page.key}, limit=10),
-        left_out=unusable(store(), store().get(Digest, [page.key]).values()).get(page.key),
-        **way,
+        no_model=shared().labeller().error,
     )
+
+
+def _explained(own: Store, page: Page, guesses: Sequence[Guess]) -> list[Verdict]:
+    """By the model that the app holds already."""
+    if (job := shared().labeller()).error:
+        return unexplained(guesses)
+    labeller = result_of(job)
+    with shared().analysing:
+        if guesses:
+            return labeller.explain(documents_of(own, [page])[0], guesses)
+        # A page that was imported after the training has not been labelled yet.
+        stored = own.one(Prediction, page.key)
+        return [] if stored and stored.model else labeller.classify_stored(own, page)
 
 
 def _in_every_form(words: set[str], text: str) -> set[str]:

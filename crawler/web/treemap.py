@@ -1,7 +1,9 @@
 """A category's children as rectangles whose areas are their sizes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from classifiers.documents import CategoryPath
 from crawler.web.catalogue import Catalogue
@@ -13,25 +15,39 @@ Box = tuple[float, float, float, float]
 @dataclass(frozen=True)
 class Tile:
     path: CategoryPath
+    name: str
     pages: int
-    accuracy: float | None
-    box: Box
+    accuracy: float | None = None
+    box: Box = (0, 0, 100, 100)
     """Left, top, width and height, in percent."""
 
 
 def tiles_of(catalogue: Catalogue) -> list[Tile]:
-    """The deepest level of the tree that fits; of a very wide top level, the largest."""
-    level = catalogue.children.get((), [])
-    while (below := [each for path in level for each in catalogue.children.get(path, [path])]) != level:
-        if len(below) > _MOST_TILES:
+    """The deepest level of the tree that fits. Every page that has a category is in some tile."""
+    level, inner = catalogue.children.get((), []), list[Tile]()
+    while opened := [path for path in level if path in catalogue.children]:
+        below = [each for path in level for each in catalogue.children.get(path, [path])]
+        own = [Tile(path, f"{path[-1]} itself", pages) for path in opened if (pages := pages_at(catalogue, path))]
+        if len(below) + len(inner) + len(own) > _MOST_TILES:
             break
-        level = below
-    level = sorted(level, key=lambda path: -len(catalogue.members[path]))[:_MOST_TILES]
-    sizes = [len(catalogue.members[path]) for path in level]
-    boxes = _divide(sizes, (0, 0, 100, 100))
-    return [
-        Tile(path, size, catalogue.accuracy(path), box) for path, size, box in zip(level, sizes, boxes, strict=True)
-    ]
+        level, inner = below, inner + own
+    whole = [Tile(path, path[-1], len(catalogue.members[path]), catalogue.accuracy(path)) for path in level]
+    tiles = sorted(whole + inner, key=lambda tile: -tile.pages)
+    if len(tiles) > _MOST_TILES:  # Only the top level can be so wide.
+        tiles, rest = tiles[: _MOST_TILES - 1], tiles[_MOST_TILES - 1 :]
+        tiles.append(Tile((), f"{len(rest):,} others", _pages_in(catalogue, [tile.path for tile in rest])))
+    boxes = _divide([tile.pages for tile in tiles], (0, 0, 100, 100))
+    return [replace(tile, box=box) for tile, box in zip(tiles, boxes, strict=True)]
+
+
+def pages_at(catalogue: Catalogue, path: CategoryPath) -> int:
+    """How many pages are in it and in none of its children. At the top, those have no category."""
+    return len(catalogue.members[path]) - _pages_in(catalogue, catalogue.children.get(path, []))
+
+
+def _pages_in(catalogue: Catalogue, paths: Sequence[CategoryPath]) -> int:
+    """A page may be in several."""
+    return len(np.unique(np.concatenate([catalogue.members[path] for path in paths]))) if paths else 0
 
 
 def _divide(sizes: Sequence[int], box: Box) -> Iterator[Box]:
