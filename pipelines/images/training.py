@@ -56,6 +56,8 @@ def train(
     votes = [0.0 if relevant or page.key not in candidates else vote(page, terms, index.mean_length) for page in pages]
     scores = closeness([*pages, *relevant], votes + [1.0] * len(relevant), background, terms, index.mean_length)
     close = {page.key: float(score) for page, score in zip(pages, scores, strict=False)}
+    # An example is on the subject by definition, even where the examples are no more alike than the background.
+    close |= {page.key: max(close[page.key], 1.0) for page in relevant if page.key in close}
 
     topic = relevant or best_hits(candidates.values(), close)
     taken |= {page.key for page in topic}
