@@ -7,8 +7,17 @@ import re
 import shlex
 import subprocess
 import sys
+from argparse import ArgumentParser
+from contextlib import nullcontext
 from pathlib import Path
 
+import pytest
+from scrapy.settings import Settings
+
+from crawler.commands import serve
+from crawler.demo.store import DEMO_URL
+from pipelines.db.contract import MissingStore
+from pipelines.stores.opening import open_store
 from tests.support.sample import sample_directory
 from tests.support.shiwake import ROOT
 
@@ -24,6 +33,31 @@ def test_the_demo_touches_no_real_store_and_its_advice_works(shiwake):
     assert not any(re.search("cookie|members|会員|©", row["text"], re.I) for row in rows)
     assert sum(guess["path"] == row["labels"][0] for row in rows for guess in row["predicted"][:1]) > 0.9 * len(rows)
     assert shiwake.run(*shlex.split(re.search("shiwake (export .*)", shown)[1])).stdout
+    assert shown.endswith("shiwake serve -s SHIWAKE_STORE=demo.db\n")
+
+
+@pytest.mark.parametrize(
+    ("demos", "others", "named", "served"),
+    [
+        (["demo.db"], [], None, "demo.db"),
+        (["demo.db"], ["shiwake.db"], None, "shiwake.db"),
+        (["demo.db"], ["real.db"], "real.db", "real.db"),
+        (["demo.db"], [], "shiwake.db", None),
+        ([], ["demo.db"], None, None),
+    ],
+)
+def test_serve_finds_the_demos_store_and_hides_no_other(tmp_path, monkeypatch, demos, others, named, served):
+    monkeypatch.chdir(tmp_path)
+    for name in (*demos, *others):
+        with open_store(name, create=True) as store:
+            store.write([DEMO_URL.row("http://demo.localhost/")] if name in demos else [])
+    locations, command = [], serve.Command()
+    monkeypatch.setattr("crawler.web.serving.serve", lambda location, *_: locations.append(Path(location).name))
+    command.settings = Settings({"SHIWAKE_STORE": named} if named else {}, "cmdline")
+    command.add_arguments(parser := ArgumentParser())
+    with nullcontext() if served else pytest.raises(MissingStore):
+        command.execute(parser.parse_args([]))
+    assert locations == ([served] if served else [])
 
 
 def test_the_demo_will_not_replace_a_crawl(web, shiwake):

@@ -27,6 +27,11 @@ def changes(shiwake):
         return {(each.kind, each.subject, each.url) for each in events_since(store, None)}
 
 
+def edits(shiwake):
+    with shiwake.store() as store:
+        return {each.url: each.detail for each in events_since(store, "0") if each.kind == "edited"}
+
+
 def predicted(row):
     return [guess["path"] for guess in row["predicted"]]
 
@@ -113,12 +118,15 @@ def test_every_way_in_which_a_page_changes(web, shiwake):
     web.hits.clear()
     assert "Nothing is due" in recrawl(shiwake) and web.hits == []
 
-    a["/gone"] = page("back again")
+    assert edits(shiwake)[a.url("/edited")].endswith("A new kettle.+}")
+
+    a["/gone"], a["/edited"] = page("back again"), a["/noai"]
     recrawl(shiwake, "--all")
     assert changes(shiwake) == {
         ("removed", "page", a.url("/missing")), ("added", "page", a.url("/gone")), ("edited", "page", a.url("/parked")),
-        ("edited", "page", drifts.url()), ("flagged", "page", drifts.url()),
+        ("edited", "page", drifts.url()), ("flagged", "page", drifts.url()), ("removed", "page", a.url("/edited")),
     }  # fmt: skip
+    assert [url for url, detail in edits(shiwake).items() if not detail] == [a.url("/edited")]
     after = shiwake.export("--all")
     assert after[a.url("/gone")]["label_source"] == "reviewed" and after[a.url("/parked")]["left_out"] == "parked"
     assert shiwake.entry(drifts.url()).topic_changed and not shiwake.entry(a.url()).topic_changed
