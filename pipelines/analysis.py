@@ -13,6 +13,7 @@ from pipelines.db.models import load_model
 from pipelines.net.opt_outs import Pairs, wishes_of
 from pipelines.net.sites import site_of
 from pipelines.options import Options
+from pipelines.signatures.signed import Signed
 from pipelines.text.content import Content, Quality, Vector
 from pipelines.text.extract import extract
 from pipelines.text.tokenizer import Tokenizer
@@ -30,11 +31,12 @@ class Step(IntEnum):
 
 
 class Screening(NamedTuple):
-    """What a LabelledPage has to tell good pages from others."""
+    """What a LabelledPage has to tell good pages from others, and to be found by."""
 
     junk: str = ""
     sketch: bytes = b""
     quality: Quality = Quality()
+    signed: Signed = Signed()
 
 
 _UNSCREENED = Screening()
@@ -99,11 +101,12 @@ def screen(content: Content, url: str) -> Screening:
     # Only workers need to pay for the patterns and NumPy.
     from pipelines.junk.detection import junk_reason
     from pipelines.junk.sketches import sketch_of
+    from pipelines.signatures.bloom import signed
     from pipelines.text.quality import quality_of
 
-    text = content.main_text
+    text, whole = content.main_text, content.text
     quality = quality_of(text, content.language, content.link_share)
-    return Screening(junk_reason(content.title, content.text, url), sketch_of(text), quality)
+    return Screening(junk_reason(content.title, whole, url), sketch_of(text), quality, signed(content.title, whole))
 
 
 class Analyser:

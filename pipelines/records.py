@@ -8,6 +8,7 @@ from classifiers.documents import CategoryPath, Guess
 from pipelines.category_paths import standard_path
 from pipelines.clock import timestamp
 from pipelines.net.urls import resolve, url_key
+from pipelines.signatures.signed import Signed
 from pipelines.text.content import Content, Quality, Vector
 
 if TYPE_CHECKING:
@@ -90,6 +91,8 @@ class LabelledPage(TokenizedPage):
     sketch: bytes = field(default=b"", repr=False)
     """A MinHash of its main text, to find near-duplicates by."""
     quality: Quality = field(default=Quality(), repr=False)
+    signed: Signed = field(default=Signed(), repr=False)
+    """A signature of its title and text, to search by."""
 
 
 def header_pairs(response: "Response") -> tuple[tuple[str, str], ...]:

@@ -44,7 +44,14 @@ class AllOf:
     terms: tuple[str, ...]
 
 
-Where = Mapping[str, Scalar | Collection[Scalar] | Above | AllOf]
+@dataclass(frozen=True, slots=True)
+class AllBits:
+    """For a field of bytes whose length is in the row's `size`. Bit 0 is the lowest of the first byte."""
+
+    by_size: Mapping[int, tuple[int, ...]]
+
+
+Where = Mapping[str, Scalar | Collection[Scalar] | Above | AllOf | AllBits]
 """Fields and the value that each must have; a collection means any of its values."""
 
 
@@ -86,6 +93,10 @@ class Store(ABC):
     @abstractmethod
     def after(self, table: type[R], key: str, limit: int) -> list[R]:
         """The next rows in order of key."""
+
+    @abstractmethod
+    def values(self, table: type[Row], where: Where, fields: Sequence[str]) -> list[tuple[Any, ...]]:
+        """Only these fields, of text or integers, of the matching rows."""
 
     @abstractmethod
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:

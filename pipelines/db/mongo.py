@@ -24,6 +24,7 @@ from pymongo.errors import (
 
 from pipelines.db.contract import (
     Above,
+    AllBits,
     AllOf,
     Change,
     Delete,
@@ -125,6 +126,11 @@ class MongoStore(Store):
 
     def after(self, table: type[R], key: str, limit: int) -> list[R]:
         return self._find(table, {"_id": {"$gt": key}}, ("key",), limit)
+
+    def values(self, table: type[Row], where: Where, fields: Sequence[str]) -> list[tuple[Any, ...]]:
+        names = [_field(name) for name in fields]
+        documents = self._patiently(lambda: list(self._db[table.TABLE].find(_filter(where), names)))
+        return [tuple(map(document.get, names)) for document in documents]
 
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
         group = {"_id": {name: f"${_field(name)}" for name in by}, "rows": {"$sum": 1}}
@@ -233,7 +239,13 @@ def _shape(table: type[Row], renamed: Mapping[str, str]) -> Document:
 
 
 def _filter(where: Where) -> Document:
-    return {_field(name): _test(value) for name, value in where.items()}
+    query: Document = {}
+    for name, value in where.items():
+        if isinstance(value, AllBits):
+            query["$or"] = [{"size": size, name: {"$bitsAllSet": list(bits)}} for size, bits in value.by_size.items()]
+        else:
+            query[_field(name)] = _test(value)
+    return query
 
 
 def _test(value: Scalar | Iterable[Scalar] | Above | AllOf) -> object:

@@ -19,10 +19,12 @@ from pipelines.db.tables import (
     PageVector,
     Prediction,
     RawResponse,
+    Signature,
     UrlRecord,
 )
 from pipelines.net.sites import site_of
 from pipelines.records import LabelledPage
+from pipelines.signatures.signed import Signed, checksum_of
 from pipelines.text.content import Content, Quality
 from pipelines.text.fields.dates import date_in
 
@@ -40,13 +42,21 @@ def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
         PageVector(key, site, vector.terms, vector.counts, vector.weights),
         PageLinks(key, tuple(map(PackedLink.of, content.links))),
         Prediction(key, page.predicted, page.model, provisional=True),
-        *text_rows(key, page.url, site, page.fetched_at, content, page.junk, page.sketch, page.quality),
+        *text_rows(key, page.url, site, page.fetched_at, content, page.junk, page.sketch, page.quality, page.signed),
     ]
 
 
 def text_rows(
-    key: str, url: str, site: str, fetched_at: str, content: Content, junk: str, sketch: bytes, quality: Quality
-) -> tuple[Digest, Page]:
+    key: str,
+    url: str,
+    site: str,
+    fetched_at: str,
+    content: Content,
+    junk: str,
+    sketch: bytes,
+    quality: Quality,
+    signed: Signed,
+) -> tuple[Signature, Digest, Page]:
     fields: dict[str, str] = {str(name): value for name, value in content.fields.items()}
     # A user's pipeline that masks digits leaves no date.
     fields["published"] = date_in(fields.get("published", ""))
@@ -64,7 +74,16 @@ def text_rows(
         quality,
         **fields,
     )
-    return Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
+    return signature_of(page, signed), Digest(key, text_digest(page.title, page.main_text), site, junk, sketch), page
+
+
+def signature_of(page: Page, made: Signed | None = None) -> Signature:
+    """The one that a worker has made, unless a user's pipeline has changed the text since."""
+    if not made or made.checksum != checksum_of(page.title, page.text):
+        from pipelines.signatures.bloom import signed
+
+        made = signed(page.title, page.text)
+    return Signature(page.key, made.title, len(made.bits), made.bits)
 
 
 def row_of(rows: Iterable[Row], table: type[R]) -> R:

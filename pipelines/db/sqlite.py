@@ -11,11 +11,25 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from pipelines.db.contract import Above, AllOf, Change, Delete, R, Row, Scalar, Store, StoreError, Update, Where
+from pipelines.db.contract import (
+    Above,
+    AllBits,
+    AllOf,
+    Change,
+    Delete,
+    R,
+    Row,
+    Scalar,
+    Store,
+    StoreError,
+    Update,
+    Where,
+)
 from pipelines.db.tables import TABLES
 
 _APPLICATION_ID = int.from_bytes(b"SHWK")
 _COLUMN_TYPES = {str: "TEXT", int: "INTEGER", float: "REAL", bytes: "BLOB"}
+_BYTES_WITH_BIT = [bytes(byte for byte in range(256) if byte >> bit & 1).hex() for bit in range(8)]
 
 
 class SqliteStore(Store):
@@ -84,6 +98,13 @@ class SqliteStore(Store):
 
     def after(self, table: type[R], key: str, limit: int) -> list[R]:
         return self._select(table, ' WHERE "key" > ? ORDER BY "key" LIMIT ?', [key, limit])
+
+    def values(self, table: type[Row], where: Where, fields: Sequence[str]) -> list[tuple[Any, ...]]:
+        condition, values = _condition(table, where)
+        # As one value: sqlite3 gives up the GIL for each row, and beside a busy thread waits 5 ms to get it back.
+        sql = f"SELECT json_group_array(json_array({_names(fields)})) FROM {table.TABLE}{condition}"
+        with self._errors():
+            return msgspec.json.decode(self._db.execute(sql, values).fetchone()[0], type=list[tuple[Any, ...]])
 
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
         condition, values = _condition(table, where)
@@ -238,6 +259,9 @@ def _condition(table: type[Row], where: Where) -> tuple[str, list[Scalar]]:
         elif isinstance(value, AllOf):
             tests.append(f"rowid IN (SELECT rowid FROM {table.TABLE}_words WHERE {table.TABLE}_words MATCH ?)")
             values.append(" ".join('"' + term.replace('"', "_") + '"' for term in value.terms))
+        elif isinstance(value, AllBits):
+            cases = (f"WHEN {size} THEN {_all_set(name, bits)}" for size, bits in value.by_size.items())
+            tests.append(f"CASE size {' '.join(cases)} END")
         elif isinstance(value, Above):
             tests.append(f'"{name}" > ?')
             values.append(value.value)
@@ -246,6 +270,13 @@ def _condition(table: type[Row], where: Where) -> tuple[str, list[Scalar]]:
             tests.append(f'"{name}" IN (SELECT value FROM json_each(?))')
             values.append(msgspec.json.encode(list(value)).decode())
     return (" WHERE " + " AND ".join(tests) if tests else ""), values
+
+
+def _all_set(name: str, bits: Iterable[int]) -> str:
+    """SQLite cannot make a number of a byte, but can look for it among those that have the bit."""
+    tests = [f"instr(x'{_BYTES_WITH_BIT[bit % 8]}', substr(\"{name}\", {bit // 8 + 1}, 1))" for bit in bits]
+    # Unlike a bare AND, a condition stops at the first test that fails.
+    return f"CASE WHEN {' AND '.join(tests)} THEN 1 END" if tests else "1"
 
 
 def _names(fields: Iterable[str]) -> str:

@@ -509,6 +509,18 @@ class Digest(Row, frozen=True):
     """A MinHash of its main text, to find near-duplicates by."""
 
 
+class Signature(Row, frozen=True):
+    """What a search looks at to choose the pages to read, and their order."""
+
+    TABLE = "signatures"
+
+    title: str
+    """Folded, and cut short."""
+    size: int
+    bits: bytes
+    """A Bloom filter, of `size` bytes, of the n-grams in the title and all visible text."""
+
+
 class Duplicate(Row, frozen=True):
     """A page that says the same, or nearly, as a better one."""
 
@@ -645,7 +657,7 @@ class Chunk(Row, frozen=True):
     data: bytes
 
 
-PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Digest, Page)
+PAGE_TABLES: tuple[type[Row], ...] = (RawResponse, PageVector, PageLinks, Prediction, Signature, Digest, Page)
 SEARCH_TABLES: tuple[type[Row], ...] = (PageTerms, Indexed, TermCount)
 TABLES: tuple[type[Row], ...] = (
     Note,

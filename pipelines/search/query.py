@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import Stemmer
 
 from classifiers.errors import ShiwakeError
-from pipelines.search.folding import fold
+from pipelines.signatures.folding import fold
 from pipelines.text.scripts import HANGUL, HIRAGANA, JAPANESE, KANJI, KATAKANA, UNSPACED
 
 _MOST_CHARACTERS, _MOST_STRINGS = 500, 20

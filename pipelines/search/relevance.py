@@ -1,8 +1,8 @@
 """How well a page answers a query. A score needs no other page, so hits can be ranked as they are found."""
 
 from pipelines.db.tables import Page
-from pipelines.search.folding import fold
 from pipelines.search.query import Query, Wanted
+from pipelines.signatures.folding import fold
 
 _K1, _B, _USUAL_LENGTH = 1.2, 0.5, 3000
 _WITHIN_WORD, _IN_BOILERPLATE = 0.1, 0.1

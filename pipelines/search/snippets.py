@@ -4,8 +4,8 @@ import re
 from itertools import islice, pairwise
 
 from pipelines.db.tables import Page
-from pipelines.search.folding import fold, unfolded
 from pipelines.search.query import Query, parse_query
+from pipelines.signatures.folding import fold, unfolded
 
 _LENGTH, _LEAD = 180, 40
 _MOST_MATCHES = 50
@@ -57,7 +57,8 @@ def _passage(text: str, start: int, end: int) -> str:
 
 def _marked(text: str, query: Query) -> list[str]:
     folded, edges = fold(text), list[int]()
-    spans = sorted(match.span() for wanted in query.strings for match in wanted.anywhere.finditer(folded))
+    patterns = [pattern for wanted in query.strings for pattern in (wanted.anywhere, wanted.as_word)]
+    spans = sorted({match.span() for pattern in patterns for match in pattern.finditer(folded)})
     for span in spans[:_MOST_MATCHES]:
         start, end = unfolded(text, *span)
         if edges and start <= edges[-1]:

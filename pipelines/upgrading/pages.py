@@ -1,4 +1,4 @@
-"""Main text and fields for stored pages, from their stored responses. Terms, links and labels stay as they are."""
+"""Main text, fields and signatures for stored pages, from their responses. Terms, links and labels stay as they are."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.stored_pages import as_incoming
 from pipelines.db.contract import Row, Store
 from pipelines.db.notes import EDITED_BY_PIPELINES
-from pipelines.db.page_rows import in_writing_order, text_digest, text_rows
+from pipelines.db.page_rows import in_writing_order, signature_of, text_digest, text_rows
 from pipelines.db.tables import Digest, Page, RawResponse
 from pipelines.options import Options
 from pipelines.text.quality import quality_of
@@ -41,6 +41,7 @@ def upgraded_pages(store: Store, after: str) -> Iterator[tuple[str, Sequence[Row
             for key, row in store.get(Digest, unread).items()
         ]
         rows += [replace(page, quality=quality_of(page.text, page.language, None)) for page in unread.values()]
+        rows += map(signature_of, unread.values())
         yield batch[-1][0][0].key, in_writing_order(rows)
 
 
