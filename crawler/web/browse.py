@@ -11,6 +11,7 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.web.catalogue import SOURCES, Catalogue, Filters
 from crawler.web.context import store
+from crawler.web.paging import Paging
 from crawler.web.searches import best_hits
 from crawler.web.shared import NotReady, result_of, shared
 from pipelines.category_paths import parse_path
@@ -30,9 +31,8 @@ _SAMPLE, _BACKGROUND, _TERMS = 30, 500, 14
 @blueprint.get("/browse")
 def browse() -> str:
     catalogue = result_of(listing := shared().catalogue())
-    category, predicted, words, source, language, score, disagrees = (
-        request.args.get(name, "").strip()
-        for name in ("category", "predicted", "q", "source", "language", "score", "disagrees")
+    category, predicted, words, source, language, score = (
+        request.args.get(name, "").strip() for name in ("category", "predicted", "q", "source", "language", "score")
     )
     if (path := parse_path(category)) not in catalogue.members:
         if "outdated" in g:
@@ -40,7 +40,9 @@ def browse() -> str:
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:
         abort(400, "There is no such filter.")
-    filters = Filters(path, parse_path(predicted), source, language, disagrees not in ("", "0"), SCORES[score])
+    filters = Filters(
+        path, parse_path(predicted), source, language, _is_on("disagrees"), SCORES[score], _is_on("itself")
+    )
     error = ""
     if words:
         try:
@@ -51,9 +53,7 @@ def browse() -> str:
             found, error = [], str(refusal)
     else:
         found = [catalogue.keys[row] for row in catalogue.select(filters).tolist()]
-    last = max(1, math.ceil(len(found) / PER_PAGE))
-    number = min(max(request.args.get("page", 1, type=int), 1), last)
-    keys = found[(number - 1) * PER_PAGE : number * PER_PAGE]
+    keys = found[(paging := Paging.of(len(found), PER_PAGE)).rows]
     stored = store().get(Page, keys)
     entries = entries_of(store(), [stored[key] for key in keys if key in stored], Originals(store(), refresh=False))
     return render_template(
@@ -67,11 +67,14 @@ def browse() -> str:
         words=words,
         snippet=snippet,
         marked=marked,
-        number=number,
-        last=last,
+        paging=paging,
         error=error,
         choices={"source": SOURCES, "language": catalogue.languages, "score": list(SCORES)[1:]},
     )
+
+
+def _is_on(name: str) -> bool:
+    return request.args.get(name, "").lower() not in ("", "0", "false")
 
 
 @lru_cache(maxsize=1)

@@ -32,6 +32,8 @@ class Filters:
     language: str = ""
     disagrees: bool = False
     scores: tuple[float, float] = (0.0, math.inf)
+    itself: bool = False
+    """Only pages in none of the category's subcategories."""
 
     def admit(self, standing: Standing) -> bool:
         return (
@@ -39,6 +41,7 @@ class Filters:
             and self.language in ("", standing.language)
             and (not self.predicted or any(is_under(path, self.predicted) for path in standing.predicted))
             and (not self.disagrees or disagrees(standing.labels, standing.predicted))
+            and not (self.itself and any(path[:-1] == self.category for path in _places(standing) if path))
         )
 
 
@@ -59,7 +62,7 @@ class Catalogue:
         groups: defaultdict[CategoryPath, list[Numbers]] = defaultdict(list, {(): [np.zeros(0, np.intp)]})
         by_kind = np.split(np.argsort(self._kinds, kind="stable"), np.cumsum(np.bincount(self._kinds))[:-1])
         for standing, rows in zip(standings.distinct, by_kind, strict=False):
-            nodes = _nodes(standing.labels if standing.source else standing.predicted)
+            nodes = _places(standing)
             for node in nodes:
                 groups[node].append(rows)
             # The stored, final prediction for such a page is the held-out one.
@@ -115,6 +118,10 @@ def build_catalogue(store: Store, job: Job[Catalogue]) -> Catalogue:
 
 def _source(standing: Standing) -> str:
     return standing.source or ("predicted" if standing.predicted else "none")
+
+
+def _places(standing: Standing) -> set[CategoryPath]:
+    return _nodes(standing.labels if standing.source else standing.predicted)
 
 
 def _nodes(paths: Iterable[CategoryPath]) -> set[CategoryPath]:

@@ -20,6 +20,8 @@ class Tile:
     accuracy: float | None = None
     box: Box = (0, 0, 100, 100)
     """Left, top, width and height, in percent."""
+    is_inner: bool = False
+    """It has only the category's own pages, beside its subcategories' tiles."""
 
 
 def tiles_of(catalogue: Catalogue) -> list[Tile]:
@@ -27,7 +29,11 @@ def tiles_of(catalogue: Catalogue) -> list[Tile]:
     level, inner = catalogue.children.get((), []), list[Tile]()
     while opened := [path for path in level if path in catalogue.children]:
         below = [each for path in level for each in catalogue.children.get(path, [path])]
-        own = [Tile(path, f"{path[-1]} itself", pages) for path in opened if (pages := pages_at(catalogue, path))]
+        own = [
+            Tile(path, f"{path[-1]} itself", pages, is_inner=True)
+            for path in opened
+            if (pages := pages_at(catalogue, path))
+        ]
         if len(below) + len(inner) + len(own) > _MOST_TILES:
             break
         level, inner = below, inner + own

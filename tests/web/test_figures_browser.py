@@ -102,6 +102,9 @@ def test_the_overview_accounts_for_every_page(page, server, trained, tmp_path):
     tiles = dict(re.findall(r"(.+): (\d+)", "\n".join(page.locator(".treemap title").all_text_contents())))
     assert tiles == {"Food itself": "2", "Food › Baking": "14", "Science › Astronomy": "15", "趣味 › 鉄道": "16"}
     assert fits_a_phone(page, page.locator(".figures"), page.locator("#account"))
+    page.locator(".treemap a", has_text="Food itself").click()
+    expect(page.locator(".results li")).to_have_count(2)
+    page.go_back()
     page.get_by_role("link", name="1 with no category").click()
     expect(page.locator(".results li")).to_contain_text([JAPANESE])
     assert fits_a_phone(page, page.get_by_role("button", name="Search"))
