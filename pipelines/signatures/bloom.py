@@ -15,10 +15,9 @@ _SIZES = tuple(112 << doublings for doublings in range(12))
 """In bytes. A little under powers of two, so that rows fill SQLite's pages."""
 _FULLEST = 0.35
 _FIRST_IDEOGRAPH = 0x2E80
-_ALPHABETIC = (0, 1, 2, 2)
-_IDEOGRAPHIC = (3, 2)
-"""How many bits an n-gram of each length sets. Ideographs, with kana and Hangul, make shorter words."""
-_MULTIPLIER = np.uint32(0x9E3779B1)
+"""Kana and Hangul come after it too."""
+_MULTIPLIERS = np.array([[0x9E3779B97F4A7C15], [0xC2B2AE3D27D5 << 16], [0x85EBCA77C2B3 << 16]], np.uint64)
+"""One bit for the longer n-gram, and two for the shorter: a shifted multiplier pushes the last unit out."""
 _MOST_TESTS, _LONGEST_TITLE = 24, 200
 
 
@@ -40,34 +39,27 @@ def _bits(folded: str) -> bytes:
 
 def bits_needed(pieces: Iterable[str]) -> dict[int, tuple[int, ...]]:
     """For each size, those that are set for any text that holds all the pieces."""
-    hashes = np.unique(np.concatenate([_hashes(piece) for piece in pieces]))
-    hashes = hashes[hashes != 0][:_MOST_TESTS]
-    return {size: tuple(_positions(hashes, size).tolist()) for size in _SIZES}
+    # An n-gram that runs past the end of its piece changes with the padding.
+    both = [(_hashes(piece), _hashes(piece, padding="\1")) for piece in pieces]
+    hashes = np.unique(np.concatenate([one[one == other] for one, other in both]))[:_MOST_TESTS]
+    return {size: tuple(_positions(hashes.copy(), size).tolist()) for size in _SIZES}
 
 
-def _hashes(folded: str) -> NDArray[np.uint32]:
-    """With 0 for an alphabetic n-gram that is not within a word."""
-    codes = np.frombuffer(folded.encode("utf-32-le", "surrogatepass"), "<u4")
-    is_ideograph = codes >= _FIRST_IDEOGRAPH
-    # Dropping characters only adds n-grams, at the seams.
-    ideographs, others = codes[is_ideograph], codes[~is_ideograph]
-    return np.concatenate([others[:0], *_grams(others, _ALPHABETIC), *_grams(ideographs, _IDEOGRAPHIC)])
+def _hashes(folded: str, padding: str = "\0") -> NDArray[np.uint64]:
+    """Of the 3 and the 4 letters that start at each letter, or of the 1 and the 2 that start at an ideograph.
+
+    Every page pays for this, so it makes few passes: four UTF-16 units are read as one number, and shifts cut it.
+    """
+    units = (folded + 3 * padding).encode("utf-16-le", "surrogatepass")
+    count = len(units) // 2 - 3
+    fours: NDArray[np.uint64] = np.ndarray(count, "<u8", units, strides=(2,))
+    long = fours << (np.frombuffer(units, "<u2", count) >= _FIRST_IDEOGRAPH) * np.uint8(32)
+    return (long * _MULTIPLIERS).ravel()
 
 
-def _grams(codes: NDArray[np.uint32], bits_by_length: tuple[int, ...]) -> Iterable[NDArray[np.uint32]]:
-    hashes, is_letter = np.zeros_like(codes), codes > ord(" ")
-    within_word = is_letter
-    for offset, bits in enumerate(bits_by_length[: len(codes)]):
-        count = len(codes) - offset
-        hashes = (hashes[:count] ^ codes[offset:]) * _MULTIPLIER
-        within_word = within_word[:count] & is_letter[offset:]
-        mixed = hashes * within_word
-        for _ in range(bits):
-            yield (mixed := mixed * _MULTIPLIER)
-
-
-def _positions(hashes: NDArray[np.uint32], size: int) -> NDArray[np.int64]:
-    positions = hashes.astype(np.int64)
-    positions *= 8 * size
-    positions >>= 32
-    return positions
+def _positions(hashes: NDArray[np.uint64], size: int) -> NDArray[np.int64]:
+    """In place."""
+    hashes >>= 32
+    hashes *= 8 * size
+    hashes >>= 32
+    return hashes.view(np.int64)
