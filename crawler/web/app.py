@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 from classifiers.errors import ShiwakeError
 from crawler.web import api, browse, context, guard, insights, overview, page, review
 from crawler.web.addresses import readable
+from crawler.web.messages import with_parameters
 from crawler.web.shared import AppState, NotReady, store_version
 from pipelines.category_paths import show_path
 from pipelines.db.contract import StoreError
@@ -59,7 +60,7 @@ def _refusal(error: Exception) -> ResponseReturnValue:
     else:
         code, why = 503 if isinstance(error, StoreError) else 400, str(error)
     if request.path.startswith("/api/") or request.is_json:
-        return jsonify(error=why), code
+        return jsonify(error=with_parameters(why or "")), code
     return render_template("refusal.html", why=why, code=code), code
 
 

@@ -5,7 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
-from flask import Blueprint, abort, g, render_template, request
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
@@ -14,7 +15,7 @@ from crawler.web.context import store
 from crawler.web.paging import Paging
 from crawler.web.searches import best_hits
 from crawler.web.shared import NotReady, result_of, shared
-from pipelines.category_paths import parse_path
+from pipelines.category_paths import parse_path, show_path
 from pipelines.corpus.export_records import entries_of
 from pipelines.db.contract import StoreError
 from pipelines.db.tables import Page, PageVector
@@ -29,7 +30,7 @@ _SAMPLE, _BACKGROUND, _TERMS = 30, 500, 14
 
 
 @blueprint.get("/browse")
-def browse() -> str:
+def browse() -> ResponseReturnValue:
     catalogue = result_of(listing := shared().catalogue())
     category, predicted, words, source, language, score = (
         request.args.get(name, "").strip() for name in ("category", "predicted", "q", "source", "language", "score")
@@ -37,6 +38,9 @@ def browse() -> str:
     if (path := parse_path(category)) not in catalogue.members:
         if "outdated" in g:
             raise NotReady(listing)
+        if "/review" in (request.referrer or ""):
+            # The fix that leads back here took the category's last page.
+            return redirect(url_for(".browse", category=show_path(path[:-1])))
         abort(404, "No page is in that category.")
     if source not in ("", *SOURCES) or score not in SCORES:
         abort(400, "There is no such filter.")

@@ -67,6 +67,10 @@ class JobRunner:
     def get(self, key: Hashable) -> Job[Any] | None:
         return self._jobs.get(key)
 
+    def forget(self, key: Hashable) -> None:
+        with self._asking:
+            self._jobs.pop(key, None)
+
     def start(self, work: Work[T]) -> Job[T]:
         """Start work that a person asked for, unless the last such job is still running."""
         return self._submit(None, None, work, lambda _: True)

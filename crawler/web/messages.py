@@ -6,6 +6,7 @@ from crawler.web.addresses import readable
 
 _CLAUSE = re.compile(r"(?=; |, or |\. [A-Z])")
 _FLAG = re.compile(r"(?<![^\s`(])(?:--[a-z]|-[as] \w+=)")
+_LEADING_FLAG = re.compile(r"^--([a-z-]+)")
 _ADDRESS = re.compile(r"https?://\S+")
 
 
@@ -16,3 +17,8 @@ def message(text: str) -> str:
     if text.endswith(".") and not kept.endswith("."):
         kept += "."
     return _ADDRESS.sub(lambda address: readable(address[0]), kept)
+
+
+def with_parameters(text: str) -> str:
+    """For the API, whose parameters are named as the flags are."""
+    return _LEADING_FLAG.sub(lambda flag: flag[1].replace("-", "_"), text)

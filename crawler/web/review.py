@@ -145,7 +145,7 @@ def undo() -> ResponseReturnValue:
         return _screen(request.form.get("url", ""), str(error), 409)
     if (queue := state.queues.get(store)) and step.key not in queue.keys:
         state.queues.expire()
-    return _show_again(step.key)
+    return _show_again(step.key, context.next_url())
 
 
 @blueprint.post("/review/unskip")

@@ -4,6 +4,7 @@ import http.client
 import re
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -17,6 +18,7 @@ from crawler.web.serving import access_for
 from pipelines.stores.copying import copy_store, open_destination
 from pipelines.stores.opening import open_store
 from tests.support.mongod import Mongod
+from tests.support.shiwake import wait_until
 
 
 def serve(shiwake, *arguments):
@@ -106,8 +108,10 @@ def test_mongodb_with_a_password_and_an_outage(trained, shiwake, tmp_path):
 
         assert len(get("/api/pages?q=comet&limit=3").json()["pages"]) == 3 and get("/").status == 200
         mongod.send(signal.SIGSTOP)
-        assert get("/api/status").status == 503
+        with ThreadPoolExecutor(30) as callers:
+            assert {answer.status for answer in callers.map(get, ["/api/status"] * 30)} == {503}
         mongod.send(signal.SIGCONT)
+        wait_until(lambda: get("/api/status").status == 200)
         assert get("/api/status").json()["outcomes"] == {"stored": 48}
     finally:
         mongod.kill()

@@ -52,6 +52,16 @@ def test_a_search_gives_every_hit_once_and_the_best_first(client, monkeypatch, i
     assert 'muted">16 pages' in client.get("/browse?q=comet").text
 
 
+def test_reviewing_each_hit_skips_none(client):
+    address, seen = "/api/pages?q=comet&source=inherited&limit=3", []
+    while address:
+        answer = client.get(address).json
+        for page in answer["pages"]:
+            seen.append(client.post("/api/reviews", json={"url": page["url"], "labels": ["Food"]}).json["url"])
+        address = answer["next"]
+    assert len(set(seen)) == 8
+
+
 def test_a_review_overwrites_and_invents_nothing_unasked(client):
     def post(**body):
         return client.post("/api/reviews", json={"url": URL, **body})
@@ -75,6 +85,8 @@ def test_a_review_overwrites_and_invents_nothing_unasked(client):
         ("pages?langauge=ja", 400, "langauge"),
         ("pages?category=Fod", 400, "did you mean Food"),
         ("pages?q=a+OR+b", 400, "no OR"),
+        ("pages?min_score=2", 400, "min_score must"),
+        ("pages?q=comet&after=gone", 409, "search again"),
         ("page", 400, "url"),
         ("page?url=http://no.example/", 404, "no such page"),
         ("changes?since=9", 400, "no run 9"),

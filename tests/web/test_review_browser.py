@@ -5,9 +5,11 @@ from urllib.parse import urlencode
 import pytest
 from flask import abort, request
 
+from classifiers.documents import Guess
 from crawler.web.review import ReviewState
 from pipelines.corpus.selection import Selection
-from pipelines.db.tables import Review
+from pipelines.db.notes import LABELLED
+from pipelines.db.tables import Prediction, Review
 from pipelines.labeller import Labeller
 from pipelines.reviewing.recording import record_review
 from pipelines.stores.opening import open_store
@@ -165,6 +167,30 @@ def test_keys_after_a_failure_do_not_act_and_undo_after_a_restart_says_why(befor
     tab.type("u")
     expect(tab.problem).to_contain_text("server restarts")
     assert reviews() == {first: ()}
+
+
+def test_a_pause_does_not_turn_a_name_into_shortcuts(page, server, trained, reviews):
+    page.clock.install()
+    tab = Tab(page, f"{server}/review?url={KEY}")
+    with open_store(trained) as store:
+        record_review(store, KEY, [BAKING])
+    tab.type("kc")
+    expect(tab.problem).to_contain_text("Not saved")
+    page.clock.fast_forward(1500)
+    tab.type("jazz\n\n")
+    expect(page.locator("#unsent")).to_contain_text("cjazz")
+    assert reviews() == {KEY: (BAKING,)}
+
+
+def test_accept_saves_what_was_on_screen_while_a_refresh_replaces_it(page, server, trained, reviews):
+    tab, held = Tab(page, f"{server}/review?url={KEY}"), []
+    page.route(lambda url: "/review?url" in url, lambda route: held.append(route), times=1)
+    with page.expect_request(lambda sent: "/review?url" in sent.url), open_store(trained) as store:
+        store.write([Prediction(KEY, (Guess(BAKING, 0.9),), "new", False), LABELLED.row(["new", ""])])
+    page.keyboard.press("a")
+    held[0].continue_()
+    tab.type("")
+    assert reviews() == {KEY: (STARS,)}
 
 
 def test_on_a_phone_the_decisions_are_in_view_and_a_fix_returns_to_its_list(page, server, reviews):

@@ -15,7 +15,7 @@ REFUSALS = {
     401: "The token is missing or wrong",
     403: "A foreign host name or origin",
     404: "There is no such page",
-    409: "The store has no usable model, or the page has another review than `replaces`; `current` has its labels",
+    409: "No usable model; a search must be started again; or the review in `current` is not that in `replaces`",
     413: f"The body is over {MOST_BODY_BYTES // 2**20} MiB",
     415: "The body was not sent as application/json",
     503: "The store does not answer",

@@ -12,7 +12,7 @@ from crawler.results import PageRecord
 from crawler.web.api.endpoints import Paged, Question, endpoint, next_address, page_of
 from crawler.web.catalogue import disagrees
 from crawler.web.context import store
-from crawler.web.searches import all_hits
+from crawler.web.searches import hits_after
 from crawler.web.shared import shared
 from pipelines.corpus.export_records import Entry, entries_of
 from pipelines.corpus.lookup import page_at
@@ -38,7 +38,7 @@ class PageFilters(Paged):
     quality: Annotated[bool, Meta(description="Passes the quality preset")] = False
     license: Annotated[bool, Meta(description="Names an open licence")] = False
     all: Annotated[bool, Meta(description="Add empty pages, junk and duplicates")] = False
-    after: Annotated[str, Meta(description="Where to go on from, without `q`; `next` sets it")] = ""
+    after: Annotated[str, Meta(description="Where to go on from; `next` sets it")] = ""
 
 
 class Pages(Struct):
@@ -66,7 +66,7 @@ def pages(asked: PageFilters) -> Pages:
         quality=asked.quality,
         open_license=asked.license,
     )
-    keys = all_hits(asked.q) if asked.q.strip() else _keys_after(asked.after, asked.site)
+    keys = hits_after(asked.q, asked.after) if asked.q.strip() else _keys_after(asked.after, asked.site)
     chosen = (
         entry
         for entry in _entries(keys)
@@ -75,8 +75,8 @@ def pages(asked: PageFilters) -> Pages:
         and (not asked.disagrees or _disagrees(entry))
     )
     found, further = page_of(chosen, asked)
-    if further and not asked.q.strip():
-        # A key stays in place while a crawl adds pages, and costs nothing to skip to.
+    if further:
+        # A key stays in place while pages come and go, or leave the filters.
         further = next_address(after=found[-1].key, offset=0)
     return Pages([cast(PageRecord, entry.record) for entry in found], further)
 

@@ -30,30 +30,37 @@ async function text(address) {
   return response.text();
 }
 
+let refreshed = Date.now();
+
 async function refresh() {
-  if (document.querySelector("[data-live]") || (await text("/version")) !== document.body.dataset.version) {
+  const isDue = Date.now() - refreshed >= liveSeconds() * 1000;
+  if (isDue || (await text("/version")) !== document.body.dataset.version) {
+    refreshed = Date.now();
     const fresh = new DOMParser().parseFromString(await text(location.href), "text/html");
     // The question may have been answered meanwhile by a screen with other scripts or rights.
     if (document.querySelector("[data-reload]") && !fresh.querySelector("[data-reload]")) return location.reload();
+    const link = document.activeElement.closest("main a")?.href;
     update(document.querySelector("main"), fresh.querySelector("main"));
+    if (link) [...document.querySelectorAll("main a")].find((each) => each.href === link)?.focus({ preventScroll: true });
     document.body.dataset.version = fresh.body.dataset.version;
   }
 }
 
-const REASONS = { 401: "You are signed out. Reload to sign in.", 503: "The server cannot reach its store." };
+const liveSeconds = () => Math.min(...[...document.querySelectorAll("[data-live]")].map((each) => each.dataset.live));
+
 (async () => {
-  const notice = document.getElementById("contact");
   for (;;) {
-    const seconds = Math.min(2, ...[...document.querySelectorAll("[data-live]")].map((each) => each.dataset.live));
-    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    await new Promise((resolve) => setTimeout(resolve, Math.min(2, liveSeconds()) * 1000));
     if (document.hidden) continue;
     try {
       await refresh();
-      notice.hidden = true;
+      document.getElementById("contact").hidden = true;
     } catch (error) {
-      const reason = REASONS[error.message] ?? "Contact with the server is lost.";
-      notice.textContent = `${reason} What you see may be out of date; trying again.`;
-      notice.hidden = false;
+      sayContactIsLost(error);
     }
   }
 })();
+
+// A fix in Review leads back to the list by its address, which the browser takes for a new visit.
+addEventListener("pagehide", () => (sessionStorage[`scroll ${location.href}`] = scrollY));
+if (document.referrer.startsWith(`${location.origin}/review`)) scrollTo(0, sessionStorage[`scroll ${location.href}`] ?? 0);

@@ -16,7 +16,8 @@ const reviewer = sessionStorage.reviewer ?? state().reviewer;
 const steps = [];
 // How many categories will be chosen once the steps have run.
 let planned = 0;
-// After a failure, keys are set aside until the typing pauses: they were meant for pages that did not come.
+// After a failure, keys are set aside: they were meant for pages that did not come. Once one has been, those after it
+// could mean something else, as `jazz` does without its `c`, so they wait for Esc or a click.
 let haltedUntil = 0;
 let unsent = "";
 let lastActive = Date.now();
@@ -52,7 +53,7 @@ function halt(problem) {
   const isBoxAhead = steps.some((step) => step.decides);
   const dropped = steps.splice(1).map((step) => step.keys && `${step.keys} `);
   if (isBoxAhead) {
-    dropped.push(picker.typed);
+    dropped.push(picker.typed || (document.activeElement === picker.box ? "c" : ""));
     picker.type("");
   }
   setAside(dropped.join(""));
@@ -61,9 +62,14 @@ function halt(problem) {
 }
 
 function setAside(keys) {
-  haltedUntil = performance.now() + QUIET_MS;
   unsent += keys;
-  byId("unsent").textContent = unsent && `Typed ahead, and not acted on: ${unsent}`;
+  haltedUntil = unsent ? Infinity : performance.now() + QUIET_MS;
+  byId("unsent").textContent = unsent && `Typed ahead, and not acted on: ${unsent}. Press Esc to go on.`;
+}
+
+function resume() {
+  haltedUntil = 0;
+  byId("unsent").textContent = unsent = "";
 }
 
 // Returns the new screen's problem, if it has one.
@@ -95,8 +101,7 @@ function leaveFor(address) {
   return new Promise(() => {});
 }
 
-async function send(id) {
-  const form = byId(id);
+async function send(id, form = byId(id)) {
   if (!form || (id === "picker" && !state().key)) throw new Error("There is no page to decide on.");
   if (id.startsWith("do-") && form.querySelector("button").disabled) {
     throw new Error(id === "do-a" ? "The model has no suggestion for this page." : "This page has no label to keep.");
@@ -114,7 +119,10 @@ async function send(id) {
 }
 
 function decide(keys, id) {
-  enqueue(keys, () => send(id), true);
+  // With no decision ahead of it, it is for the suggestion on screen, which a refresh may be about to replace.
+  const shown = id === "picker" || steps.some((step) => step.decides) ? undefined : byId(id);
+  if (id !== "picker") picker.type("");
+  enqueue(keys, () => send(id, shown), true);
   planned = 0;
 }
 
@@ -173,7 +181,11 @@ document.addEventListener("keydown", (event) => {
     if (performance.now() < haltedUntil) setAside("");
     return;
   }
-  if (event.key === "Escape" || event.key === "Backspace") haltedUntil = 0;
+  if (event.key === "Escape" || (isInBox && event.key === "Backspace")) {
+    const wasHalted = performance.now() < haltedUntil;
+    resume();
+    if (wasHalted && event.key === "Escape") return;
+  }
   if (performance.now() < haltedUntil && (event.key.length === 1 || event.key === "Enter" || letterOf(event))) {
     setAside(event.key === "Enter" ? " ↵ " : event.key.length === 1 ? event.key : letterOf(event));
     event.preventDefault();
@@ -187,7 +199,6 @@ document.addEventListener("submit", (event) => {
   // A click is aimed at the page on screen, which a decision under way is about to replace.
   if (steps.some((step) => step.decides)) return;
   if (id === "picker") return save();
-  picker.type("");
   document.activeElement.blur();
   decide("a click", id);
 });
@@ -210,17 +221,17 @@ async function watch() {
   try {
     if (!steps.length) {
       const before = state().status;
-      const { text } = await ask("/review/hold", { method: "POST", body: holding(reviewer, isActive ? state().key : "") });
+      const { response, text } = await ask("/review/hold", { method: "POST", body: holding(reviewer, isActive ? state().key : "") });
+      if (!response.ok) throw new Error(response.status);
       const [now, then] = [text, before].map((status) => JSON.parse(status));
       const isOld = Object.keys(then).some((name) => now[name] !== then[name]);
-      if (now.state === undefined) throw new Error();
       if (!steps.length && (isOld || (isActive && !state().key && !state().asked))) {
         enqueue("", () => refresh(state().key || state().asked));
       }
     }
     byId("contact").hidden = true;
-  } catch {
-    Object.assign(byId("contact"), { hidden: false, textContent: "Contact with the server is lost; trying again." });
+  } catch (error) {
+    sayContactIsLost(error);
   }
   setTimeout(watch, JSON.parse(state().status).state === "running" || (isActive && !state().key) ? 500 : 2000);
 }
