@@ -100,8 +100,8 @@ class JobRunner:
             job = self._jobs[key] = Job(version, first or (job.result if job else None))
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()
         # Quick work then needs no screen that says to wait.
-        if not first and not job.done.wait(_QUICK_SECONDS) and job.result is None:
-            job.has_answer.wait(_FIRST_SECONDS)
+        if not first:
+            job.has_answer.wait(_FIRST_SECONDS if job.result is None else _QUICK_SECONDS)
         return job
 
     def _make_room(self) -> None:

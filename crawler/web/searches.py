@@ -11,7 +11,7 @@ from crawler.web.shared import noted, result_of, shared, store_version
 from pipelines.db.contract import Store
 from pipelines.search.finding import find_pages
 
-_SECONDS = 0.5
+_SECONDS = 0.4
 
 
 class Found(NamedTuple):

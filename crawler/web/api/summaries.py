@@ -16,6 +16,8 @@ from pipelines.by_site.rows import SiteRow, SiteRows
 from pipelines.db.tables import EventKind
 from pipelines.labels.categories import stored_categories
 
+_PATIENCE_SECONDS = 0.5
+
 
 class CategoryCount(Struct):
     path: CategoryPath
@@ -70,12 +72,14 @@ def status(_: Question) -> Status:
 @endpoint("GET", "/categories")
 def categories(_: Question) -> Categories:
     """The whole tree, with each category's pages and accuracy."""
-    (job := shared().catalogue()).done.wait()
+    if (job := shared().catalogue()).result is None:
+        job.has_answer.wait()
+    is_current = job.done.wait(_PATIENCE_SECONDS) and job.version == store_version()
     catalogue = result_of(job)
     given = {row.path[: end + 1] for row in stored_categories(store()) for end in range(len(row.path))}
     paths = sorted((given | catalogue.members.keys()) - {()})
     counts = [CategoryCount(path, len(catalogue.members.get(path, ())), catalogue.accuracy(path)) for path in paths]
-    return Categories(counts, job.version != store_version())
+    return Categories(counts, not is_current)
 
 
 @endpoint("GET", "/runs")
