@@ -13,13 +13,13 @@ import argparse
 import json
 import re
 import time
-import zlib
 from collections import Counter, defaultdict
 from itertools import accumulate, islice
 
 import turbohtml
 from markdown_it import MarkdownIt
 
+from pipelines.db import bodies
 from pipelines.db.tables import Page, RawResponse
 from pipelines.exporting.markdown import markdown_text
 from pipelines.formats.incoming import open_input
@@ -73,7 +73,7 @@ def has_lines(text: str, edges: set[int], wanted: str) -> bool:
 def stored(row: dict[str, str]) -> tuple[Page, RawResponse]:
     content = extract_html(row["html"], row["url"], {})
     page = Page(row["url"], row["url"], "", content.title, content.text, "", "", boilerplate=content.boilerplate)
-    body = zlib.compress(row["html"].encode(errors="replace"), 1)
+    body = bodies.pack(row["html"].encode(errors="replace"))
     return page, RawResponse(row["url"], 200, (("Content-Type", RENDERED_TYPE),), body)
 
 

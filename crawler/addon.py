@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
@@ -17,12 +18,15 @@ from crawler.components.control import RunControl
 from crawler.components.cookies import HostCookies
 from crawler.components.downloader import TicketDownloader
 from crawler.components.politeness import PoliteHandler, PolitenessExtension
+from crawler.components.repeats import RepeatMiddleware
 from crawler.components.saved_cookies import CookieSaver
 from crawler.components.scheduler import FrontierScheduler
 from crawler.components.store import StoreExtension
 from crawler.defaults import apply_defaults
 from crawler.operations.hosted_crawl import HostedCrawl
+from crawler.spiders.directory import DirectorySpider
 from crawler.spiders.sites import SiteSpider
+from crawler.spiders.urls import UrlsSpider
 from pipelines.corpus.own_pipelines import CLASSIFYING, STORING, STRIPPING, TOKENIZING
 from pipelines.stages import Classify, StorePages, StripTags, Tokenize
 
@@ -66,12 +70,12 @@ _BY_NAME: dict[str, dict[str, Any]] = {
 class Addon:
     """Gives a project's spiders shiwake's politeness, its durable frontier, and the pipelines that store pages."""
 
-    def __init__(self, *, crawls_sites: bool) -> None:
-        self._crawls_sites = crawls_sites
+    def __init__(self, spider: type[Spider]) -> None:
+        self._spider, self._crawls_sites = spider, issubclass(spider, SiteSpider)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawls_sites=issubclass(crawler.spidercls, SiteSpider))
+        return cls(crawler.spidercls)
 
     def update_settings(self, settings: Settings) -> None:
         apply_defaults(settings, crawls_sites=self._crawls_sites)
@@ -85,6 +89,9 @@ class Addon:
             optional.append(("DOWNLOADER_MIDDLEWARES", {CookiesMiddleware: None, HostCookies: 700}))
         else:
             optional.append(("DOWNLOADER_MIDDLEWARES", {CookieSaver: 701}))
+        if self._spider in (DirectorySpider, UrlsSpider):
+            # Their callbacks do nothing with a page but yield it.
+            optional.append(("DOWNLOADER_MIDDLEWARES", {RepeatMiddleware: 25}))
         for name, components in optional:
             for component, priority in components.items():
                 settings.setdefault_in_component_priority_dict(name, component, priority)

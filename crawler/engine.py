@@ -15,7 +15,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from scrapy.settings import Settings
 from scrapy.utils.log import configure_logging
@@ -68,6 +68,8 @@ def run_spider(
         if owns_process:
             _tune_process(settings)
         loop, crawler = _reactor_loop(settings["ASYNCIO_EVENT_LOOP"]), Crawler(spider.kind, settings)
+        if owns_process and "scrapy" not in settings.getdict("LOG_LEVELS"):
+            crawler.signals.connect(_skip_unwanted_logs, signals.spider_opened)
         attach(crawler, context)
         prepare(crawler)
 
@@ -111,13 +113,16 @@ def _with_addon(settings: Settings) -> Settings:
 
 def _tune_process(settings: Settings) -> None:
     configure_logging(settings)
-    # Scrapy would make a record of every page's debug lines, only for its handler to drop.
-    logging.getLogger("scrapy").setLevel(settings["LOG_LEVEL"])
     # `-o` appends, as the manual says. The warning is about a release that shiwake does not accept.
     warnings.filterwarnings("ignore", "The default value of the FEED_MODE")
     collect_garbage_seldom()
     # The store's thread gives up the interpreter at each call to the database, and must soon get it back.
     sys.setswitchinterval(_SWITCH_SECONDS)
+
+
+def _skip_unwanted_logs(sender: Crawler) -> None:
+    """Scrapy would make a record of every page's debug lines, only for its handler to drop."""
+    logging.getLogger("scrapy").setLevel(sender.settings["LOG_LEVEL"])
 
 
 def _reactor_loop(loop_class: str | None) -> asyncio.AbstractEventLoop:

@@ -55,19 +55,18 @@ class Findings:
 
 
 class Task(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """One page, as it is sent to a worker."""
+    """One page, as it is sent to a worker. Its body goes apart, so as not to be copied."""
 
     url: str
     content_type: str
-    body: bytes
     headers: tuple[tuple[str, str], ...]
     known: Findings
 
 
-def analyse(options: bytes, tasks: bytes, last: Step, model: str) -> bytes:
+def analyse(options: bytes, tasks: bytes, bodies: list[bytes], last: Step, model: str) -> bytes:
     """Take each page from what is known of it through step `last`."""
     analyser, pages = analyser_for(options), msgspec.msgpack.decode(tasks, type=list[Task])
-    found = [_read(analyser, page, last) for page in pages]
+    found = [_read(analyser, page, body, last) for page, body in zip(pages, bodies, strict=True)]
     if last == Step.CLASSIFY and model and (loaded := _model(analyser.options.store, model)):
         documents = {
             number: document_of(page.url, each.content, each.vector)
@@ -85,11 +84,11 @@ def document_of(url: str, content: Content, vector: Vector) -> Document:
     return Document(url, site_of(url), content.title, content.text, terms, language=content.language)
 
 
-def _read(analyser: "Analyser", page: Task, last: Step) -> Findings:
+def _read(analyser: "Analyser", page: Task, body: bytes, last: Step) -> Findings:
     restart_clock()
     content, opt_out = page.known.content, ""
     if content is None:
-        content, opt_out = analyser.strip(page.body, page.url, page.content_type, page.headers)
+        content, opt_out = analyser.strip(body, page.url, page.content_type, page.headers)
     if opt_out:
         return Findings(content, opt_out=opt_out)
     vector = page.known.vector or (analyser.tokenizer.vector(content.spans) if last >= Step.TOKENIZE else None)

@@ -1,7 +1,6 @@
 """Analysing the stored responses again, with no fetch, after the tokenizer or the tag weights have changed."""
 
 import socket
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from pipelines.analysis import analyser_for
 from pipelines.corpus.offline_analysis import content_of, rows_for
 from pipelines.corpus.own_pipelines import check_pipelines, editing_pipelines, keep_pipelines
 from pipelines.corpus.stored_pages import as_edited, as_incoming
+from pipelines.db import bodies
 from pipelines.db.contract import Row, Store
 from pipelines.db.notes import EDITED_BY_PIPELINES, corpus_changed
 from pipelines.db.page_rows import in_writing_order, removals, row_of
@@ -114,8 +114,8 @@ def _passage(page: Page, response: RawResponse, record: UrlRecord | None) -> Pas
         fetched_at=page.fetched_at,
         status=response.status,
         headers=response.headers,
-        body=zlib.decompress(response.body),
-        rendered=response.rendered and zlib.decompress(response.rendered),
+        body=bodies.unpack(response.body),
+        rendered=response.rendered and bodies.unpack(response.rendered),
     )
     return Passage(fetched, as_incoming(page, response), may_opt_out=False)
 

@@ -81,8 +81,8 @@ class _Analysis:
         body, content_type = item.source
         if not known.content:
             self._check_suitable(item)
-        task = Task(item.url, content_type, b"" if known.content else body, item.headers, known)
-        found = await self._batcher.result_of(task, len(body))
+        task = Task(item.url, content_type, item.headers, known)
+        found = await self._batcher.result_of((task, b"" if known.content else body), len(body))
         if found.opt_out:
             content = found.content
             unindexed = None if content is None or wishes_of(item.headers, content.meta).no_mining else content
@@ -103,9 +103,10 @@ class _Analysis:
         if max(len(page.body), len(page.rendered)) > MOST_STORED_BYTES:
             raise Unstorable(f"larger than the {MOST_STORED_BYTES} bytes that a stored page may have")
 
-    async def _analyse(self, tasks: list[Task]) -> list[Findings]:
-        services, encoded = self._services, msgspec.msgpack.encode(tasks)
-        reply = await services.workers.run(analyse, self._options, encoded, self._last, services.model_id)
+    async def _analyse(self, pages: list[tuple[Task, bytes]]) -> list[Findings]:
+        services, bodies = self._services, [body for _, body in pages]
+        tasks = msgspec.msgpack.encode([task for task, _ in pages])
+        reply = await services.workers.run(analyse, self._options, tasks, bodies, self._last, services.model_id)
         return msgspec.msgpack.decode(reply, type=list[Findings])
 
 

@@ -1,7 +1,6 @@
 """What the item pipelines need of a running crawl: workers, a model, and a way into the store."""
 
 import asyncio
-import os
 
 from scrapy.crawler import Crawler
 
@@ -21,9 +20,11 @@ from pipelines.db.connecting import IN_MEMORY
 from pipelines.net.urls import url_key
 from pipelines.records import LabelledPage
 from pipelines.stages import Services
-from pipelines.workers.pool import WorkerPool
+from pipelines.workers.pool import WorkerPool, usable_cores
 
 _WIND_DOWN_SECONDS = 3
+# The event loop cannot feed more than this many, and a slow crawl needs only the first.
+_MOST_WORKERS, _BACKLOG = 6, 4
 
 
 class AnalysisExtension(Component, Services):
@@ -31,8 +32,8 @@ class AnalysisExtension(Component, Services):
         super().__init__(crawler)
         self._control, self._store = RunControl.from_crawler(crawler), StoreExtension.from_crawler(crawler)
         self._tickets, self.options = Tickets.from_crawler(crawler), self.context.options
-        size = 1 if self.context.categories_only else self.options.workers or max(1, min((os.cpu_count() or 2) - 1, 4))
-        self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds)
+        size = 1 if self.context.categories_only else self.options.workers or min(usable_cores(), _MOST_WORKERS)
+        self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds, backlog=_BACKLOG)
         # A sharded crawl's coordinator trains for all, and no other process can open a store that is in memory.
         trains = not self.context.shard.count and self.options.store != IN_MEMORY
         self._trainer = BackgroundTrainer(self.context.store, self.options) if trains else None

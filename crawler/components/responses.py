@@ -1,6 +1,5 @@
 """Downloader middlewares that judge a response before the spider sees it, in the order in which they do."""
 
-import zlib
 from dataclasses import replace
 
 from scrapy import Request, signals
@@ -26,6 +25,7 @@ from crawler.rendering.renderer import Renderer
 from crawler.rendering.requests import Access
 from crawler.state.visits import Ended, Postponed, Redirected, Unchanged, Visit
 from crawler.taxonomy.category_job import profile_of
+from pipelines.db import bodies
 from pipelines.db.tables import CategoryResponse, Outcome, UrlRecord
 from pipelines.net.opt_outs import wishes_of
 from pipelines.net.pace import SLOW_DOWN
@@ -116,7 +116,7 @@ class RevalidationMiddleware(_Middleware):
             headers = Headers()
             for name, value in renewed_headers(cached.headers, header_pairs(response)):
                 headers.appendlist(name, value.encode("latin-1"))
-            return typed_response(response.url, 200, headers, zlib.decompress(cached.body))
+            return typed_response(response.url, 200, headers, bodies.unpack(cached.body))
         page = page_of(ticket, response)
         if not (opt_out := wishes_of(page.headers, ()).opt_out):
             kept = await self._writes.call(stored_with_terms, self.context.store, page)

@@ -18,7 +18,7 @@ from pipelines.db.page_rows import deletions, row_of
 from pipelines.db.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
 from pipelines.differences import difference
 from pipelines.options import Options
-from pipelines.records import LabelledPage
+from pipelines.records import FetchedPage, LabelledPage
 from pipelines.text.content import Vector
 
 _DELIBERATE = (Outcome.DISALLOWED, Outcome.OPTED_OUT, Outcome.BLOCKED, Outcome.DROPPED)
@@ -73,10 +73,7 @@ class RevisitPolicy:
             self._changes += self._review_changes(page, row_of(rows, Page), old)
         if record.outcome == Outcome.REDIRECTED and old is None:
             self._changes.append(Departure(record.target, back_to=record.key))
-        # An app's shell stays the same while what it shows changes.
-        etag, modified = ("", "") if page.rendering else (page.header("etag"), page.header("last-modified"))
-        record = replace(record, outcome=Outcome.STORED, reason=page.rendering, status=page.status, code=Code.NONE)
-        record = replace(record, etag=etag, last_modified=modified)
+        record = as_answered(record, page)
         return self.scheduled(record, changed), [row for row in rows if changed or not isinstance(row, Prediction)]
 
     def redirected(self, record: UrlRecord, target: str) -> UrlRecord:
@@ -157,6 +154,13 @@ class RevisitPolicy:
             return known.junk == "parked"
         old = self._store.one(PageVector, page.key)
         return old is not None and are_unrelated(old, page.vector)
+
+
+def as_answered(record: UrlRecord, page: FetchedPage) -> UrlRecord:
+    # An app's shell stays the same while what it shows changes.
+    etag, modified = ("", "") if page.rendering else (page.header("etag"), page.header("last-modified"))
+    record = replace(record, outcome=Outcome.STORED, reason=page.rendering, status=page.status, code=Code.NONE)
+    return replace(record, etag=etag, last_modified=modified)
 
 
 def are_unrelated(one: PageVector, other: PageVector | Vector) -> bool:

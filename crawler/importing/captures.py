@@ -4,7 +4,6 @@ import base64
 import hashlib
 import re
 import sqlite3
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +15,7 @@ from crawler.fetching.compression import inflate
 from crawler.fetching.failures import BrokenReply
 from crawler.politeness.robots import MOST_BYTES
 from crawler.politeness.site_rules import rules_text
+from pipelines.db import bodies
 from pipelines.db.contract import Store
 from pipelines.db.tables import Page, RawResponse
 from pipelines.formats.incoming import IncomingPage, Problem, Skipped, is_truncated
@@ -96,7 +96,7 @@ class Captures:
         self._db.close()
 
     def _put(self, page: IncomingPage, record_id: str, digest: str) -> None:
-        packed, whole = zlib.compress(msgspec.msgpack.encode(page), 1), not is_truncated(page.headers)
+        packed, whole = bodies.pack(msgspec.msgpack.encode(page)), not is_truncated(page.headers)
         row = url_key(page.url), page.fetched_at or "", whole, record_id or None, digest or None, packed
         if licence_text(page.body):
             self.licences.add(url_key(page.url))
@@ -108,7 +108,7 @@ class Captures:
             # Numbers first, so that no body passes through a sort.
             for (number,) in self._db.execute(f"select rowid from captures where {clauses}", values):
                 (packed,) = self._db.execute("select page from captures where rowid = ?", [number]).fetchone()
-                yield msgspec.msgpack.decode(zlib.decompress(packed), type=IncomingPage)
+                yield msgspec.msgpack.decode(bodies.unpack(packed), type=IncomingPage)
 
     def _archived(self, revisit: Revisit) -> IncomingPage | None:
         key = url_key(revisit.url)
@@ -126,7 +126,7 @@ class Captures:
         key = url_key(revisit.url)
         if not (page := self._store.one(Page, key)) or not (response := self._store.one(RawResponse, key)):
             return None
-        body = zlib.decompress(response.body)
+        body = bodies.unpack(response.body)
         # An earlier revisit may have moved the stored page's date on.
         is_between = key == url_key(revisit.page.url) and "" < revisit.date < page.fetched_at
         stored = IncomingPage("", page.url, response.headers, body)

@@ -1,6 +1,5 @@
 """Holding imported pages to the latest robots.txt, tdmrep.json and RSL licences that the archives or the store have."""
 
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
@@ -12,6 +11,7 @@ from crawler.politeness.robots import DISALLOWED, MOST_BYTES, Rules, robots_text
 from crawler.politeness.site_rules import rules_text
 from pipelines.clock import now
 from pipelines.corpus.offline_analysis import as_fetched
+from pipelines.db import bodies
 from pipelines.db.block_list import BlockList
 from pipelines.db.contract import Store
 from pipelines.db.tables import Outcome, RawResponse, RulesFile, UrlRecord
@@ -73,7 +73,7 @@ class KnownRules:
         """The keys of the pages that link to a licence which came after them, and refuses."""
         for responses in self._store.batches(RawResponse, 200) if self._has_new_licence else ():
             for raw in responses:
-                if self.linked_opt_out(IncomingPage("", raw.key, raw.headers, zlib.decompress(raw.body))):
+                if self.linked_opt_out(IncomingPage("", raw.key, raw.headers, bodies.unpack(raw.body))):
                     yield raw.key
 
     def _licence_opt_out(self, url: str, addresses: Iterable[str]) -> str:

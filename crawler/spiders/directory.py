@@ -1,6 +1,5 @@
 """The spider of `crawl directory`."""
 
-import zlib
 from typing import Any, Self
 
 from scrapy import Request
@@ -21,6 +20,7 @@ from crawler.state.visits import CategoryRead, Ended, Postponed, Redirected, Vis
 from crawler.taxonomy import directories
 from crawler.taxonomy.category_job import Found, read_response
 from pipelines.category_paths import parse_path
+from pipelines.db import bodies
 from pipelines.db.contract import Delete, MissingStore, Store
 from pipelines.db.tables import CategoryResponse, Code, Directory, ListingSource, Outcome, UrlRecord
 from pipelines.options import Options, parse_option
@@ -97,7 +97,7 @@ class DirectorySpider(sites.SiteSpider):
         # A copy lets a later 304 be read, so that every generation of the directory is whole.
         writes = StoreExtension.from_crawler(self.crawler).writes
         if found.may_keep and not page.rendering and conditions(page.header("etag"), page.header("last-modified")):
-            writes.save(CategoryResponse(page.key, page.headers, zlib.compress(page.body, 1)))
+            writes.save(CategoryResponse(page.key, page.headers, bodies.pack(page.body)))
         elif ticket.cached:
             writes.save(Delete(CategoryResponse, {"key": page.key}))
         self.report(_visit(record, page, found))

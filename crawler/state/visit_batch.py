@@ -9,7 +9,7 @@ from crawler.freshness.category_links import drastic_loss, first_address, links_
 from crawler.freshness.comparing import Text
 from crawler.freshness.history import event
 from crawler.freshness.holding import HELD
-from crawler.freshness.revisit_policy import RevisitPolicy
+from crawler.freshness.revisit_policy import RevisitPolicy, as_answered
 from crawler.frontier import candidates, details
 from crawler.frontier.link_rules import LinkRules
 from crawler.frontier.messages import BackFromDetour, Candidates, DirectoryOrigin, Message, Verdicts, message_to
@@ -22,7 +22,7 @@ from crawler.taxonomy.directories import DOUBT
 from crawler.taxonomy.listings import ListingBatch
 from pipelines.category_paths import show_path
 from pipelines.corpus.export_records import Record, export_record
-from pipelines.db.contract import Change, Row, Store
+from pipelines.db.contract import Change, Row, Store, Update
 from pipelines.db.notes import corpus_changed
 from pipelines.db.page_rows import in_writing_order, page_rows, row_of
 from pipelines.db.tables import (
@@ -67,6 +67,7 @@ class VisitBatch:
         self._candidates: list[UrlRecord] = []
         self._stored: dict[str, tuple[Page, Prediction]] = {}
         self._page_rows: list[Row] = []
+        self._renewed: list[Change] = []
         self._moved: list[str] = []
         self._news: list[ShardMessage] = []
 
@@ -83,6 +84,10 @@ class VisitBatch:
                 self._category(replace(record, reason=reason, status=status, code=code), reading)
             case Redirected():
                 self._redirect(record, visit)
+            case Unchanged(again=(page, raw)):
+                self._renewed += [replace(raw, headers=page.headers)]
+                self._renewed += [Update(Page, {"key": page.key}, {"fetched_at": page.fetched_at})]
+                self.update.end(self._revisits.scheduled(as_answered(record, page), False))
             case Unchanged():
                 unchanged = replace(record, reason="", status=304, code=Code.NONE)
                 self.update.end(self._revisits.scheduled(unchanged, False))
@@ -131,7 +136,8 @@ class VisitBatch:
             event(self._run, "added", each.start, f"to {show_path(each.path)}", listing=True)
             for each in self.listings.late
         ]
-        changes = [*self._revisits.changes(), *in_writing_order(self._page_rows), *late, *listings]
+        renewed = sorted(self._renewed, key=lambda change: isinstance(change, Update))
+        changes = [*self._revisits.changes(), *in_writing_order(self._page_rows), *renewed, *late, *listings]
         if self.listings.changes_corpus or self._revisits.corpus_changed:
             # Before, in case the write is cut short; after, in case somebody reads in the middle of it.
             changes = [*corpus_changed(), *changes, *corpus_changed()]

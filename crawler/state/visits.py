@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from crawler.directory.reading import Reading
-from pipelines.db.tables import Code, Outcome, UrlRecord
-from pipelines.records import LabelledPage
+from pipelines.db.tables import Code, Outcome, RawResponse, UrlRecord
+from pipelines.records import FetchedPage, LabelledPage
 from pipelines.text.content import Content, Link
 
 
@@ -34,6 +34,8 @@ class Redirected:
 @dataclass(frozen=True, slots=True)
 class Unchanged:
     record: UrlRecord
+    again: tuple[FetchedPage, RawResponse] | None = None
+    """Where it was no 304: the page that came again, and the stored response with the same body."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,11 @@ def editing_pipelines(settings: Settings) -> dict[str, float]:
     return {name: place for name, place in _given(settings).items() if place is not None and place < STORING}
 
 
+def has_own_pipelines(settings: Settings, store: Store) -> bool:
+    """Whether any are given now, or have had a hand in the stored pages."""
+    return bool(_given(settings) or EDITED_BY_PIPELINES.read(store))
+
+
 def check_pipelines(settings: Settings, store: Store) -> None:
     given, needed = _given(settings), _NEEDED.read(store)
     waived = not given and settings.getpriority("ITEM_PIPELINES") == SETTINGS_PRIORITIES["cmdline"]

@@ -1,10 +1,10 @@
 """A stored page made ready for analysing again, without undoing what a user's pipelines did to it."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
+from pipelines.db import bodies
 from pipelines.db.tables import Page, RawResponse
 from pipelines.formats.incoming import IncomingPage
 from pipelines.records import RENDERED_TYPE
@@ -14,7 +14,7 @@ from pipelines.text.extract import with_fields
 
 def as_incoming(page: Page, response: RawResponse) -> IncomingPage:
     headers = (("Content-Type", RENDERED_TYPE),) if response.rendered else response.headers
-    body = zlib.decompress(response.rendered or response.body)
+    body = bodies.unpack(response.rendered or response.body)
     known = page.title, page.site, page.language, page.fetched_at
     return IncomingPage("", page.url, headers, body, *known, fields=page.fields, link_share=page.quality.link_share)
 

@@ -1,9 +1,9 @@
 """The rows that hold one page."""
 
 import hashlib
-import zlib
 from collections.abc import Collection, Iterable, Mapping
 
+from pipelines.db import bodies
 from pipelines.db.contract import Change, Delete, R, Row, Update
 from pipelines.db.tables import (
     PAGE_TABLES,
@@ -28,6 +28,8 @@ from pipelines.signatures.signed import Signed, checksum_of
 from pipelines.text.content import Content, Quality
 from pipelines.text.fields.dates import date_in
 
+_SPACES = bytes.maketrans(b"\t\n\v\f\r", b" " * 5)
+
 
 def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
     key, content, vector, site = page.key, page.content, page.vector, site or site_of(page.url)
@@ -36,8 +38,8 @@ def page_rows(page: LabelledPage, site: str | None = None) -> list[Row]:
             key,
             page.status,
             page.headers,
-            zlib.compress(page.body, 1),
-            page.rendered and zlib.compress(page.rendered, 1),
+            bodies.pack(page.body),
+            page.rendered and bodies.pack(page.rendered),
         ),
         PageVector(key, site, vector.terms, vector.counts, vector.weights),
         PageLinks(key, tuple(map(PackedLink.of, content.links))),
@@ -110,5 +112,7 @@ def removals(reasons: Mapping[str, str]) -> list[Change]:
 
 def text_digest(title: str, text: str) -> str:
     """Equal for pages that say the same, however it is spaced; empty for a page with no text."""
-    words = b" ".join(text.encode().split())
+    words = text.encode().translate(_SPACES).strip()
+    while b"  " in words:
+        words = words.replace(b"  ", b" ")
     return hashlib.blake2b(b"%b\n%b" % (title.encode(), words), digest_size=12).hexdigest() if text.strip() else ""

@@ -537,7 +537,7 @@ class RawResponse(Row, frozen=True):
     status: int
     headers: tuple[tuple[str, str], ...]
     body: bytes
-    """Compressed with zlib, as is the next."""
+    """Made by `bodies.pack`, as is the next."""
     rendered: bytes = b""
     """The document after its scripts had run, in UTF-8; empty where no browser was used."""
 

@@ -3,7 +3,6 @@
 import http.client
 import re
 import uuid
-import zlib
 from collections.abc import Iterable
 from importlib.metadata import version
 from io import BytesIO
@@ -13,6 +12,7 @@ from warcio.recordbuilder import RecordBuilder
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from pipelines.db import bodies
 from pipelines.db.tables import RawResponse
 from pipelines.formats.compression import compressing
 from pipelines.formats.output import open_output
@@ -46,12 +46,12 @@ def write_warc(name: str, responses: Iterable[tuple[str, str, RawResponse]], com
         about = {"software": f"shiwake/{version('shiwake')}", "format": "WARC File Format 1.1"}
         write(builder.create_warcinfo_record("", about))
         for url, fetched_at, response in responses:
-            body, own_id = zlib.decompress(response.body), _record_id("response", url, fetched_at)
+            body, own_id = bodies.unpack(response.body), _record_id("response", url, fetched_at)
             fields = {"WARC-Record-ID": own_id, "WARC-Date": fetched_at}
             write_body(url, "response", body, fields, http_headers=_http_headers(response, len(body)))
             if response.rendered:
                 fields |= {"WARC-Record-ID": _record_id("conversion", url, fetched_at), "WARC-Refers-To": own_id}
-                rendered = zlib.decompress(response.rendered)
+                rendered = bodies.unpack(response.rendered)
                 write_body(url, "conversion", rendered, fields, warc_content_type=RENDERED_TYPE)
             count += 1
     return count

@@ -8,7 +8,7 @@ from pipelines.workers.pool import Abandoned, JobError
 
 A = TypeVar("A")
 B = TypeVar("B")
-_GATHER_SECONDS, _MOST_ITEMS, _MOST_BYTES = 0.04, 24, 500_000
+_GATHER_SECONDS, _MOST_ITEMS, _MOST_BYTES = 0.04, 32, 2_000_000
 
 
 class Batcher(Generic[A, B]):

@@ -1,7 +1,6 @@
 """Maps a function over batches in worker processes, for commands that are not a crawl."""
 
 import asyncio
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -9,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from pipelines.options import Options
 from pipelines.workers.batching import run_batch
-from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.pool import JobError, WorkerPool, usable_cores
 from pipelines.workers.private_loop import PrivateLoop
 
 A = TypeVar("A")
@@ -35,7 +34,7 @@ def map_batches(
     job: Callable[[Options, Sequence[A]], list[B]], options: Options, batches: Iterable[list[A]], *, timed: bool = True
 ) -> Iterator[list[tuple[A, B | JobError]]]:
     """Each item with its result, in order, a few batches in memory at a time. An item that fails fails alone."""
-    size = options.workers or min(os.cpu_count() or 1, 8)
+    size = options.workers or min(usable_cores(), 8)
     pool = WorkerPool(size, cpu_seconds=options.max_analysis_seconds if timed else 0)
 
     async def attempt(batch: list[A]) -> list[tuple[A, B | JobError]]:

@@ -1,6 +1,7 @@
 """Worker processes, so that the event loop only moves bytes. One that dies or overruns costs at most its page."""
 
 import asyncio
+import os
 import pickle
 import signal
 import sys
@@ -12,12 +13,17 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from classifiers.errors import ShiwakeError
-from pipelines.workers.process import HEADER, frame
+from pipelines.workers.process import HEADER, Message
 
 T = TypeVar("T")
 _JOBS_AHEAD = 4
 _TRIES = 3
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.workers.process import serve; serve()"
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, which `taskset` or a container's cpuset can make fewer."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class JobError(Exception):
@@ -30,7 +36,7 @@ class Abandoned(JobError):
 
 @dataclass(slots=True)
 class _Job:
-    message: bytes
+    message: Message
     result: asyncio.Future[Any]
     deaths: int = 0
 
@@ -38,8 +44,10 @@ class _Job:
 class WorkerPool:
     """Runs module-level functions in processes that start on first need and never outlive this one."""
 
-    def __init__(self, size: int, *, cpu_seconds: float = 0, niceness: int = 0) -> None:
+    def __init__(self, size: int, *, cpu_seconds: float = 0, niceness: int = 0, backlog: int = 1) -> None:
+        """A further process starts when each has more than `backlog` jobs to do."""
         self._size, self._cpu_seconds, self._niceness = size, cpu_seconds, niceness
+        self._backlog = backlog
         self._waiting: deque[_Job] = deque()
         self._workers: dict[asyncio.subprocess.Process, deque[_Job]] = {}
         self._keepers: list[asyncio.Task[None]] = []
@@ -49,15 +57,18 @@ class WorkerPool:
         if self._broken:
             raise self._broken
         self.start()
-        job = _Job(frame((function, arguments, self._cpu_seconds)), asyncio.get_running_loop().create_future())
+        job = _Job(Message((function, arguments, self._cpu_seconds)), asyncio.get_running_loop().create_future())
         self._waiting.append(job)
         self._hand_out()
+        unfinished = len(self._waiting) + sum(map(len, self._workers.values()))
+        if len(self._keepers) < self._size and unfinished > self._backlog * len(self._keepers):
+            self._grow()
         result: T = await job.result
         return result
 
     def start(self) -> None:
         if not self._keepers:
-            self._keepers = [asyncio.create_task(self._keep_one_running()) for _ in range(self._size)]
+            self._grow()
 
     def abandon(self) -> None:
         self._broken = Abandoned("the crawl is stopping")
@@ -69,6 +80,9 @@ class WorkerPool:
             keeper.cancel()
         await asyncio.gather(*self._keepers, return_exceptions=True)
 
+    def _grow(self) -> None:
+        self._keepers.append(asyncio.create_task(self._keep_one_running()))
+
     def _hand_out(self) -> None:
         while self._waiting and self._workers:
             process, jobs = min(self._workers.items(), key=lambda worker: len(worker[1]))
@@ -77,7 +91,7 @@ class WorkerPool:
             jobs.append(self._waiting.popleft())
             assert process.stdin
             if not process.stdin.is_closing():
-                process.stdin.write(jobs[-1].message)
+                process.stdin.writelines(jobs[-1].message)
 
     async def _keep_one_running(self) -> None:
         failed_starts = 0
@@ -107,7 +121,7 @@ class WorkerPool:
         assert process.stdin and process.stdout
         jobs: deque[_Job] = deque()
         try:
-            process.stdin.write(frame(self._niceness))
+            process.stdin.writelines(Message(self._niceness))
             await _receive(process.stdout)
             self._workers[process] = jobs
             while True:

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import IO, Any
+from typing import Any
 
 from classifiers.errors import ShiwakeError
 from pipelines.workers.memory import collect_garbage_seldom
@@ -16,9 +16,14 @@ from pipelines.workers.memory import collect_garbage_seldom
 HEADER = struct.Struct("!I")
 
 
-def frame(value: object) -> bytes:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return HEADER.pack(len(data)) + data
+class Message(list[bytes]):
+    """A value's pickle in pieces. Large byte strings, such as pages, are pieces of their own and are not copied."""
+
+    def __init__(self, value: object) -> None:
+        pickle.Pickler(self, pickle.HIGHEST_PROTOCOL).dump(value)
+
+    def write(self, piece: bytes) -> None:
+        self.append(bytes(piece))
 
 
 def serve() -> None:
@@ -28,13 +33,14 @@ def serve() -> None:
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A plugin's print() must not land among the results.
-    with suppress(EOFError, BrokenPipeError):
-        os.nice(_read(jobs))
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+        os.nice(pickle.load(jobs))
         result: object = "ready"
         while True:
-            results.write(frame(result))
+            pieces = Message(result)
+            results.writelines([HEADER.pack(sum(map(len, pieces))), *pieces])
             results.flush()
-            result = _attempt(*_read(jobs))
+            result = _attempt(*pickle.load(jobs))
     os._exit(0)
 
 
@@ -55,17 +61,6 @@ def restart_clock() -> None:
     """For a job of several pages, each of which has the whole time limit. Outside a worker it does nothing."""
     if limit := signal.getitimer(signal.ITIMER_PROF)[1]:
         signal.setitimer(signal.ITIMER_PROF, limit, limit)
-
-
-def _read(stream: IO[bytes]) -> Any:
-    return pickle.loads(_exactly(stream, HEADER.unpack(_exactly(stream, HEADER.size))[0]))
-
-
-def _exactly(stream: IO[bytes], size: int) -> bytes:
-    data = stream.read(size)
-    if len(data) < size:
-        raise EOFError
-    return data
 
 
 def _leave_with_parent(parent: int) -> None:
