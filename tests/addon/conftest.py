@@ -1,12 +1,9 @@
 import json
-import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 import pytest
-
-from tests.support.shiwake import finish
 
 SCRAPY = str(Path(sys.executable).with_name("scrapy"))
 _IMPORTS = """
@@ -22,7 +19,7 @@ class Project:
 
     def __init__(self, shiwake):
         self.shiwake, self.folder = shiwake, shiwake.folder
-        subprocess.run([SCRAPY, "startproject", "mine", "."], cwd=self.folder, check=True, capture_output=True)
+        self.run("startproject", "mine", ".")
         self.set(ADDONS={"crawler.addon.Addon": 500}, DOWNLOAD_DELAY=0, LOG_LEVEL="INFO")
 
     def set(self, **settings):
@@ -35,12 +32,7 @@ class Project:
         (self.folder / "mine/spiders/code.py").write_text(_IMPORTS + lines + textwrap.dedent(source))
 
     def start(self, *arguments, **settings):
-        options = [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [SCRAPY, *arguments, *options]
-        process = subprocess.Popen(command, cwd=self.folder, env=self.shiwake.env, text=True, **pipes)
-        self.shiwake.started.append(process)
-        return process
+        return self.shiwake.start(*arguments, program=SCRAPY, **settings)
 
     def start_crawl(self, *arguments, **settings):
         return self.start("crawl", "mine", "-o", "items.jsonl", *arguments, **settings)
@@ -48,13 +40,13 @@ class Project:
     def crawl(self, *arguments, **settings):
         """This run's items, in a fixed order. Its log is in `log`."""
         (self.folder / "items.jsonl").unlink(missing_ok=True)
-        process = self.start_crawl(*arguments, **settings)
-        self.log = process.communicate(timeout=120)[1]
-        assert process.returncode == 0 and "Spider closed" in self.log, self.log
+        done = self.shiwake.attempt("crawl", "mine", "-o", "items.jsonl", *arguments, program=SCRAPY, **settings)
+        self.log = done.stderr
+        assert done.returncode == 0 and "Spider closed" in self.log, self.log
         return self.items()
 
     def run(self, *arguments, code=0, **settings):
-        return finish(self.start(*arguments, **settings), code)
+        return self.shiwake.run(*arguments, code=code, program=SCRAPY, **settings)
 
     def items(self):
         return [json.loads(line) for line in sorted((self.folder / "items.jsonl").read_text().splitlines())]

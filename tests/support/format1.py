@@ -141,6 +141,7 @@ if __name__ == "__main__":
     command.COMMAND = sys.argv[1]
     with tempfile.TemporaryDirectory() as scratch:
         shiwake, mongod = command.Shiwake(Path(scratch)), Mongod(scratch)
+        shiwake.forks = False
         (shiwake.folder / "mine.py").write_text(SCRUBBER)
         try:
             for name, settings in _STORES.items():

@@ -12,9 +12,11 @@ import psutil
 from pipelines.db.tables import UrlRecord
 from pipelines.net.urls import url_key
 from pipelines.stores.opening import open_store
+from tests.support.forking import run_forked
 
 ROOT = Path(__file__).parents[2]
 COMMAND = str(Path(sys.executable).with_name("shiwake"))
+_SECONDS = 180
 
 
 class Shiwake:
@@ -26,28 +28,33 @@ class Shiwake:
         self.env["PYTHONPATH"] = str(folder)
         self.env["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""  # Scrapy's cookie middleware would download the list.
         self.started = []
+        self.forks = True
+        """Whether `run` saves the time of starting Python. `start` never does."""
 
     def use(self, location):
         self.location = self.env["SHIWAKE_STORE"] = location
 
-    def start(self, *arguments, popen=None, **settings):
-        options = [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
+    def start(self, *arguments, popen=None, program=None, **settings):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
-            [COMMAND, *map(str, arguments), *options], cwd=self.folder, env=self.env, text=True, **pipes | (popen or {})
+            _command(program, arguments, settings), cwd=self.folder, env=self.env, text=True, **pipes | (popen or {})
         )
         self.started.append(process)
         return process
 
-    def run(self, *arguments, code=0, **settings):
-        return finish(self.start(*arguments, **settings), code)
+    def run(self, *arguments, code=0, program=None, **settings):
+        if not self.forks:
+            return finish(self.start(*arguments, program=program, **settings), code)
+        return _checked(self.attempt(*arguments, program=program, **settings), code)
+
+    def attempt(self, *arguments, program=None, **settings):
+        return run_forked(_command(program, arguments, settings), self.folder, self.env, _SECONDS)
 
     def start_crawl(self, directory=None, *arguments, **settings):
-        url = [] if directory is None else ["-a", f"url={directory if isinstance(directory, str) else directory.url()}"]
-        return self.start("crawl", "directory", *url, *arguments, **{"DOWNLOAD_DELAY": 0, **settings})
+        return self.start(*_crawl_of(directory), *arguments, **{"DOWNLOAD_DELAY": 0, **settings})
 
     def crawl(self, directory=None, *arguments, code=0, **settings):
-        return finish(self.start_crawl(directory, *arguments, **settings), code)
+        return self.run(*_crawl_of(directory), *arguments, code=code, **{"DOWNLOAD_DELAY": 0, **settings})
 
     def refuses(self, *arguments, **settings):
         """The one line of a refusal."""
@@ -75,11 +82,25 @@ class Shiwake:
                 process.communicate()
 
 
+def _command(program, arguments, settings):
+    options = [word for name, value in settings.items() for word in ("-s", f"{name}={value}")]
+    return [program or COMMAND, *map(str, arguments), *options]
+
+
+def _crawl_of(directory):
+    url = [] if directory is None else ["-a", f"url={directory if isinstance(directory, str) else directory.url()}"]
+    return "crawl", "directory", *url
+
+
 def finish(process, code=0):
-    out, errors = process.communicate(timeout=180)
-    assert process.returncode == code, errors
-    assert code or "Traceback" not in errors, errors
-    return subprocess.CompletedProcess(process.args, code, out, errors)
+    out, errors = process.communicate(timeout=_SECONDS)
+    return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, errors), code)
+
+
+def _checked(result, code):
+    assert result.returncode == code, result.stderr
+    assert code or "Traceback" not in result.stderr, result.stderr
+    return result
 
 
 def wait_until(condition, seconds=90):
