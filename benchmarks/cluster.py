@@ -1,14 +1,20 @@
-"""What a page costs MongoDB, in one process and in local shards.
+"""Whether shards pay, and what a page costs MongoDB.
 
-    python benchmarks/cluster.py mongodb://... [CORPUS] [--copies 2] [--pages 5000] [--outbound 5] [--shards 0 2 4]
+    python benchmarks/cluster.py mongodb://localhost [CORPUS] [--copies 2] [--pages 5000] [--outbound 5]
+                                 [--runs 1x1 2x2 4x2]
 
-The counts are the server's own, so nothing else may be using it. They cover the whole command: each host's files of
-rules, training and relabelling too. Each page gains --outbound links to pages of other sites.
+Each run is SHARDSxCORES; 0 shards is an unsharded crawl. The crawl, the web server and MongoDB are all pinned to that
+many cores, so this needs Linux, and a mongod on this machine that nothing else is using. The figures cover the whole
+command, training and labelling too. Each page gains --outbound links to pages of other sites.
 """
 
 import argparse
+import os
 import random
+import resource
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from corpus_sites import add_corpus
@@ -28,7 +34,7 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=2)
     parser.add_argument("--pages", type=int, default=5000)
     parser.add_argument("--outbound", type=int, default=5)
-    parser.add_argument("--shards", type=int, nargs="+", default=[0, 2, 4])
+    parser.add_argument("--runs", nargs="+", default=["1x1", "2x2", "4x2"])
     arguments = parser.parse_args()
 
     server = Server()
@@ -39,8 +45,8 @@ def main() -> None:
     link_sites(server, arguments.outbound)
     add_directory(server, listings)
     with server:
-        columns = [measure(server, arguments.mongo, shards) for shards in arguments.shards]
-    print(f"{'shards':<28}" + "".join(f"{shards:>12}" for shards in arguments.shards))
+        columns = [measure(server, arguments.mongo, *map(int, run.split("x"))) for run in arguments.runs]
+    print(f"{'shards x cores':<28}" + "".join(f"{run:>12}" for run in arguments.runs))
     for name in columns[0]:
         print(f"{name:<28}" + "".join(f"{column[name]:12,.2f}" for column in columns))
 
@@ -53,24 +59,48 @@ def link_sites(server: Server, links_each: int) -> None:
         server.sites[host][path] = reply(server.sites[host][path].partition(b"\r\n\r\n")[2].decode() + links)
 
 
-def measure(server: Server, mongo: str, shards: int) -> dict[str, float]:
+def measure(server: Server, mongo: str, shards: int, cores: int) -> dict[str, float]:
     sharded = ("-s", "SHIWAKE_RAY_ADDRESS=local", "-s", f"SHIWAKE_SHARDS={shards}") if shards else ()
     server.hits.clear()
-    with scratch_database(mongo) as url, scratch_folder() as folder:
+    with scratch_database(mongo) as url, scratch_folder() as folder, pinned(url, cores):
         before = counters(url)
         usage = crawl(folder, server.url(), *NO_DELAY, "-s", f"SHIWAKE_STORE={url}", *sharded)
         used, pages = counters(url) - before, len(server.pages_served())
+        fetching = server.hits[-1].start - server.hits[0].start
         used["bytes on disk"] = bytes_on_disk(url)
         with MongoClient(url) as client:
             used["  of which indexes"] = client.get_default_database().command("dbStats")["indexSize"]
-    return {"pages": pages, "pages a second": pages / usage.seconds, **{name: n / pages for name, n in used.items()}}
+    used["all processor ms"] = used["shiwake's processor ms"] + used["server's processor ms"]
+    rates = {"pages a second": pages / usage.seconds, "  while fetching": pages / fetching}
+    return {"pages": pages, **rates, **{name: n / pages for name, n in used.items()}}
+
+
+@contextmanager
+def pinned(url: str, cores: int) -> Iterator[None]:
+    """Child processes inherit this one's cores."""
+    with MongoClient(url) as client:
+        processes = (os.getpid(), client.admin.command("serverStatus")["pid"])
+    before = os.sched_getaffinity(0)
+
+    def pin(chosen: set[int]) -> None:
+        for thread in (each for process in processes for each in Path(f"/proc/{process}/task").iterdir()):
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread.name), chosen)
+
+    pin(set(sorted(before)[:cores]))
+    try:
+        yield
+    finally:
+        pin(before)
 
 
 def counters(url: str) -> Counter[str]:
     with MongoClient(url) as client:
         status = client.admin.command("serverStatus")
     commands, documents = status["metrics"]["commands"], status["metrics"]["document"]
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Counter({
+        "shiwake's processor ms": round(1000 * (children.ru_utime + children.ru_stime)),
         "read commands": sum(commands[name]["total"] for name in READS),
         "write commands": sum(commands[name]["total"] for name in WRITES),
         "documents returned": documents["returned"],

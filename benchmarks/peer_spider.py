@@ -1,4 +1,7 @@
-"""Stock Scrapy, for speed.py to run. It only follows links; with `-a mongo=URL` it also does the usual recipe."""
+"""Stock Scrapy, for speed.py to run. It only follows links.
+
+With `-a mongo=URL` it also does the usual recipe, and with `-a text=yes` it finds main text with trafilatura.
+"""
 
 import re
 from collections import Counter
@@ -17,7 +20,7 @@ _LINKS = LinkExtractor(allow=r"^http://127(\.\d+){3}:\d+/", tags=("a", "area", "
 class PeerSpider(Spider):
     name = "peer"
     url: str
-    mongo = ""
+    mongo = text = ""
     custom_settings: ClassVar[dict[str, Any]] = {
         "ROBOTSTXT_OBEY": True,
         "CONCURRENT_REQUESTS": 64,
@@ -40,7 +43,11 @@ class PeerSpider(Spider):
         for link in _LINKS.extract_links(response):
             yield Request(link.url, self.category if link.url.startswith(self.url) else self.page)
 
-    def page(self, response: TextResponse, depth: int = 0) -> Iterator[Request]:
+    def page(self, response: TextResponse, depth: int = 0) -> Iterator[Request | dict[str, Any]]:
+        if self.text:
+            import trafilatura
+
+            yield {"url": response.url, "text": trafilatura.extract(response.body)}
         if self.mongo:
             self._store(response)
         if depth < DEPTH:

@@ -76,7 +76,7 @@ def queued(server: Server, directory: str, urls: int, hosts: int) -> Iterator[Ur
             directory,
             depth=depth,
             listing=url_key(server.url(host)),
-            rank=page_priority(depth, own=True),
+            priority=page_priority(depth, own=True),
             sequence=next_sequence(),
         )
 

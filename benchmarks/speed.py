@@ -1,8 +1,9 @@
 """Pages a second, start to exit and with no delay, of shiwake and of stock Scrapy on the same sites.
 
-    python benchmarks/speed.py [CORPUS] [--copies 2] [--pages 5000] [--mongo mongodb://...]
+    python benchmarks/speed.py [CORPUS] [--copies 2] [--pages 5000] [--text] [--mongo mongodb://...]
 
 CORPUS is JSON Lines with `html` or `text`, served --copies times; without one, --pages pages are generated.
+--text adds Scrapy with trafilatura, which must be installed, and counts the export in shiwake's time.
 --mongo adds the Scrapy + parsel + janome + pymongo recipe and shiwake on MongoDB, in databases that are then dropped.
 """
 
@@ -13,11 +14,11 @@ from pathlib import Path
 from corpus_sites import add_corpus
 from generated import PAGES_PER_SITE
 from loopback import Server
-from running import NO_DELAY, Usage, crawl, run, scratch_folder
+from running import NO_DELAY, SHIWAKE, Usage, crawl, run, scratch_folder
 from sites import add_directory, add_generated
 
 PEER = Path(__file__).resolve().with_name("peer_spider.py")
-RECIPE_SECONDS = 30
+PEER_SECONDS = 30
 
 
 def main() -> None:
@@ -25,6 +26,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, nargs="?")
     parser.add_argument("--copies", type=int, default=2)
     parser.add_argument("--pages", type=int, default=5000)
+    parser.add_argument("--text", action="store_true")
     parser.add_argument("--mongo")
     arguments = parser.parse_args()
 
@@ -47,19 +49,27 @@ def main() -> None:
     with server, scratch_folder() as folder:
         peer = (sys.executable, "-m", "scrapy", "runspider", PEER, "-L", "ERROR", "-a", f"url={server.url()}")
         report("links only", run(folder, *peer))
+        briefly = ("-s", f"CLOSESPIDER_TIMEOUT={PEER_SECONDS}")
+        if arguments.text:
+            report("trafilatura", run(folder, *peer, "-a", "text=yes", "-o", "texts.jsonl", *briefly))
         usage = crawl(folder, server.url(), *NO_DELAY)
+        if arguments.text:
+            usage.seconds += run(folder, SHIWAKE, "export", "pages.jsonl").seconds
         report("SQLite", usage, sum(file.stat().st_size for file in folder.glob("shiwake.db*")))
         if arguments.mongo:
             from scratch_mongo import bytes_on_disk, scratch_database
 
             with scratch_database(arguments.mongo) as url:
-                report(
-                    "recipe", run(folder, *peer, "-a", f"mongo={url}", "-s", f"CLOSESPIDER_TIMEOUT={RECIPE_SECONDS}")
-                )
+                report("recipe", run(folder, *peer, "-a", f"mongo={url}", *briefly))
             with scratch_database(arguments.mongo) as url:
                 usage = crawl(folder, server.url(), *NO_DELAY, "-s", f"SHIWAKE_STORE={url}")
                 report("MongoDB", usage, bytes_on_disk(url))
-    for ours, other in (("SQLite", "links only"), ("SQLite", "recipe"), ("MongoDB", "SQLite")):
+    for ours, other in (
+        ("SQLite", "links only"),
+        ("SQLite", "trafilatura"),
+        ("SQLite", "recipe"),
+        ("MongoDB", "SQLite"),
+    ):
         if ours in rates and other in rates:
             print(f"{ours} / {other}: {rates[ours] / rates[other]:.2f}")
 

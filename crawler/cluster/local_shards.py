@@ -1,8 +1,10 @@
 """Shards as child processes of the command that leads the crawl."""
 
+from dataclasses import replace
+
 from classifiers.errors import ShiwakeError
 from crawler.cluster.shard_process import Assignment, ShardStopped, run_shard
-from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.pool import JobError, WorkerPool, usable_cores
 
 
 class LocalShards:
@@ -14,6 +16,8 @@ class LocalShards:
         self.shards, self.starts, self._restarts = shards, starts, restarts
 
     async def run(self, assignment: Assignment) -> None:
+        share = max(1, usable_cores() // len(self.starts))
+        assignment = replace(assignment, cores=share)
         for _ in range(1 + self._restarts):
             # A new process each time, since Scrapy runs once in a process.
             pool = WorkerPool(1)

@@ -12,6 +12,7 @@ from classifiers.errors import ShiwakeError
 from crawler.cluster.plan import PLAN, Plan, report_of, shared_settings, software
 from crawler.cluster.shard_client import ShardClient
 from crawler.cluster.shard_lease import ShardLease
+from crawler.components.analysis import MOST_WORKERS
 from crawler.components.context import CrawlContext
 from crawler.components.settings_checks import prepare_settings
 from crawler.engine import SpiderCall, run_spider
@@ -41,6 +42,8 @@ class Assignment:
     number: int
     own_options: Mapping[str, Any] = field(default_factory=dict)
     """Those that are this machine's to choose; the plan gives the rest."""
+    cores: int = 0
+    """Its share of a machine that runs several shards."""
 
 
 def run_shard(assignment: Assignment, progress: Callable[[Tally], str] | None = None) -> Tally:
@@ -61,6 +64,7 @@ def _crawl(assignment: Assignment, store: Store, lease: ShardLease, progress: Ca
     if not plan or plan.ending:
         return Tally(ending=plan.ending if plan else INTERRUPTED)
     options = replace(plan.options, store=assignment.location, **assignment.own_options)
+    options = replace(options, workers=options.workers or min(assignment.cores, MOST_WORKERS))
     restore_settings(assignment.settings, store)
     _check_machine(assignment, store, plan, options)
     lease.after_crash |= plan.after_crash

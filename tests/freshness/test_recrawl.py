@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from classifiers.errors import ShiwakeError
 from crawler.freshness.history import events_since
 from crawler.freshness.schedule import after_visit
+from pipelines.clock import timestamp
 from pipelines.db.contract import Update
 from pipelines.db.tables import Prediction, Review, RulesFile, UrlRecord
 from pipelines.options import Options
@@ -176,6 +177,9 @@ def test_every_way_in_which_a_directory_changes(web, shiwake):
 def test_only_what_is_due_is_fetched_and_a_new_ban_covers_the_rest(web, shiwake):
     directory, site, other = sample_directory(web), web.site("s0-0"), web.site("s1-0")
     shiwake.crawl(directory)
+    # An edit in the very second of the training would count as one of unknown size.
+    trained_by = timestamp()
+    wait_until(lambda: timestamp() > trained_by)
 
     def make_due(url):
         with shiwake.store() as store:

@@ -64,6 +64,7 @@ def test_after_a_kill_a_host_still_gets_its_rest(web, shiwake):
     crawl = shiwake.start_crawl(web.directory({"A": [a.url()]}))
     wait_until(lambda: a.pages)
     crawl.kill()
+    wait_until(lambda: a.hits[-1].end)
     shiwake.crawl()
     assert min(a.rests()) >= 3
 

@@ -1,4 +1,4 @@
-"""Runs an installed command in a process that has its imports behind it, which would take most of a small run's time."""
+"""Runs an installed command in a process that has done the imports, which take most of a small run's time."""
 
 import atexit
 import multiprocessing
@@ -35,7 +35,8 @@ def _main(command, folder, env, streams):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
-    sys.path[:0], sys.argv = env["PYTHONPATH"].split(os.pathsep), command
+    sys.path[:0] = env["PYTHONPATH"].split(os.pathsep)
+    sys.argv, sys.orig_argv = command, [sys.executable, *command]
     try:
         runpy.run_path(command[0], run_name="__main__")
     finally:

@@ -43,12 +43,13 @@ class Shiwake:
         return process
 
     def run(self, *arguments, code=0, program=None, **settings):
-        if not self.forks:
-            return finish(self.start(*arguments, program=program, **settings), code)
         return _checked(self.attempt(*arguments, program=program, **settings), code)
 
     def attempt(self, *arguments, program=None, **settings):
-        return run_forked(_command(program, arguments, settings), self.folder, self.env, _SECONDS)
+        # Only a Python that starts afresh runs sitecustomize.
+        if self.forks and not (self.folder / "sitecustomize.py").exists():
+            return run_forked(_command(program, arguments, settings), self.folder, self.env, _SECONDS)
+        return _ended(self.start(*arguments, program=program, **settings))
 
     def start_crawl(self, directory=None, *arguments, **settings):
         return self.start(*_crawl_of(directory), *arguments, **{"DOWNLOAD_DELAY": 0, **settings})
@@ -93,8 +94,12 @@ def _crawl_of(directory):
 
 
 def finish(process, code=0):
+    return _checked(_ended(process), code)
+
+
+def _ended(process):
     out, errors = process.communicate(timeout=_SECONDS)
-    return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, errors), code)
+    return subprocess.CompletedProcess(process.args, process.returncode, out, errors)
 
 
 def _checked(result, code):
