@@ -13,6 +13,7 @@ _LONGEST_WITHOUT_TITLE = 2500
 _SHORTEST_PROSE = 60
 """Shorter lines are mostly menus and footers."""
 _LONGEST_NOTICE = 400
+_MOST_ROOM = max(notice.room for notice in NOTICES)
 _TITLE_PARTS = re.compile(r"\s[-–—·»]\s|[|:]")
 _TRIM = " \t.!?…。、*-=~_#[]()<>【】★☆■□◆◇●"
 _ANY_HEADING = re.compile("|".join(notice.heading.pattern for notice in NOTICES))
@@ -36,7 +37,13 @@ def junk_reason(title: str, text: str, url: str = "") -> str:
     # A page that quotes a notice is talking about it.
     body = _QUOTED.sub(lambda quoted: "x" * _size(quoted[0]), _plain(text))
     lines = [line for each in body.splitlines() if (line := each.strip(_TRIM))]
-    telling = [line for line in lines if _may_tell(line)]
+    telling, prose = [], 0
+    # The patterns are slow, so they are tried only until there is more prose than any notice leaves room for.
+    for line in sorted(lines, key=len, reverse=True):
+        if _may_tell(line):
+            telling.append(line)
+        elif not titled and (size := _size(line)) >= _SHORTEST_PROSE and (prose := prose + size) > _MOST_ROOM:
+            return ""
     if not titled and not telling:
         return ""
     return next((each.reason for each in NOTICES if _announces(each, each in titled, lines, telling)), "")

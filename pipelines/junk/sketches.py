@@ -21,18 +21,23 @@ def sketch_of(text: str) -> bytes:
     hashes = shingles(letters)
     ends = np.array([0, len(hashes)], np.uint64)
     matrix = RMinHash.digest_matrix_from_flat_token_hashes(hashes, ends, SKETCH_SIZE, 1)
-    return bytes(value & 0xFF for value in matrix.to_rows()[0])
+    return bytes([value & 0xFF for value in matrix.to_rows()[0]])
 
 
 def squeezed(text: str) -> str:
-    return "".join(text.lower().split())
+    return "".join(_without_ascii_spaces(text.lower()).split())
+
+
+def _without_ascii_spaces(text: str) -> str:
+    """This makes no string for each word, as `split` does."""
+    return text.encode(errors="surrogatepass").translate(None, b" \n").decode(errors="surrogatepass")
 
 
 def shingles(letters: str) -> NDArray[np.uint64]:
     """A hash of the run that starts at each character."""
-    codes = np.frombuffer((letters + " " * _WIDTH).encode("utf-32-le", errors="replace"), "<u4")
-    hashes = np.zeros(len(letters), np.uint64)
-    for offset in range(_WIDTH):
+    codes = np.frombuffer((letters + " " * _WIDTH).encode("utf-32-le", errors="replace"), "<u4").astype(np.uint64)
+    hashes = codes[: len(letters)] * _MULTIPLIER
+    for offset in range(1, _WIDTH):
         hashes += codes[offset : offset + len(letters)]
         hashes *= _MULTIPLIER
     return hashes

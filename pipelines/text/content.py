@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 from pipelines.text.scripts import HIRAGANA, KANJI, KATAKANA
@@ -57,7 +58,7 @@ class Span:
         return self.visible and self.weight >= 0 and self.role in ("text", "boilerplate")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Content:
     """A page's title, weighted spans of text, links, images and meta tags."""
 
@@ -76,16 +77,16 @@ class Content:
     link_share: float | None = None
     """How much of the main text was in links, when the page was read; None for plain text."""
 
-    @property
+    @cached_property
     def text(self) -> str:
         """All visible text."""
         return "".join([span.text for span in self.spans if span.in_text])
 
-    @property
+    @cached_property
     def main_text(self) -> str:
         return without(self.text, self.boilerplate)
 
-    @property
+    @cached_property
     def boilerplate(self) -> tuple[Range, ...]:
         """The parts of `text` that are not main text."""
         ranges: list[Range] = []
@@ -100,9 +101,10 @@ class Content:
     @property
     def fields(self) -> dict[Field, str]:
         """Those that have a value. One goes if a word of it has since been taken out of the title and the text."""
-        values = {span.role: span.text.strip() for span in self.spans}
-        removed = set(self.quoted).difference(self.quoting(self.quoted))
-        given = {name: value for name in FIELDS if (value := values.get(name))}
+        values = {span.role: span.text for span in self.spans}
+        given = {name: value for name in FIELDS if (value := values.get(name, "").strip())}
+        if not (removed := set(self.quoted).difference(self.quoting(self.quoted))):
+            return given
         return {name: value for name, value in given.items() if removed.isdisjoint(_WORD.findall(value))}
 
     def quoting(self, values: Collection[str]) -> tuple[str, ...]:

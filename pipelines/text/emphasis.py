@@ -20,55 +20,54 @@ _FONT_SIZES = {4: "font_large", 5: "font_larger", 6: "font_largest"}
 
 EMPHASIS_TAGS = frozenset([*_NESTING, *_GROUP, *_CELLS, "table"])
 
-_Open = tuple[float | None, "_Open | None"]
-"""The largest weight of a tag and of those of the same name around it, and the nearest of those."""
+_Outer = tuple[float | None, "_Outer | None"]
+"""The weight that a tag had before it was opened again, and the same for the opening before that."""
 
 
 class Emphasis:
     def __init__(self, weights: Mapping[str, float]) -> None:
-        self.weight = 1.0
+        self.open: dict[str, float] = {}
+        """The weight of each open tag or group that has one. Text takes the largest."""
         self._weights = weights
-        self._open: dict[str, _Open] = {}
-        self._outside_tables: list[dict[str, _Open]] = []
+        self._outer: dict[str, _Outer | None] = {}
+        self._outside_tables: list[tuple[dict[str, float], dict[str, _Outer | None]]] = []
 
     def start(self, tag: str, token: Token) -> None:
-        if tag in _NESTING:
-            outer = self._open.get(tag)
-            names = _font_names(token) if tag == "font" else [tag]
-            found = [self._weights[name] for name in names if name in self._weights]
-            if outer and outer[0] is not None:
-                found.append(outer[0])
-            self._open[tag] = (max(found, default=None), outer)
-        elif tag in _GROUP:
-            self._open[_GROUP[tag]] = (self._weights.get(tag), None)
+        if group := _GROUP.get(tag):
+            if (weight := self._weights.get(tag)) is None:
+                self.open.pop(group, None)
+            else:
+                self.open[group] = weight
+        elif tag in _NESTING:
+            largest = self.open.get(tag)
+            self._outer[tag] = largest, self._outer.get(tag)
+            for name in _font_names(token) if tag == "font" else (tag,):
+                if (weight := self._weights.get(name)) is not None and (largest is None or weight > largest):
+                    self.open[tag] = largest = weight
         elif tag == "table":
-            self._outside_tables.append(self._open.copy())
+            self._outside_tables.append((self.open.copy(), self._outer.copy()))
         else:
             self._leave_cell()
-        self._update()
 
     def end(self, tag: str) -> None:
-        if tag in _NESTING or tag in _GROUP:
-            closed = self._open.pop(_GROUP.get(tag, tag), None)
-            if closed and closed[1]:
-                self._open[tag] = closed[1]
+        if group := _GROUP.get(tag):
+            self.open.pop(group, None)
+        elif tag in _NESTING:
+            weight, self._outer[tag] = self._outer.get(tag) or (None, None)
+            if weight is None:
+                self.open.pop(tag, None)
+            else:
+                self.open[tag] = weight
         elif tag == "table" and self._outside_tables:
-            self._open = self._outside_tables.pop()
+            self.open, self._outer = self._outside_tables.pop()
         else:
             self._leave_cell()
-        self._update()
 
     def _leave_cell(self) -> None:
         """As in a browser, what is left open in a table cell ends with it."""
         if self._outside_tables:
-            self._open = self._outside_tables[-1].copy()
-
-    def _update(self) -> None:
-        largest = None
-        for weight, _ in self._open.values():
-            if weight is not None and (largest is None or weight > largest):
-                largest = weight
-        self.weight = 1.0 if largest is None else largest
+            weights, outer = self._outside_tables[-1]
+            self.open, self._outer = weights.copy(), outer.copy()
 
 
 def _font_names(font: Token) -> list[str]:

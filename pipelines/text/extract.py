@@ -55,7 +55,7 @@ def extract_html(
     fields = fields_of(page, outline, main, url, resolver.resolve)
     spans = (*spans, *_unseen(fields.get("description", ""), weights.get("meta_description", 1.0)))
     links = resolver.links(page.references, max_links)
-    images = resolver.images(page.pictures.images(page.runs.offsets()))
+    images = resolver.images(page.pictures, page.runs.offsets()) if page.pictures.found else ()
     licences = filter(None, map(resolver.resolve, page.licences))
     said = (*page.meta, *(("link", f"<{each}>; rel=license; type={RSL_TYPE}") for each in licences))
     content = Content(title, _language(spans), spans, links, images, said, link_share=_link_share(outline, main))
@@ -89,4 +89,4 @@ def _unseen(text: str, weight: float) -> list[Span]:
 
 
 def _language(spans: tuple[Span, ...]) -> str:
-    return language_of("".join(span.text if span.visible else f"\n{span.text}\n" for span in spans))
+    return language_of("".join([span.text if span.visible else f"\n{span.text}\n" for span in spans]))

@@ -7,6 +7,7 @@ import Stemmer
 from pipelines.text.scripts import HANGUL, KANJI
 from pipelines.text.stop_words import STOP_WORDS
 from pipelines.text.word_lists import MAX_TERM_LENGTH
+from pipelines.text.words import other_words
 
 _MAX_REMEMBERED = 200_000
 # One kanji or Korean syllable can be a word, but one letter or kana is not. Nor is a number, with or without
@@ -29,10 +30,13 @@ class TermMapper(dict[str, str]):
             return ""
         if len(self) >= _MAX_REMEMBERED:
             self.clear()
-        self[word] = term = self._fold(word)
+        self[word] = term = self.fold(word)
         return term
 
-    def _fold(self, word: str) -> str:
+    def fold(self, word: str) -> str:
+        """The same, worked out afresh."""
+        if len(word) > MAX_TERM_LENGTH:
+            return ""
         if word in self._kept:
             return "" if self._stem(word) in self._stopped else word
         word = word.strip(_PUNCTUATION).removesuffix("'s")
@@ -42,3 +46,18 @@ class TermMapper(dict[str, str]):
 
     def _stem(self, word: str) -> str:
         return str(self._stemmer.stemWord(word))
+
+
+class ChunkMapper(dict[bytes, tuple[str, ...]]):
+    """Maps a chunk of text with no Japanese to its terms. A known chunk costs one look-up."""
+
+    def __init__(self, words: TermMapper) -> None:
+        self._fold = words.fold
+
+    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
+        terms = tuple(filter(None, map(self._fold, other_words(chunk.decode()))))
+        if len(chunk) <= MAX_TERM_LENGTH:
+            if len(self) >= _MAX_REMEMBERED:
+                self.clear()
+            self[chunk] = terms
+        return terms

@@ -1,12 +1,13 @@
 """From the addresses written in a page to its distinct links and images."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pipelines.net.urls import resolve, url_key
 from pipelines.text.content import Image, Link
+from pipelines.text.pictures import Picture, Pictures
 
 MAX_IMAGES = 2000
 MAX_ANCHOR_LENGTH = 200
@@ -45,27 +46,31 @@ class Resolver:
 
     def links(self, references: Iterable[Reference], limit: int) -> tuple[Link, ...]:
         links: dict[str, Link] = {}
-        for reference in references:
-            # A bare fragment points into this page, whatever <base> says.
-            if not (url := self.resolve(reference.href.partition("#")[0])):
+        # Menus repeat their links. A bare fragment points into this page, whatever <base> says.
+        written = [
+            (each.href.partition("#")[0], each.kind, each.has_image and not each.text, each.nofollow)
+            for each in references
+        ]
+        for href, kind, image_only, nofollow in dict.fromkeys(written):
+            if not (url := self.resolve(href)):
                 continue
             key = url_key(url)
-            link = Link(url, key, reference.kind, reference.has_image and not reference.text, reference.nofollow)
+            link = Link(url, key, kind, image_only, nofollow)
             if key in links:
                 links[key] = _stronger(links[key], link)
             elif key != self._own_key and len(links) < limit:
                 links[key] = link
         return tuple(links.values())
 
-    def images(self, written: Iterable[Image]) -> tuple[Image, ...]:
+    def images(self, pictures: Pictures, offsets: Sequence[int]) -> tuple[Image, ...]:
         """Each once, where it first has alt text, or else where it first is."""
-        images: dict[str, Image] = {}
-        for each in written:
-            if len(images) == MAX_IMAGES:
+        chosen: dict[str, Picture] = {}
+        for each in pictures.found:
+            if len(chosen) == MAX_IMAGES:
                 break
-            if (url := self.resolve(each.url)) and (url not in images or (each.alt and not images[url].alt)):
-                images[url] = Image(url, each.alt, each.width, each.height, each.at, each.section, each.caption)
-        return tuple(images.values())
+            if (url := self.resolve(each.address)) and (url not in chosen or (each.alt and not chosen[url].alt)):
+                chosen[url] = each
+        return tuple(pictures.placed(chosen, offsets))
 
     def resolve(self, href: str) -> str | None:
         """None for an empty address too. Pages repeat theirs, so each is worked out once."""

@@ -5,7 +5,6 @@ a body after a frameset, and frames after a body.
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
 
 from turbohtml import Token, TokenType, tokenize
 
@@ -24,8 +23,26 @@ _UNSHOWN = frozenset(["script", "style", "title", "template"])
 _SHAPES = frozenset(["path", "g", "use", "circle", "rect", "line", "polygon", "polyline", "ellipse", "stop", "defs"])
 _RUBY = frozenset(["ruby", "rb", "rt", "rp"])
 _ADDRESSED = frozenset(["a", "area", "frame", IFRAME, "meta", "link", "base"])
-_SPECIAL = PREFORMATTED | _SET_APART | _RUBY | PICTURE_TAGS | EMPHASIS_TAGS | _ADDRESSED
-"""Any other tag only holds text, or ends a line."""
+_SPECIAL = PREFORMATTED | _SET_APART | _RUBY | PICTURE_TAGS | _ADDRESSED | {"td"}
+
+
+class _Rule:
+    """What a tag does, so that each token needs one look-up."""
+
+    __slots__ = ("barriers", "ends_line", "implied_ends", "is_special", "opens", "weighs")
+
+    def __init__(self, tag: str) -> None:
+        self.ends_line, self.opens = tag in LINE_ENDS, tag not in NEVER_OPEN
+        self.weighs, self.is_special = tag in EMPHASIS_TAGS, tag in _SPECIAL
+        self.implied_ends, self.barriers = IMPLIED_ENDS.get(tag, (frozenset[str](), frozenset[str]()))
+
+
+_INLINE, _CONTENT_UNSHOWN = _Rule("span"), _Rule("script")
+_RULES: dict[str, _Rule | None] = {
+    **{tag: _Rule(tag) for tag in (*LINE_ENDS, *NEVER_OPEN, *EMPHASIS_TAGS, *_SPECIAL, *IMPLIED_ENDS)},
+    **dict.fromkeys(_UNSHOWN, _CONTENT_UNSHOWN),
+    **dict.fromkeys(_SHAPES),
+}
 
 
 class Markup:
@@ -52,8 +69,8 @@ class Markup:
 
     def _read(self, tokens: Iterator[Token]) -> None:
         """Most of a crawl's time is spent in this loop, so the usual tag is dealt with here, without a call."""
-        text, end = TokenType.TEXT, TokenType.END_TAG
-        runs, texts, elements = self.runs, self.runs.texts, self.elements
+        text, end, rule_of = TokenType.TEXT, TokenType.END_TAG, _RULES.get
+        runs, texts, elements, emphasis = self.runs, self.runs.texts, self.elements, self._emphasis
         stack, closed, last_closed = elements.open, elements.closed, ""
         for token in tokens:
             if (tag := token.tag) is None:
@@ -64,9 +81,9 @@ class Markup:
                     elif not runs.gap:
                         runs.gap = " "
                 continue
-            if tag in _SHAPES:
+            if (rule := rule_of(tag, _INLINE)) is None:
                 continue
-            if tag in LINE_ENDS:
+            if rule.ends_line:
                 runs.gap, self._in_reading = "\n", False
             if token.type is end:
                 last_closed = tag
@@ -76,29 +93,37 @@ class Markup:
                         closed.append((tag, opening, first, len(texts)))
                 else:
                     elements.end(tag, len(texts))
-                if tag in _SPECIAL:
+                if rule.weighs:
+                    emphasis.end(tag)
+                if rule.is_special:
                     self._end(tag)
-            elif tag in _UNSHOWN:
+            elif rule is _CONTENT_UNSHOWN:
                 self._unshown(tag, token, tokens)
             else:
-                if (implied := IMPLIED_ENDS.get(tag)) and stack[-1][0] not in implied[1]:
-                    elements.end_nearest(*implied, len(texts))
-                if tag not in NEVER_OPEN:
+                if rule.implied_ends and stack[-1][0] not in rule.barriers:
+                    elements.end_nearest(rule.implied_ends, rule.barriers, len(texts))
+                if rule.opens:
                     stack.append((tag, token, len(texts)))
+                if rule.weighs:
+                    emphasis.start(tag, token)
                 if tag == "a":
                     # Menus are often links with nothing between them but a style sheet's margin.
                     if last_closed == "a":
                         runs.space()
                     self._anchor = self._link(token)
-                elif tag in _SPECIAL:
+                elif rule.is_special:
                     self._start(tag, token)
         elements.end_from(1, len(texts))
 
     def _text(self, text: str) -> None:
         if (anchor := self._anchor) and len(anchor.text) < MAX_ANCHOR_LENGTH and not text.isspace():
             anchor.text += " " + text[:MAX_ANCHOR_LENGTH]
-        write = self.runs.write_lines if self._preformatted else self.runs.write
-        write(text, self._emphasis.weight, bool(anchor and anchor.href))
+        weights = self._emphasis.open
+        weight, linked = max(weights.values()) if weights else 1.0, anchor is not None and anchor.href != ""
+        if self._preformatted:
+            self.runs.write_lines(text, weight, linked)
+        else:
+            self.runs.write(text, weight, linked)
 
     def _unshown(self, tag: str, opening: Token, tokens: Iterator[Token]) -> None:
         """Take the element's content from the stream."""
@@ -109,21 +134,22 @@ class Markup:
                 if token.tag == tag:
                     depth += -1 if token.type is TokenType.END_TAG else not token.self_closing
             return
-        content = list(takewhile(lambda token: token.tag is None, tokens))
+        content = []
+        for token in tokens:
+            if token.tag:
+                break
+            content.append(token)
         if tag == "title" and not self.title and not self._in_svg:
-            self.title = one_line("".join(token.data or "" for token in content))
-        elif tag == "script" and "ld+json" in (opening.attr("type") or "").lower():
-            self.linked_data.append("".join(token.data or "" for token in content))
-        elif tag == "script" and RSL_TYPE in (opening.attr("type") or "").lower():
-            self.meta.append((RSL_TYPE, "".join(token.data or "" for token in content)))
+            self.title = one_line(_source(content))
+        elif tag == "script" and (kind := opening.attr("type")):
+            if "ld+json" in kind.lower():
+                self.linked_data.append(_source(content))
+            elif RSL_TYPE in kind.lower():
+                self.meta.append((RSL_TYPE, _source(content)))
 
     def _start(self, tag: str, token: Token) -> None:
-        if tag in PICTURE_TAGS:
-            self.pictures.start(tag, token, len(self.runs.texts))
-        if tag in EMPHASIS_TAGS:
-            self._emphasis.start(tag, token)
-            return
-        self._boundary(tag, opening=True)
+        if tag in _SET_APART:
+            self.runs.space()
         if tag == "img" or (tag == "input" and (token.attr("type") or "").lower() == "image"):
             self.pictures.add(token, alt := self._alt(token), len(self.runs.texts))
             if self._anchor:
@@ -134,10 +160,16 @@ class Markup:
                 self._anchor.has_image = True
             if token.self_closing:
                 self.elements.open.pop()
+        elif tag in PICTURE_TAGS:
+            self.pictures.start(tag, token, len(self.runs.texts))
         elif tag == "meta":
             self._meta(token)
         elif tag == "link":
             self._relations(token)
+        elif tag in PREFORMATTED:
+            self._preformatted = True
+        elif tag in _RUBY:
+            self._in_reading = tag in ("rt", "rp")
         elif tag == "area":
             area = self._link(token)
             area.has_image, area.alt = True, self._alt(token)[:MAX_ANCHOR_LENGTH]
@@ -149,25 +181,20 @@ class Markup:
     def _end(self, tag: str) -> None:
         if tag in ("a", "td"):
             self._anchor = None
+        elif tag in _SET_APART:
+            self.runs.space()
+            self._in_svg &= tag != "svg"
         elif tag in PICTURE_TAGS:
             self.pictures.end(tag, len(self.runs.texts))
-        if tag in EMPHASIS_TAGS:
-            self._emphasis.end(tag)
-        elif tag != "a":
-            self._boundary(tag, opening=False)
-            self._in_svg &= tag != "svg"
-
-    def _boundary(self, tag: str, opening: bool) -> None:
-        if tag in _SET_APART:
-            self.runs.space()
         elif tag in PREFORMATTED:
-            self._preformatted = opening
+            self._preformatted = False
         elif tag in _RUBY:
-            self._in_reading = opening and tag in ("rt", "rp")
+            self._in_reading = False
 
     def _link(self, token: Token) -> Reference:
-        self.references.append(Reference(token.attr("href") or "", "anchor", "nofollow" in self._relations(token)))
-        return self.references[-1]
+        nofollow = token.attr("rel") is not None and "nofollow" in self._relations(token)
+        self.references.append(reference := Reference(token.attr("href") or "", "anchor", nofollow))
+        return reference
 
     def _relations(self, token: Token) -> list[str]:
         if not (given := token.attr("rel")):
@@ -191,3 +218,7 @@ class Markup:
             self.properties += [(each, content) for each in names.lower().split()]
         if (token.attr("http-equiv") or "").strip().lower() == "refresh":
             self.references.append(Reference(refresh_target(content), "refresh"))
+
+
+def _source(content: list[Token]) -> str:
+    return "".join([token.data or "" for token in content])

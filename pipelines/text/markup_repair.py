@@ -49,6 +49,8 @@ def _is_closed_next(html: str, tag: str, start: int) -> bool:
 
 def _close_comments(html: str) -> str:
     """End a comment that is never closed at its first ">", as early browsers did."""
-    closed = max(html.rfind("-->"), 0)
-    closed = max(html.rfind("--!>", closed), closed)
-    return html[:closed] + html[closed:].replace("<!--", "<! ") if html.find("<!--", closed) >= 0 else html
+    last = html.rfind("<!--")
+    if last < 0 or html.find("-->", last) >= 0:
+        return html
+    closed = max(html.rfind("-->"), html.rfind("--!>"), 0)
+    return html[:closed] + html[closed:].replace("<!--", "<! ")

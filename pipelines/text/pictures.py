@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from turbohtml import Token
 
-from pipelines.text.content import Image
+from pipelines.text.content import Image, Range
 
 SECTION_TAGS = frozenset(["h1", "h2", "h3", "h4", "article", "section", "hr"])
 PICTURE_TAGS = SECTION_TAGS | {"picture", "source", "figure", "figcaption"}
@@ -23,11 +23,23 @@ def largest(srcset: str) -> str:
     return max(found, key=lambda each: each[0])[1] if found else ""
 
 
+@dataclass(slots=True)
+class Picture:
+    """An image as it is written. Its places are numbers of runs."""
+
+    address: str
+    alt: str
+    width: int
+    height: int
+    at: int
+    caption: Range | None = None
+
+
 class Pictures:
     """Places are given as numbers of runs, and come out as offsets into the visible text."""
 
     def __init__(self) -> None:
-        self._found: list[Image] = []
+        self.found: list[Picture] = []
         self._cuts = [0]
         self._source = ""
         self._figure = self._caption = 0
@@ -46,7 +58,7 @@ class Pictures:
         width, height = _pixels(given.get("width")), _pixels(given.get("height"))
         if lazy and width <= 1 and height <= 1:
             width = height = 0  # The placeholder's size.
-        self._found.append(Image(url, alt, width, height, at))
+        self.found.append(Picture(url, alt, width, height, at))
 
     def start(self, tag: str, token: Token, at: int) -> None:
         if tag in SECTION_TAGS:
@@ -54,7 +66,7 @@ class Pictures:
         elif tag == "source":
             self._source = self._source or largest(token.attr("data-srcset") or token.attr("srcset") or "")
         elif tag == "figure":
-            self._figure = len(self._found)
+            self._figure = len(self.found)
         elif tag == "figcaption":
             self._caption = at
 
@@ -67,19 +79,20 @@ class Pictures:
             self._captions[self._figure] = self._caption, at
         elif tag == "figure":
             if caption := self._captions.pop(self._figure, None):
-                self._found[self._figure :] = [replace(each, caption=caption) for each in self._found[self._figure :]]
-            self._figure = len(self._found)
+                for each in self.found[self._figure :]:
+                    each.caption = caption
+            self._figure = len(self.found)
 
-    def images(self, offsets: Sequence[int]) -> Iterator[Image]:
+    def placed(self, by_url: Mapping[str, Picture], offsets: Sequence[int]) -> Iterator[Image]:
         cuts = [*(offsets[cut] for cut in self._cuts), offsets[-1] + 1]
-        for each in self._found:
+        for url, each in by_url.items():
             at = offsets[each.at]
             section = (cuts[(end := bisect_right(cuts, at)) - 1], cuts[end]) if len(self._cuts) > 1 else None
             caption = None
             if each.caption:
                 start, end = (offsets[run] for run in each.caption)
                 caption = start, min(end, start + _MOST_CAPTION)
-            yield Image(each.url, each.alt, each.width, each.height, at, section, caption)
+            yield Image(url, each.alt, each.width, each.height, at, section, caption)
 
 
 def _pixels(value: str | None) -> int:

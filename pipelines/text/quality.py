@@ -2,20 +2,22 @@
 
 import math
 import re
+import string
 
 import numpy as np
 
 from pipelines.text.content import Quality
 from pipelines.text.language import UNDETERMINED, language_of
-from pipelines.text.scripts import HALF_WIDTH_KANA, JAPANESE, UNSPACED
+from pipelines.text.scripts import HALF_WIDTH_KANA, JAPANESE, UNSPACED, beyond_ascii
 
-_UNSPACED = re.compile(f"[{JAPANESE}{HALF_WIDTH_KANA}{UNSPACED}]+")
+_UNSPACED = re.compile(f"([{JAPANESE}{HALF_WIDTH_KANA}{UNSPACED}]+)")
 _HAS_LETTER = re.compile(r"[^\W_]")
 _CHARACTERS_A_WORD = 1.5
 """By which a Japanese article has as many words as its English translation."""
 _PHRASE_BYTES = 40
 """About eight words, in English and in Japanese."""
 _MOST_BYTES = 200_000
+_LOWER_CASE, _SPACES = bytes(range(256)).lower(), string.whitespace.encode()
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _EXCERPTS, _EXCERPT_LENGTH = 4, 250
 
@@ -31,23 +33,26 @@ def quality_of(text: str, language: str, link_share: float | None) -> Quality:
 
 
 def count_words(text: str) -> int:
-    runs = [] if text.isascii() else _UNSPACED.findall(text)
-    if not runs:
+    if not _UNSPACED.search(beyond_ascii(text)):
         return len(text.split())
+    pieces = _UNSPACED.split(text)
     # Punctuation between two runs is no word.
-    spaced = filter(_HAS_LETTER.search, _UNSPACED.sub(" ", text).split())
-    return len(list(spaced)) + math.ceil(sum(map(len, runs)) / _CHARACTERS_A_WORD)
+    spaced = filter(_HAS_LETTER.search, " ".join(pieces[::2]).split())
+    return len(list(spaced)) + math.ceil(sum(map(len, pieces[1::2])) / _CHARACTERS_A_WORD)
 
 
 def repetition(text: str) -> float:
     """The share of the text's phrases that have come before. A phrase starts at every byte."""
-    data = b"".join(text[:_MOST_BYTES].encode(errors="replace").lower().split())[:_MOST_BYTES]
+    data = text[:_MOST_BYTES].encode(errors="replace").translate(_LOWER_CASE, _SPACES)[:_MOST_BYTES]
     if (count := len(data) - _PHRASE_BYTES + 1) < 1:
         return 0.0
-    eights = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
-    hashes = np.zeros(count, np.uint64)
-    for offset in range(0, _PHRASE_BYTES, 8):
-        hashes = (hashes ^ (hashes >> 32)) * _MULTIPLIER + eights[offset : offset + count]
+    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,)) * _MULTIPLIER
+    # A product's high bits say the most, and would be lost in the next ones.
+    eights ^= eights >> 32
+    hashes = eights[:count].copy()
+    for offset in range(8, _PHRASE_BYTES, 8):
+        hashes *= _MULTIPLIER
+        hashes += eights[offset : offset + count]
     hashes.sort()
     return int(np.count_nonzero(hashes[1:] == hashes[:-1])) / count
 

@@ -1,10 +1,10 @@
 """A page's text as the runs between its tags. Elements and images name their places by the number of a run."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import accumulate, compress, groupby
-from operator import add, itemgetter
+from itertools import accumulate, compress, count, pairwise
+from operator import add, ne
 
 from pipelines.text.content import Span
 from pipelines.text.scripts import JAPANESE
@@ -14,7 +14,6 @@ _LINE_BREAK = re.compile("\r\n?|[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
 _MID_SENTENCE = re.compile(f"[{JAPANESE}]\n[{JAPANESE}、。]")
 # A shorter line of plain text is a heading or a list item, and was not broken by a margin.
 _SHORTEST_WRAPPED_LINE = 25
-_KIND, _PIECE = itemgetter(0, 1), itemgetter(2)
 
 
 def split_lines(text: str) -> list[str]:
@@ -37,14 +36,17 @@ class Runs:
         self.gap = self.gap or " "
 
     def write(self, text: str, weight: float, linked: bool = False) -> None:
-        if not self.gap and text[:1].isspace():
-            self.gap = " "
         # Most runs are clean already, and this is much quicker than cleaning them.
         if not (words := text.strip()).isprintable() or "  " in words:
             words = one_line(text)
+        gap = self.gap or (" " if text[:1].isspace() else "")
         if words:
-            self._add(words, weight, linked)
-            self.gap = " " if text[-1].isspace() else ""
+            self.texts.append(words)
+            self.gaps.append(gap)
+            self.weights.append(weight)
+            self.linked.append(linked)
+            gap = " " if text[-1].isspace() else ""
+        self.gap = gap
 
     def write_lines(self, text: str, weight: float, linked: bool = False) -> None:
         """Write text whose spacing is meant, apart from the line breaks that a margin put inside Japanese."""
@@ -66,18 +68,22 @@ class Runs:
 
     def offsets(self) -> list[int]:
         """Where each run's gap starts in the page's text, which lacks the first newline; then the text's length."""
-        ends = accumulate(map(add, map(len, self.gaps), map(len, self.texts)), initial=-1)
-        return [max(end, 0) for end in ends]
+        ends = list(accumulate(map(add, map(len, self.gaps), map(len, self.texts)), initial=-1))
+        before_text = bisect_left(ends, 0)
+        return [0] * before_text + ends[before_text:]
 
     def spans(self, boilerplate: Iterable[bool]) -> list[Span]:
         """Neighbours of equal weight and kind are one span. `boilerplate` has a value for each run."""
         pieces = list(map(add, self.gaps, self.texts))
-        written = compress(zip(self.weights, boilerplate, pieces, strict=False), pieces)
-        spans = [
-            Span("".join(map(_PIECE, group)), weight, True, "boilerplate" if is_boilerplate else "text")
-            for (weight, is_boilerplate), group in groupby(written, _KIND)
+        kinds = list(compress(zip(self.weights, boilerplate, strict=False), pieces))
+        if not (pieces := list(filter(None, pieces))):
+            return []
+        pieces[0] = pieces[0][1:]
+        edges = [0, *compress(count(1), map(ne, kinds, kinds[1:])), len(kinds)]
+        return [
+            Span("".join(pieces[start:end]), kinds[start][0], True, "boilerplate" if kinds[start][1] else "text")
+            for start, end in pairwise(edges)
         ]
-        return [replace(first, text=first.text[1:]) for first in spans[:1]] + spans[1:]
 
     def _add(self, text: str, weight: float, linked: bool) -> None:
         self.texts.append(text)

@@ -11,7 +11,7 @@ _SOURCE_WRAP = re.compile(rf"(?<={_WIDE})[ \t]*+\n[ \t]*+(?={_WIDE})")
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
+    return text if text.replace("\n", " ").isprintable() else _UNPRINTABLE.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -7,12 +7,13 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
+from operator import attrgetter
 from typing import Literal
 
 from pipelines.text.analyzers import analyzer_loader
 from pipelines.text.content import Span, Vector
-from pipelines.text.folding import TermMapper
+from pipelines.text.folding import ChunkMapper, TermMapper
 from pipelines.text.word_lists import Phrases, WordList, normalize, read_words
 from pipelines.text.words import WordCutter, is_paired
 
@@ -22,6 +23,7 @@ MAX_TERMS = 20_000
 
 _JOINED = re.compile(r"[\w'&]{2}")
 _UNBROKEN = re.compile(r"[^\s。]*")
+_TEXT, _WEIGHT = attrgetter("text"), attrgetter("weight")
 
 
 def tokenizer_fingerprint(
@@ -45,8 +47,9 @@ class Tokenizer:
         self._cutter = WordCutter(analyzer)
         kept, stopped = read_words(user_dictionary), read_words(stop_words)
         self._term_of = TermMapper(kept, stopped)
+        self._terms_of_chunk = ChunkMapper(self._term_of)
         # A stop word that would be cut up has to be found whole first.
-        stopped_phrases = {word for word in stopped if self._cutter.in_any_order(word) not in ([], [word])}
+        stopped_phrases = {word for word in stopped if list(self._cutter.in_order(word)) not in ([], [word])}
         self._phrases = Phrases(kept | stopped_phrases)
 
     def terms(self, text: str) -> list[str]:
@@ -56,12 +59,13 @@ class Tokenizer:
     def vector(self, spans: Iterable[Span]) -> Vector:
         counts: dict[str, int] = {}
         weights: dict[str, float] = {}
-        term_of = self._term_of
-        for weight, words in self._words_by_weight(list(spans)).items():
-            for word, count in Counter(words).items() if weight > 0 else ():
-                if term := term_of[word]:
-                    counts[term] = counts.get(term, 0) + count
-                    weights[term] = weights.get(term, 0.0) + count * weight
+        for weight, terms in self._terms_by_weight(list(spans)):
+            for term, count in Counter(terms).items():
+                if term in counts:
+                    counts[term] += count
+                    weights[term] += count * weight
+                else:
+                    counts[term], weights[term] = count, count * weight
         if len(weights) > MAX_TERMS:
             weights = {term: weights[term] for term in heapq.nlargest(MAX_TERMS, weights, weights.__getitem__)}
             counts = {term: counts[term] for term in weights}
@@ -71,38 +75,39 @@ class Tokenizer:
         for place, piece in enumerate(self._phrases.split(text)):
             yield from (piece,) if place % 2 else self._cutter.in_order(piece)
 
-    def _words_by_weight(self, spans: list[Span]) -> dict[float, list[str]]:
+    def _terms_by_weight(self, spans: list[Span]) -> Iterator[tuple[float, Iterable[str]]]:
         texts: defaultdict[float, list[str]] = defaultdict(list)
         words: defaultdict[float, list[str]] = defaultdict(list)
         for span in spans:
             if span.weight and not span.visible:
                 texts[span.weight].append(normalize(span.text))
         self._sort_visible([span for span in spans if span.in_text], texts, words)
-        for weight, parts in texts.items():
-            pieces = self._phrases.split("\n".join(parts))
-            words[weight] += pieces[1::2] + self._cutter.in_any_order("\n".join(pieces[::2]))
-        return words
+        for weight in words | texts:
+            if weight > 0:
+                pieces = self._phrases.split("\n".join(texts[weight]))
+                nouns, chunks = self._cutter.nouns_and_chunks("\n".join(pieces[::2]))
+                of_words = filter(None, map(self._term_of.__getitem__, chain(words[weight], pieces[1::2], nouns)))
+                yield float(weight), chain(of_words, chain.from_iterable(map(self._terms_of_chunk.__getitem__, chunks)))
 
     def _sort_visible(
         self, spans: list[Span], texts: defaultdict[float, list[str]], words: defaultdict[float, list[str]]
     ) -> None:
         """File text under its weight. Where the weight changes with no break, file word by word."""
-        runs = [
-            (weight, normalize("".join(span.text for span in group)))
-            for weight, group in groupby(spans, lambda span: span.weight)
-        ]
-        text = "".join(run for _, run in runs)
-        ends = list(accumulate(len(run) for _, run in runs))
+        runs = [(weight, normalize("".join(map(_TEXT, group)))) for weight, group in groupby(spans, _WEIGHT)]
+        text = "".join([run for _, run in runs])
+        ends = list(accumulate([len(run) for _, run in runs]))
         done = 0
         for (weight, _), end in zip(runs, ends, strict=True):
             if end <= done:
                 continue
-            start = stop = end
-            if _JOINED.match(text, end - 1):
-                start, stop = end - _unbroken(text[done:end][::-1], 0), _unbroken(text, end)
+            if not _JOINED.match(text, end - 1):
+                texts[weight].append(text[done:end])
+                done = end
+                continue
+            start, stop = end - _unbroken(text[done:end][::-1], 0), _unbroken(text, end)
             texts[weight].append(text[done:start])
             stretch, done, offset = text[start:stop], stop, 0
-            for word in self._words(stretch) if stretch else ():
+            for word in self._words(stretch):
                 # Pairs of syllables overlap, so a word may start just after the start of the last.
                 found = stretch.find(word, offset)
                 at = offset if found < 0 else found

@@ -23,15 +23,20 @@ class Headline(NamedTuple):
 def headline_of(outline: Outline, main: Sequence[bool], title: str, declared: Sequence[str], site: str) -> Headline:
     """`declared` are the titles in its metadata, best first."""
     own_parts = [_own_part(each[:_LONGEST], site) for each in (*declared, title) if each]
-    names = [pairs for each in dict.fromkeys([*own_parts, *declared[:1]]) if (pairs := _pairs(each[:_LONGEST]))]
+    names = [
+        pairs for each in dict.fromkeys([*own_parts, *declared[:1]]) if (pairs := _pairs(_letters(each[:_LONGEST])))
+    ]
     site_names = {_letters(each) for each in (site, *_TITLE_PARTS.split(title[:_LONGEST])[1:][-1:])}
     site_names -= set(map(_letters, own_parts))
-    headings = [box for box in outline.boxes if box[2] & _HEADINGS and box[1] - box[0] <= 3]
+    headings = [box for box in outline.hinted(_HEADINGS) if box[1] - box[0] <= 3]
     best, best_score = Headline(own_parts[0] if declared else "", None), 0.65
     for first, last, hints in sorted(headings, key=lambda box: not box[2] & _H1)[:_MOST_HEADINGS]:
+        # No likeness is over 1, and only an <h1> adds to it.
+        if best_score >= 1 and not hints & _H1:
+            break
         text = " ".join(outline.lines[first:last]).strip(" #¶\t")
         if 1 < len(text) <= _LONGEST and (letters := _letters(text)) and letters not in site_names:
-            pairs = _pairs(text)
+            pairs = _pairs(letters)
             score = max((2 * len(pairs & name) / (len(pairs) + len(name)) for name in names), default=0.0)
             if hints & _H1:
                 # A logo is a link, and far from the main text.
@@ -54,7 +59,6 @@ def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", text.lower())
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
+def _pairs(letters: str) -> set[tuple[str, str]]:
     """Pairs of letters need no word boundaries."""
-    letters = _letters(text)
     return set(pairwise(letters))

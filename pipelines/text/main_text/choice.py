@@ -1,7 +1,7 @@
 """Which lines of a page are its main text."""
 
 from collections import Counter, defaultdict
-from itertools import accumulate, compress
+from itertools import accumulate, compress, islice
 from operator import mul, or_
 from typing import TYPE_CHECKING
 
@@ -26,9 +26,9 @@ def main_lines(outline: Outline, title: str, network: "Network | None" = None) -
     if len(outline.lines) < 2:
         return [True] * len(outline.lines)
     rules = Rules(outline)
-    named = sum(bool(hints & _NAMED) and not rules.never[first] for first, _, hints in outline.boxes)
+    named = (box for box in outline.boxes if box[2] & _NAMED and not rules.never[box[0]])
     # The network has seen no page that is this short, or that names so few of its parts, as pages of the 1990s do.
-    if rules.never.count(False) < _FEWEST_LINES or named < _FEWEST_NAMED:
+    if rules.never.count(False) < _FEWEST_LINES or len(list(islice(named, _FEWEST_NAMED))) < _FEWEST_NAMED:
         chosen = without_extras(rules.main_lines(), outline)
     else:
         # Only workers need to pay for NumPy.
@@ -45,7 +45,7 @@ def main_lines(outline: Outline, title: str, network: "Network | None" = None) -
 
 def _with_all_posts(chosen: list[bool], outline: Outline) -> list[bool]:
     """The network doubts short replies and the end of a long thread, so a post's lines go with most of their like."""
-    posts = [box for box in outline.boxes if box[2] & _POSTS]
+    posts = outline.hinted(_POSTS)
     repeats = Counter(hints for _, _, hints in posts)
     in_post = outline.inside(box for box in posts if repeats[box[2]] >= _FEWEST_POSTS)
     if not any(in_post):
@@ -66,7 +66,7 @@ def _completed(chosen: list[bool], outline: Outline, never: list[bool]) -> list[
         for each in (outline.sizes, map(mul, outline.sizes, chosen), map(mul, outline.sizes, outline.link_shares))
     )
     wholes = []
-    for first, last, hints in (box for box in outline.boxes if box[2] & (_WHOLES | _H1)):
+    for first, last, hints in outline.hinted(_WHOLES | _H1):
         size, links = sizes[last] - sizes[first], linked[last] - linked[first]
         if hints & _H1:
             is_wanted = last - first < 4 and links < size / 2 and any(chosen[last : last + _BYLINE_LINES])

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, pairwise
-from operator import mul
+from operator import mul, or_
 
 from pipelines.text.elements import Element
 from pipelines.text.hints import HIDDEN
@@ -25,14 +26,21 @@ class Outline:
     """Inner ones first. Elements that hold the same lines are one box."""
     linked: list[bool]
     """For each run."""
+    hints: int
+    """Of all the boxes together."""
 
     def inside(self, boxes: Iterable[Box]) -> list[bool]:
         """For each line, whether it is in any of the boxes."""
-        steps = [0] * (len(self.lines) + 1)
-        for first, last, _ in boxes:
-            steps[first] += 1
-            steps[last] -= 1
-        return list(map(bool, accumulate(steps[:-1])))
+        marks, done = [False] * len(self.lines), 0
+        for first, last, _ in sorted(boxes):
+            if last > done:
+                start = first if first > done else done
+                marks[start:last], done = [True] * (last - start), last
+        return marks
+
+    def hinted(self, hints: int) -> list[Box]:
+        """The boxes that have any of these."""
+        return [box for box in self.boxes if box[2] & hints] if hints & self.hints else []
 
     def innermost_hints(self) -> list[int]:
         """For each line, those of the smallest box around it that has any."""
@@ -54,23 +62,27 @@ class Outline:
 
 def outline_of(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) -> Outline:
     count = len(runs.texts)
-    starts = [run for run, gap in enumerate(runs.gaps) if gap[:1] == "\n"] + [count]
+    starts = [run for run, gap in enumerate(runs.gaps) if "\n" in gap] + [count]
     lines = runs.text(0, count).split("\n")[1:]
     lengths = list(map(len, runs.texts))
     written = list(accumulate(lengths, initial=0))
     linked = list(accumulate(map(mul, lengths, runs.linked), initial=0))
     # By what is written before it, since a hidden run at an element's edge makes no difference.
     line_at = {written[run]: line for line, run in enumerate(starts)}
+    line_of = list(map(line_at.get, written))
     boxes: dict[tuple[int, int], int] = {}
     for (_, _, start, end), each in zip(elements, hints, strict=True):
-        first, last = line_at.get(written[start]), line_at.get(written[end])
-        if first is not None and last is not None and first < last:
-            boxes[first, last] = boxes.get((first, last), 0) | each
+        if (first := line_of[start]) is not None and (last := line_of[end]) and first < last:
+            if (held := (first, last)) not in boxes:
+                boxes[held] = each
+            elif each:
+                boxes[held] |= each
     return Outline(
         lines,
         starts,
-        [len(line.encode()) for line in lines],
+        list(map(len, map(str.encode, lines))),
         [(linked[end] - linked[start]) / (written[end] - written[start]) for start, end in pairwise(starts)],
-        [(first, last, each & ~HIDDEN) for (first, last), each in boxes.items()],
+        [(first, last, each if each < HIDDEN else each - HIDDEN) for (first, last), each in boxes.items()],
         runs.linked,
+        reduce(or_, set(boxes.values()), 0),
     )

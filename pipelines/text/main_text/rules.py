@@ -25,10 +25,8 @@ _PROSE, _NOTICE, _MENU_ITEM, _MENU_BAR = 60, 500, 30, 120
 class Rules:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._in_article = outline.inside(box for box in outline.boxes if box[2] & _ARTICLE)
-        self._is_h1 = outline.inside(box for box in outline.boxes if box[2] & _H1 and box[1] - box[0] < 4)
-        unlinked = (size * (1 - share) for size, share in zip(outline.sizes, outline.link_shares, strict=True))
-        self._unlinked = list(accumulate(unlinked, initial=0.0))
+        self._in_article = outline.inside(outline.hinted(_ARTICLE))
+        self._is_h1 = outline.inside(box for box in outline.hinted(_H1) if box[1] - box[0] < 4)
         self.never = self._marked(_NEVER, _NEVER_OUTSIDE_ARTICLE)
         """For each line, whether it is surely boilerplate."""
         notices = [
@@ -43,8 +41,8 @@ class Rules:
     def main_lines(self) -> list[bool]:
         outline = self._outline
         seldom = self._marked(_SELDOM, _SELDOM_OUTSIDE_ARTICLE)
-        in_main = outline.inside(box for box in outline.boxes if box[2] & _MAIN)
-        in_menu, has_main = outline.inside(box for box in outline.boxes if box[2] & _MENU), any(in_main)
+        in_main = outline.inside(outline.hinted(_MAIN))
+        in_menu, has_main = outline.inside(outline.hinted(_MENU)), any(in_main)
         kept = [
             number
             for number, linked in enumerate(outline.link_shares)
@@ -59,6 +57,11 @@ class Rules:
 
     def _marked(self, anywhere: int, outside_article: int) -> list[bool]:
         """The lines in boxes with these hints. One around the article is a wrapper, or was never closed."""
+        outline = self._outline
+        if not (boxes := outline.hinted(anywhere | outside_article)):
+            return [False] * len(outline.lines)
+        own = [size * (1 - share) for size, share in zip(outline.sizes, outline.link_shares, strict=True)]
+        unlinked = [0.0, *accumulate(own)]
         articles = [0, *accumulate(self._in_article)]
         headings = [0, *accumulate(self._is_h1)]
 
@@ -67,18 +70,16 @@ class Rules:
             if not hints & anywhere and article == last - first:
                 return False
             holds_page = article == articles[-1] > 0 or headings[last] - headings[first] == headings[-1] > 0
-            size = self._unlinked[last] - self._unlinked[first]
-            return size < 0.3 * self._unlinked[-1] or (size < _NOTICE and not holds_page)
+            size = unlinked[last] - unlinked[first]
+            return size < 0.3 * unlinked[-1] or (size < _NOTICE and not holds_page)
 
-        return self._outline.inside(
-            box for box in self._outline.boxes if box[2] & (anywhere | outside_article) and counts(*box)
-        )
+        return outline.inside(box for box in boxes if counts(*box))
 
     def _trimmed(self, kept: list[int]) -> list[int]:
         """Without the menus and the copyright line that nothing names, at the top and the bottom."""
         lines, sizes, shares = self._outline.lines, self._outline.sizes, self._outline.link_shares
         kept = kept[:-5] + [n for n in kept[-5:] if sizes[n] > 3 * _PROSE or not _COPYRIGHT.search(lines[n])]
-        headings = {first for first, _, hints in self._outline.boxes if hints & _HEADING}
+        headings = {first for first, _, _ in self._outline.hinted(_HEADING)}
         prose = [n for n in kept if sizes[n] * (1 - shares[n]) >= _PROSE]
         content = [n for n in kept if shares[n] < 0.5 and (self._is_h1[n] or n in headings)] + prose
         first_prose, last_content, written = (

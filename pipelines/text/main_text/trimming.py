@@ -1,7 +1,7 @@
 """Removes chosen lines for reasons that show only in the choice as a whole."""
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import mul
 
 from pipelines.text.hints import Hint
@@ -21,7 +21,7 @@ def without_extras(chosen: list[bool], outline: Outline) -> list[bool]:
 def without_copies(chosen: list[bool], outline: Outline) -> list[bool]:
     """Pages repeat an element for another size of screen, or for a carousel. A line of a refrain is no element."""
     lines, result = outline.lines, chosen.copy()
-    verbatim = outline.inside(box for box in outline.boxes if box[2] & _VERBATIM)
+    verbatim = outline.inside(outline.hinted(_VERBATIM))
     firsts = {lines[number]: number for number in reversed(range(len(lines))) if chosen[number]}
     for first, last, _ in outline.boxes:
         if last - first == 1 and chosen[first] and outline.sizes[first] >= _SENTENCE and not verbatim[first]:
@@ -31,19 +31,21 @@ def without_copies(chosen: list[bool], outline: Outline) -> list[bool]:
 
 def _extras(chosen: list[bool], outline: Outline) -> list[Box]:
     """Share buttons, and the links to other articles that follow one. These can outweigh a short article."""
+    if not outline.hints & _SHARING and not any(compress(outline.link_shares, chosen)):
+        return []
     kept = list(map(mul, outline.sizes, chosen))
     linked = list(map(mul, kept, outline.link_shares))
     paragraphs = [size - links if size - links >= _PARAGRAPH else 0 for size, links in zip(kept, linked, strict=True)]
     sizes, links, prose = _running(kept), _running(linked), _running(paragraphs)
     extras = [
         (first, last, hints)
-        for first, last, hints in outline.boxes
-        if hints & _SHARING and prose[last] == prose[first] and sizes[last] - sizes[first] < sizes[-1] / 5
+        for first, last, hints in outline.hinted(_SHARING)
+        if prose[last] == prose[first] and sizes[last] - sizes[first] < sizes[-1] / 5
     ]
     # A page with next to no prose is there for its links.
     if prose[-1] < max(_ARTICLE, links[-1] / _MOST_LINKS_PER_PROSE):
         return extras
-    after = [box for box in outline.boxes if box[2] & _RELATED and prose[box[1]] == prose[box[0]]]
+    after = [box for box in outline.hinted(_RELATED) if prose[box[1]] == prose[box[0]]]
     article = next((box for box in outline.boxes if prose[box[1]] - prose[box[0]] >= _MOST_OF_PROSE * prose[-1]), None)
     if article and sum(map(bool, paragraphs[article[0] : article[1]])) >= _FEWEST_PARAGRAPHS:
         after.append((article[1], len(chosen), 0))
