@@ -1,8 +1,9 @@
 """Detects junk: a page that is a known notice and little else, or whose text is garbled."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from turbohtml.detect import normalize
 
 from pipelines.junk.garbling import is_garbled
 from pipelines.junk.notices import NOTICES, Notice
@@ -76,7 +77,7 @@ def _announces(notice: Notice, titled: bool, lines: list[str], telling: list[str
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return normalize("NFKC", text).lower().replace("’", "'")
 
 
 def _size(text: str) -> int:

@@ -8,8 +8,8 @@ from pipelines.text.language import excerpts
 _SIGNS = "\x80-\x9f¡-¿×÷ŒœŠšŸŽžƒˆ˜‚„†‡‰‹›€™–—‘’“”•…"
 _LETTERS = "À-ÖØ-öø-ÿ"
 _MARKS = re.compile(
-    # No mark starts with plain ASCII, and saying so first is several times quicker.
-    "(?=[^\t\n -~])(?:" + "|".join([
+    # No mark starts with plain ASCII or kana, and saying so first is several times quicker.
+    "(?=[^\t\n -~、-ヿ])(?:" + "|".join([
         # Bytes that the encoding does not have.
         "[\ufffd\x80-\x9f]+",
         # A script with no ASCII letters, read as Western.
@@ -24,6 +24,8 @@ _MARKS = re.compile(
         "\x1b\\$[B@][!-~]*",
     ]) + ")"
 )  # fmt: skip
+_UNUSUAL = re.compile("[\x1b\x80-\u2122縺繧繝､･-ﾟ\ufffd]")
+"""Every mark has one of these, and sound English or Japanese often has none."""
 _ORNAMENT = re.compile("[\xa0–—‘’“”•…·«»°±×÷¯¨´¸¦§¶†‡¬]*")
 # What the detector takes UTF-8 with an invalid byte for. Written in one of these again, the text is UTF-8.
 _TAKEN_FOR = ("iso8859-5", "cp866", "koi8-r", "iso8859-7")
@@ -36,7 +38,8 @@ def is_garbled(text: str) -> bool:
     """A few stray marks do not count: the page must be hard to read."""
     if text.isascii() and "\x1b" not in text:
         return False
-    sample = excerpts(text)
+    if not _UNUSUAL.search(sample := excerpts(text)):
+        return False
     marks = sum(len(mark) for mark in _MARKS.findall(sample) if not _is_ornament(mark))
     if _GREEK_OR_CYRILLIC.search(sample):
         marks = max(marks, *(len(b"".join(_UTF8_RUN.findall(sample.encode(each, "replace")))) for each in _TAKEN_FOR))

@@ -12,6 +12,7 @@ import ada_url
 _PARTS = re.compile(r"(https?://(\[[^\]]+\]|[^/:]+)[^/]*)([^?]*)\??(.*)", re.DOTALL)
 _ITS_OWN_KEY = re.compile(r"https?://[\w.-]++(?<!\.)(?::\d++)?/[^%?;(]*+")
 _CREDENTIALS = re.compile(r"^(https?://)[^/]*@")
+_FINAL_DOTS = re.compile(r"\.(?<=[^/.]\.)\.*(?=(?::\d+)?$)")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _ASCII = "".join(map(chr, range(128)))
@@ -74,7 +75,7 @@ def url_key(url: str) -> str:
     origin, _, path, query = split(_ESCAPE.sub(_plain_escape, url))
     while (shorter := _PATH_SESSION.sub("", path)) != path:
         path = shorter
-    origin = re.sub(r"(?<=[^/.])\.+(?=(?::\d+)?$)", "", origin)
+    origin = _FINAL_DOTS.sub("", origin)
     parameters = [each for each in query.split("&") if each and not _NOISE_PARAMETER.fullmatch(each)]
     parameters.sort(key=lambda parameter: parameter.partition("=")[0])
     return origin + (path or "/") + ("?" + "&".join(parameters) if parameters else "")

@@ -15,7 +15,8 @@ MAX_FIELD_LENGTH = 2000
 Role = Literal["text", "boilerplate", Field]
 Range = tuple[int, int]
 _LETTER = f"[^\\W{HIRAGANA}{KATAKANA}{KANJI}]"
-_WORD = re.compile(f"{_LETTER}+(?:[@.+-]+{_LETTER}+)*|[{KANJI}]+|[{KATAKANA}]+|[{HIRAGANA}]+")
+# Compiled on first use, since every command imports this module.
+_WORD = f"{_LETTER}+(?:[@.+-]+{_LETTER}+)*|[{KANJI}]+|[{KATAKANA}]+|[{HIRAGANA}]+"
 """An e-mail address or a telephone number is one word. In Japanese, a change of script ends one."""
 FIELD_WEIGHT = -1.0
 """Keeps a field out of the text even if a pipeline copies its span without the role."""
@@ -103,14 +104,19 @@ class Content:
         """Those that have a value. One goes if a word of it has since been taken out of the title and the text."""
         values = {span.role: span.text for span in self.spans}
         given = {name: value for name in FIELDS if (value := values.get(name, "").strip())}
-        if not (removed := set(self.quoted).difference(self.quoting(self.quoted))):
+        if not (removed := self._removed):
             return given
-        return {name: value for name, value in given.items() if removed.isdisjoint(_WORD.findall(value))}
+        return {name: value for name, value in given.items() if removed.isdisjoint(re.findall(_WORD, value))}
+
+    @cached_property
+    def _removed(self) -> frozenset[str]:
+        said = f"{self.title} {self.text}" if self.quoted else ""
+        return frozenset([word for word in self.quoted if word not in said])
 
     def quoting(self, values: Collection[str]) -> tuple[str, ...]:
         """The words of these values that the title or the text holds."""
         said = f"{self.title} {self.text}" if values else ""
-        return tuple(word for word in dict.fromkeys(_WORD.findall(" ".join(values))) if word in said)
+        return tuple(word for word in dict.fromkeys(re.findall(_WORD, " ".join(values))) if word in said)
 
 
 def without(text: str, boilerplate: Iterable[Range]) -> str:

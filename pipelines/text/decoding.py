@@ -27,6 +27,6 @@ def encoding_of_file(sample: bytes) -> str:
 
 def _detect(body: bytes) -> str | None:
     # uchardet needs dozens of characters, so a short page is shown to it several times over.
-    found = cchardet.detect(body * (1 + _ENOUGH_BYTES // (len(body) + 1)))
+    found = cchardet.detect(body if body.isascii() else body * (1 + _ENOUGH_BYTES // (len(body) + 1)))
     # It knows encodings that no browser has, and that w3lib would fail to decode.
     return resolve_encoding(found["encoding"] or "")

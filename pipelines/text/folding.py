@@ -1,9 +1,11 @@
 """From a word to the term that it counts as."""
 
 import re
+from collections.abc import Callable
 
 import Stemmer
 
+from pipelines.text.memo import Memo
 from pipelines.text.scripts import HANGUL, KANJI
 from pipelines.text.stop_words import STOP_WORDS
 from pipelines.text.word_lists import MAX_TERM_LENGTH
@@ -16,25 +18,22 @@ _WORD = re.compile(rf"[{KANJI}{HANGUL}](?<![々〆])|(?![\dー々]+$|\d\d+[a-z]{
 _PUNCTUATION = "。、「」『』"
 
 
-class TermMapper(dict[str, str]):
-    """Maps a normalized word to its term, or to "" if it has none. A known word costs one look-up."""
+class TermMapper:
+    """Maps normalized text to terms."""
 
     def __init__(self, kept: frozenset[str], stopped: frozenset[str]) -> None:
-        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
         self._kept = kept
         self._kept_by_stem = {self._stem(word): word for word in sorted(kept, reverse=True)}
         self._stopped = {self._stem(word) for word in stopped}
+        self.of_word = Memo(self._fold, _MAX_REMEMBERED, MAX_TERM_LENGTH)
+        """Empty for a word that has no term."""
+        self.of_chunk = Memo(self._fold_chunk, _MAX_REMEMBERED, MAX_TERM_LENGTH)
 
-    def __missing__(self, word: str) -> str:
-        if len(word) > MAX_TERM_LENGTH:
-            return ""
-        if len(self) >= _MAX_REMEMBERED:
-            self.clear()
-        self[word] = term = self.fold(word)
-        return term
+    def _fold_chunk(self, chunk: bytes) -> tuple[str, ...]:
+        return tuple(filter(None, map(self._fold, other_words(chunk.decode()))))
 
-    def fold(self, word: str) -> str:
-        """The same, worked out afresh."""
+    def _fold(self, word: str) -> str:
         if len(word) > MAX_TERM_LENGTH:
             return ""
         if word in self._kept:
@@ -43,21 +42,3 @@ class TermMapper(dict[str, str]):
         if word in STOP_WORDS or not _WORD.match(word) or (stem := self._stem(word)) in self._stopped:
             return ""
         return self._kept_by_stem.get(stem, stem)
-
-    def _stem(self, word: str) -> str:
-        return str(self._stemmer.stemWord(word))
-
-
-class ChunkMapper(dict[bytes, tuple[str, ...]]):
-    """Maps a chunk of text with no Japanese to its terms. A known chunk costs one look-up."""
-
-    def __init__(self, words: TermMapper) -> None:
-        self._fold = words.fold
-
-    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
-        terms = tuple(filter(None, map(self._fold, other_words(chunk.decode()))))
-        if len(chunk) <= MAX_TERM_LENGTH:
-            if len(self) >= _MAX_REMEMBERED:
-                self.clear()
-            self[chunk] = terms
-        return terms

@@ -2,10 +2,10 @@
 
 import re
 from enum import IntFlag, auto
-from functools import lru_cache, reduce
-from operator import or_
 
 from turbohtml import Token
+
+from pipelines.text.memo import Memo
 
 
 class Hint(IntFlag):
@@ -97,6 +97,8 @@ _TAGS_AND_ROLES = _table(
         Hint.PANEL: "details tabpanel",
     }
 )
+# Unlike the role, the tag <menu> is a plain list, which old pages use to indent their text.
+_TAGS = _TAGS_AND_ROLES | {"menu": _TAGS_AND_ROLES["ul"], "datalist": HIDDEN}
 _WORDS = _table(
     {
         Hint.MENU: "nav navi navbar navigation gnav gnavi globalnav globalnavi subnav menu submenu megamenu dropdown",
@@ -148,31 +150,37 @@ _NO_NAME = (
     "bg-",
 )
 _FOR_SCREEN_READERS = frozenset(["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"])
-_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
-_TELLING = frozenset(["class", "id", "itemprop", "role", "aria-hidden", "hidden", "style"])
+_HIDING_STYLE = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)")
+_TELLING = frozenset(["id", "itemprop", "role", "aria-hidden", "hidden", "style"])
 _STREAMED = re.compile(r"\w*S:[\da-f]+")
 _MAYBE_HIDDEN, _PANEL = int(Hint.MAYBE_HIDDEN), int(Hint.PANEL)
 
 
 def hints_of(tag: str, token: Token) -> int:
     """A sum of `Hint`s and `HIDDEN`; a plain number, which is many times quicker to combine."""
-    # Unlike the role, the tag <menu> is a plain list, which old pages use to indent their text.
-    hints = _TAGS_AND_ROLES.get("ul" if tag == "menu" else tag, 0)
+    hints = _TAGS.get(tag, 0)
     for name, value in token.attrs or ():
-        if name not in _TELLING:
+        if name == "class":
+            hints |= _NAMED[value]
+        elif name not in _TELLING:
             continue
-        if name in ("class", "itemprop"):
-            hints |= _named(value)
         elif name == "id":
             # A long one is made from a heading, as in "sharing-with-your-team", and says what the section is about.
-            hints |= _named(value) if value.count("-") < 3 else 0
+            hints |= _NAMED[value] if value.count("-") < 3 else 0
+        elif name == "itemprop":
+            hints |= _NAMED[value]
         elif name == "role":
             hints |= _TAGS_AND_ROLES.get(value, 0)
         elif name == "aria-hidden":
             hints |= _MAYBE_HIDDEN if value == "true" else 0
-        elif name == "hidden" or _HIDING_STYLE.search(value):
+        elif name == "hidden" or _hides(value):
             hints |= _hiding(token)
-    return hints | HIDDEN if tag == "datalist" or (tag == "dialog" and token.attr("open") is None) else hints
+    return hints | HIDDEN if tag == "dialog" and token.attr("open") is None else hints
+
+
+def _hides(style: str) -> bool:
+    style = style.lower()
+    return ("none" in style or "hidden" in style) and _HIDING_STYLE.search(style) is not None
 
 
 def _hiding(token: Token) -> int:
@@ -180,16 +188,17 @@ def _hiding(token: Token) -> int:
     if _STREAMED.fullmatch(token.attr("id") or ""):
         return 0
     # A folded answer or another tab is a click away, like the inside of <details>.
-    is_panel = token.attr("role") in ("tabpanel", "region") or _named(token.attr("class") or "") & _PANEL
+    is_panel = token.attr("role") in ("tabpanel", "region") or _NAMED[token.attr("class") or ""] & _PANEL
     return _MAYBE_HIDDEN if is_panel or token.attr("hidden") == "until-found" else HIDDEN
 
 
-@lru_cache(maxsize=8192)
 def _named(names: str) -> int:
-    return reduce(or_, map(_one_name, names.split()), 0)
+    hints = 0
+    for name in names.split():
+        hints |= _ONE_NAME[name]
+    return hints
 
 
-@lru_cache(maxsize=16384)
 def _one_name(name: str) -> int:
     if name in _FOR_SCREEN_READERS:
         return HIDDEN
@@ -199,3 +208,6 @@ def _one_name(name: str) -> int:
     for word in name.replace("_", "-").split("-") if name.islower() else map(str.lower, _WORD.findall(name)):
         hints |= _WORDS.get(word, 0)
     return hints
+
+
+_NAMED, _ONE_NAME = Memo(_named, 16_384, 500), Memo(_one_name, 32_768, 100)

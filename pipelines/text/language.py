@@ -5,7 +5,7 @@ import re
 from turbohtml.detect import LanguageDetection, detect_language, normalize
 
 from classifiers.documents import UNDETERMINED as UNDETERMINED
-from pipelines.text.scripts import HANGUL, HIRAGANA, KANJI, KATAKANA
+from pipelines.text.scripts import HANGUL, HIRAGANA, KANJI, KATAKANA, beyond_ascii
 from pipelines.text.stop_words import ENGLISH_FUNCTION_WORDS
 
 _SAMPLE_PARTS, _PART_LENGTH = 3, 400
@@ -13,6 +13,7 @@ _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]+")
 _KANJI = re.compile(f"[{KANJI}]+")
 _HANGUL = re.compile(f"[{HANGUL}]+")
 _WORD = re.compile(rf"[^\W\d_{HIRAGANA}{KATAKANA}{KANJI}]+")
+_ASCII_WORD = re.compile("[a-z][a-z]*")
 # Japanese runs on without kana only in lists of names; Chinese prose always does, with its own comma.
 _CHINESE_PROSE = re.compile(f"[{KANJI}]{{4}}[,。][{KANJI}]{{4}}|[{KANJI}]的[{KANJI}]")
 _ALSO_IN_OTHER_LANGUAGES = "a i all also am an as at be by do for had he her in is me no on over per so to under was"
@@ -35,11 +36,11 @@ _TWO_LETTER = dict(pair.split(":") for pair in _CODES.split())
 def language_of(text: str) -> str:
     """An ISO 639-1 code, or "und" where the text gives too little evidence."""
     sample = normalize("NFKC", excerpts(text))
-    words = _WORD.findall(sample.lower())
-    if not sample.isascii():
-        kana, kanji = "".join(_KANA.findall(sample)), "".join(_KANJI.findall(sample))
+    words = (_ASCII_WORD if sample.isascii() else _WORD).findall(sample.lower())
+    if rest := beyond_ascii(sample):
+        kana, kanji = "".join(_KANA.findall(rest)), "".join(_KANJI.findall(rest))
         # The detector counts letters, so that a few English menus would outvote Japanese prose.
-        if len(kana) + len(kanji) > len(words) and len(kanji) >= len("".join(_HANGUL.findall(sample))):
+        if len(kana) + len(kanji) > len(words) and len(kanji) >= len("".join(_HANGUL.findall(rest))):
             return "ja" if len(kana) * 20 > len(kanji) or not _is_chinese(sample, kanji) else "zh"
     return _language_of_words(words)
 
@@ -60,7 +61,7 @@ def _is_chinese(sample: str, kanji: str) -> bool:
 def _language_of_words(words: list[str]) -> str:
     text = " ".join(words)
     # Letter trigrams alone take short English for French or Danish, one time in twelve.
-    if words and sum(word in _SURELY_ENGLISH for word in words) * 20 >= len(words) and text.isascii():
+    if words and sum(map(_SURELY_ENGLISH.__contains__, words)) * 20 >= len(words) and text.isascii():
         return "en"
     match = detect_language(text, _OFTEN_UNACCENTED if text.isascii() else None)
     if match.language is None or (match.confidence < _LEAST_CONFIDENCE and match.language != "eng"):

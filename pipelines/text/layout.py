@@ -10,6 +10,7 @@ from pipelines.text.runs import Runs
 _NEVER_THE_PAGE = int(Hint.DIALOG | Hint.POPUP | Hint.CONSENT | Hint.NAV)
 _A_PAGE_OF_TEXT = 2000
 _MOST_RUNS_IN_CELL = 30
+_ROWS_AND_CELLS = CELLS | {"tr"}
 
 
 def lay_out(runs: Runs, elements: Sequence[Element]) -> Outline:
@@ -22,7 +23,7 @@ def lay_out(runs: Runs, elements: Sequence[Element]) -> Outline:
 
 def _hide(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) -> None:
     """Empty the runs that nobody sees."""
-    unseen = [(element, each) for element, each in zip(elements, hints, strict=True) if each >= HIDDEN]
+    unseen = [(elements[number], each) for number, each in enumerate(hints) if each >= HIDDEN]
     offsets = runs.offsets() if unseen else []
     hidden: list[tuple[int, int]] = []
     for (tag, _, start, end), each in unseen:
@@ -42,10 +43,10 @@ def _hide(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) -> None
 def _join_rows(runs: Runs, elements: Sequence[Element]) -> None:
     """Where no cell of a row has more than a line, the row becomes one line with tabs between its cells."""
     cells: list[tuple[int, int]] = []
-    for tag, _, start, end in elements:
+    for tag, _, start, end in [each for each in elements if each[0] in _ROWS_AND_CELLS]:
         if tag in CELLS:
             cells.append((start, end))
-        elif tag == "tr":
+        else:
             _join(runs, [cell for cell in cells if cell[0] >= start], start, end)
             cells = []
 

@@ -13,7 +13,7 @@ from typing import Literal
 
 from pipelines.text.analyzers import analyzer_loader
 from pipelines.text.content import Span, Vector
-from pipelines.text.folding import ChunkMapper, TermMapper
+from pipelines.text.folding import TermMapper
 from pipelines.text.word_lists import Phrases, WordList, normalize, read_words
 from pipelines.text.words import WordCutter, is_paired
 
@@ -46,8 +46,8 @@ class Tokenizer:
     ) -> None:
         self._cutter = WordCutter(analyzer)
         kept, stopped = read_words(user_dictionary), read_words(stop_words)
-        self._term_of = TermMapper(kept, stopped)
-        self._terms_of_chunk = ChunkMapper(self._term_of)
+        mapper = TermMapper(kept, stopped)
+        self._term_of, self._terms_of_chunk = mapper.of_word, mapper.of_chunk
         # A stop word that would be cut up has to be found whole first.
         stopped_phrases = {word for word in stopped if list(self._cutter.in_order(word)) not in ([], [word])}
         self._phrases = Phrases(kept | stopped_phrases)

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from pipelines.text.elements import Element
-from pipelines.text.fields.dates import date_in, dates_in, without_dates
+from pipelines.text.fields.dates import date_in, dates_in, may_have_date, without_dates
 from pipelines.text.main_text.outline import Outline
 
 _BEFORE, _AFTER, _FARTHEST, _LONGEST_LINE = 4, 14, 40, 200
@@ -23,6 +24,7 @@ _BYLINE = re.compile(
     r"((?:(?:[A-ZÀ-Þ][\w.'’-]*|and|&|de|van|von) ?){1,7})"
     r"|(?:著者|執筆者?|筆者|投稿者|文責?|ライター) ?[:：/／=＝] ?([^\t|｜/／（(\d]{2,20}))"
 )
+_MAY_NAME_AUTHOR = re.compile("By|by|BY|a(?i:uthor)|A(?i:uthor)|著|筆|投|文|ラ")
 _AFTER_A_NAME = re.compile(r"\s*(?:\b(?:and|&|On)|(?:Updated|Published|Posted|Last)\b.*)?\s*$")
 
 
@@ -50,21 +52,29 @@ class Bylines:
         return found[0][0] if 0 < len({day for day, _ in found}) < 3 else ""
 
     def author(self) -> str:
-        for line in (without_dates(self._outline.lines[number]) for number in self._near):
+        lines = (self._outline.lines[number] for number in self._near)
+        for line in map(without_dates, filter(_MAY_NAME_AUTHOR.search, lines)):
             # Not in the middle of a sentence, as in "a novel by".
             if (match := _BYLINE.search(line)) and not re.search(r"[a-z] $", line[: match.start()]):
                 return _AFTER_A_NAME.sub("", match[1] or match[2], 1)
         return ""
 
-    def _dates(self, numbers: Sequence[int]) -> Iterator[tuple[str, str]]:
-        outline = self._outline
+    @cached_property
+    def _times(self) -> dict[int, list[tuple[str, str]]]:
+        """The date and the names of each <time>, by its line."""
         times: dict[int, list[tuple[str, str]]] = {}
-        for tag, token, start, _ in self._elements:
-            if tag == "time" and (day := date_in((token.attr("datetime") or "")[:40])):
+        for _, token, start, _ in [each for each in self._elements if each[0] == "time"]:
+            if day := date_in((token.attr("datetime") or "")[:40]):
                 names = f"{token.attr('class')} {token.attr('itemprop')}"
-                times.setdefault(bisect_right(outline.starts, start) - 1, []).append((day, names))
+                times.setdefault(bisect_right(self._outline.starts, start) - 1, []).append((day, names))
+        return times
+
+    def _dates(self, numbers: Sequence[int]) -> Iterator[tuple[str, str]]:
+        outline, times = self._outline, self._times
         for number in numbers:
             line, previous = outline.lines[number], outline.lines[number - 1] if number else ""
+            if number not in times and not may_have_date(line):
+                continue
             label = previous if len(previous) < 20 and not date_in(previous) else ""
             # Within a sentence, a date is that of something else.
             shown = [] if line.endswith(("。", "た", "す")) or _is_prose(line) else list(dates_in(line))

@@ -12,20 +12,28 @@ _NAME = (
 )
 _YEAR, _DAY = r"(?:19|20)\d\d", r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    "|".join(
-        [
-            rf"(?<!\d)(?P<y1>{_YEAR}) ?[-/.年] ?(?P<m1>\d\d?) ?[-/.月] ?(?P<d1>\d\d?)(?!\d)",
-            rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<y2>\d\d?|元) ?年 ?(?P<m2>\d\d?) ?月 ?(?P<d2>\d\d?)",
-            rf"(?P<m3>{_NAME})\.? (?P<d3>{_DAY}),? (?P<y3>{_YEAR})",
-            rf"(?<!\d)(?P<d4>{_DAY})[ -](?:of )?(?P<m4>{_NAME})[.,]?[ -](?P<y4>{_YEAR})",
-            rf"(?<!\d)(?P<a5>\d\d?)(?P<mark>[-/.])(?P<b5>\d\d?)(?P=mark)(?P<y5>{_YEAR})(?!\d)",
-            rf"(?P<y6>{_YEAR}) (?P<m6>{_NAME}) (?P<d6>\d\d?)(?!\d)",
-            rf"^(?P<y7>{_YEAR})(?P<m7>\d\d)(?P<d7>\d\d)(?:T|$)",
-        ]
+    # The first characters of all the alternatives, which spares most places the rest.
+    r"(?=[\d令平昭]|[adfjmnos][aceopu][bcglnprtvy])(?:{})".format(
+        "|".join(
+            [
+                rf"(?<!\d)(?P<y1>{_YEAR}) ?[-/.年] ?(?P<m1>\d\d?) ?[-/.月] ?(?P<d1>\d\d?)(?!\d)",
+                rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<y2>\d\d?|元) ?年 ?(?P<m2>\d\d?) ?月 ?(?P<d2>\d\d?)",
+                rf"(?P<m3>{_NAME})\.? (?P<d3>{_DAY}),? (?P<y3>{_YEAR})",
+                rf"(?<!\d)(?P<d4>{_DAY})[ -](?:of )?(?P<m4>{_NAME})[.,]?[ -](?P<y4>{_YEAR})",
+                rf"(?<!\d)(?P<a5>\d\d?)(?P<mark>[-/.])(?P<b5>\d\d?)(?P=mark)(?P<y5>{_YEAR})(?!\d)",
+                rf"(?P<y6>{_YEAR}) (?P<m6>{_NAME}) (?P<d6>\d\d?)(?!\d)",
+                rf"^(?P<y7>{_YEAR})(?P<m7>\d\d)(?P<d7>\d\d)(?:T|$)",
+            ]
+        )
     ),
     re.I,
 )
 _HAS_YEAR = re.compile("19|20|２０|１９|年")
+
+
+def may_have_date(text: str) -> bool:
+    """A quick test, which most lines fail."""
+    return _HAS_YEAR.search(text) is not None
 
 
 def date_in(text: str) -> str:
@@ -35,7 +43,7 @@ def date_in(text: str) -> str:
 
 def dates_in(text: str) -> Iterator[tuple[str, str, str]]:
     """Each, with the text between it and the date before, and the text after it."""
-    if not _HAS_YEAR.search(text):
+    if not may_have_date(text):
         return
     text, done = unicodedata.normalize("NFKC", text.strip()), 0
     for match in _DATE.finditer(text):
@@ -45,7 +53,7 @@ def dates_in(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def without_dates(text: str) -> str:
-    return _DATE.sub("|", text) if _HAS_YEAR.search(text) else text
+    return _DATE.sub("|", text) if may_have_date(text) else text
 
 
 def _read(parts: dict[str, str]) -> str:
