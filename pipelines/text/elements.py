@@ -1,11 +1,13 @@
 """Which runs of text each element holds, from a stream of tags that may be closed badly or not at all."""
 
+from collections.abc import Callable
+
 from turbohtml import Token
 
 Opened = tuple[str, Token | None, int]
 """An element's tag, the token of its start tag, and its first run."""
-Element = tuple[str, Token, int, int]
-"""The same, and the run after its last."""
+Element = tuple[str, int, int, int]
+"""Its tag, its hints, its first run, and the run after its last. Tokens are large, and slow a page down if kept."""
 
 HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6"])
 CELLS = frozenset(["td", "th"])
@@ -38,7 +40,9 @@ _FARTHEST = 50
 
 
 class Elements:
-    def __init__(self) -> None:
+    def __init__(self, hints_of: Callable[[str, Token], int]) -> None:
+        self.hints_of = hints_of
+        """Called once for each element that goes into `closed`."""
         self.open: list[Opened] = [("", None, 0)]
         self.closed: list[Element] = []
         """Those that hold text, and every table cell, each after the ones inside it."""
@@ -61,4 +65,4 @@ class Elements:
         while len(self.open) > depth:
             tag, token, start = self.open.pop()
             if token and (at > start or tag in CELLS):
-                self.closed.append((tag, token, start, at))
+                self.closed.append((tag, self.hints_of(tag, token), start, at))

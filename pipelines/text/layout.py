@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pipelines.text.elements import CELLS, Element
-from pipelines.text.hints import HIDDEN, Hint, hints_of
+from pipelines.text.hints import HIDDEN, Hint
 from pipelines.text.main_text.outline import Outline, outline_of
 from pipelines.text.runs import Runs
 
@@ -15,22 +15,21 @@ _ROWS_AND_CELLS = CELLS | {"tr"}
 
 def lay_out(runs: Runs, elements: Sequence[Element]) -> Outline:
     """Changes the runs, and gives the lines that they then make."""
-    hints = [hints_of(tag, token) for tag, token, _, _ in elements]
-    _hide(runs, elements, hints)
+    _hide(runs, elements)
     _join_rows(runs, elements)
-    return outline_of(runs, elements, hints)
+    return outline_of(runs, elements)
 
 
-def _hide(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) -> None:
+def _hide(runs: Runs, elements: Sequence[Element]) -> None:
     """Empty the runs that nobody sees."""
-    unseen = [(elements[number], each) for number, each in enumerate(hints) if each >= HIDDEN]
+    unseen = [each for each in elements if each[1] >= HIDDEN]
     offsets = runs.offsets() if unseen else []
     hidden: list[tuple[int, int]] = []
-    for (tag, _, start, end), each in unseen:
+    for tag, hints, start, end in unseen:
         size = offsets[end] - offsets[start]
         # Streamed pages, and those that fade in, arrive hidden and are shown by a script.
         is_most = size == offsets[-1] or size > max(offsets[-1] / 2, _A_PAGE_OF_TEXT)
-        if start < end and tag != "body" and not (is_most and not each & _NEVER_THE_PAGE):
+        if start < end and tag != "body" and not (is_most and not hints & _NEVER_THE_PAGE):
             while hidden and hidden[-1][0] >= start:
                 hidden.pop()
             hidden.append((start, end))

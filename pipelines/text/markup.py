@@ -4,13 +4,14 @@ It reads the tokens and not the tree, because the standard's tree builder throws
 a body after a frameset, and frames after a body.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from turbohtml import Token, TokenType, tokenize
 
 from pipelines.net.rules_paths import RSL_TYPE
 from pipelines.text.elements import BLOCKS, CELLS, IMPLIED_ENDS, NEVER_OPEN, PREFORMATTED, Elements
 from pipelines.text.emphasis import EMPHASIS_TAGS, Emphasis
+from pipelines.text.hints import hints_of
 from pipelines.text.links import MAX_ANCHOR_LENGTH, Reference, refresh_target
 from pipelines.text.markup_repair import IFRAME, OPENED_TAGS, mend
 from pipelines.text.pictures import PICTURE_TAGS, Pictures
@@ -23,7 +24,7 @@ _UNSHOWN = frozenset(["script", "style", "title", "template"])
 _SHAPES = frozenset(["path", "g", "use", "circle", "rect", "line", "polygon", "polyline", "ellipse", "stop", "defs"])
 _RUBY = frozenset(["ruby", "rb", "rt", "rp"])
 _ADDRESSED = frozenset(["a", "area", "frame", IFRAME, "meta", "link", "base"])
-_SPECIAL = PREFORMATTED | _SET_APART | _RUBY | PICTURE_TAGS | _ADDRESSED | {"td"}
+_SPECIAL = PREFORMATTED | _SET_APART | _RUBY | PICTURE_TAGS | _ADDRESSED | {"td", "time"}
 
 
 class _Rule:
@@ -48,17 +49,21 @@ _RULES: dict[str, _Rule | None] = {
 class Markup:
     """What a page's tags say. Addresses are still as written, since <base> may come last."""
 
-    def __init__(self, html: str, weights: Mapping[str, float]) -> None:
+    def __init__(
+        self, html: str, weights: Mapping[str, float], hints_of: Callable[[str, Token], int] = hints_of
+    ) -> None:
         self.title = ""
         self.base: str | None = None
         self.runs = Runs()
-        self.elements = Elements()
+        self.elements = Elements(hints_of)
         self.references: list[Reference] = []
         self.pictures = Pictures()
         self.alts: list[str] = []
         self.meta: list[tuple[str, str]] = []
         self.properties: list[tuple[str, str]] = []
         """What <meta> says under any kind of name, and as `rel:NAME`, the address of a link with that relation."""
+        self.times: list[tuple[Token, int]] = []
+        """The start tag of each <time>, and the run after it."""
         self.linked_data: list[str] = []
         self.licences: list[str] = []
         """The addresses of RSL licences."""
@@ -71,7 +76,7 @@ class Markup:
         """Most of a crawl's time is spent in this loop, so the usual tag is dealt with here, without a call."""
         text, end, rule_of = TokenType.TEXT, TokenType.END_TAG, _RULES.get
         runs, texts, elements, emphasis = self.runs, self.runs.texts, self.elements, self._emphasis
-        stack, closed, last_closed = elements.open, elements.closed, ""
+        stack, closed, hints_of, last_closed = elements.open, elements.closed, elements.hints_of, ""
         for token in tokens:
             if (tag := token.tag) is None:
                 if token.type is text and not self._in_reading:
@@ -90,7 +95,7 @@ class Markup:
                 if stack[-1][0] == tag != "body":
                     _, opening, first = stack.pop()
                     if opening and (len(texts) > first or tag in CELLS):
-                        closed.append((tag, opening, first, len(texts)))
+                        closed.append((tag, hints_of(tag, opening), first, len(texts)))
                 else:
                     elements.end(tag, len(texts))
                 if rule.weighs:
@@ -162,6 +167,8 @@ class Markup:
                 self.elements.open.pop()
         elif tag in PICTURE_TAGS:
             self.pictures.start(tag, token, len(self.runs.texts))
+        elif tag == "time":
+            self.times.append((token, len(self.runs.texts)))
         elif tag == "meta":
             self._meta(token)
         elif tag == "link":

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pipelines.text.elements import Element
 from pipelines.text.fields.dates import date_in, dates_in, may_have_date, without_dates
 from pipelines.text.main_text.outline import Outline
+from pipelines.text.markup import Markup
 
 _BEFORE, _AFTER, _FARTHEST, _LONGEST_LINE = 4, 14, 40, 200
 _PUBLISHED = re.compile(r"publish|posted|submitted|asked|created|started(?! \w+ing)|公開|投稿|掲載|作成|配信", re.I)
@@ -29,10 +29,8 @@ _AFTER_A_NAME = re.compile(r"\s*(?:\b(?:and|&|On)|(?:Updated|Published|Posted|La
 
 
 class Bylines:
-    def __init__(
-        self, outline: Outline, elements: Sequence[Element], main: Sequence[bool], headline: int | None
-    ) -> None:
-        self._outline, self._elements, count = outline, elements, len(outline.lines)
+    def __init__(self, page: Markup, outline: Outline, main: Sequence[bool], headline: int | None) -> None:
+        self._page, self._outline, count = page, outline, len(outline.lines)
         start = headline if headline is not None else next((n for n in range(count) if main[n]), 0)
         near = [*range(start, min(start + _AFTER, count)), *range(start - 1, max(start - _BEFORE - 1, -1), -1)]
         self._near = [n for n in near if outline.sizes[n] <= _LONGEST_LINE and n != headline]
@@ -61,10 +59,11 @@ class Bylines:
 
     @cached_property
     def _times(self) -> dict[int, list[tuple[str, str]]]:
-        """The date and the names of each <time>, by its line."""
+        """The date and the names of each <time> that shows something, by its line."""
         times: dict[int, list[tuple[str, str]]] = {}
-        for _, token, start, _ in [each for each in self._elements if each[0] == "time"]:
-            if day := date_in((token.attr("datetime") or "")[:40]):
+        with_text = {each[2] for each in self._page.elements.closed if each[0] == "time"} if self._page.times else ()
+        for token, start in self._page.times:
+            if start in with_text and (day := date_in((token.attr("datetime") or "")[:40])):
                 names = f"{token.attr('class')} {token.attr('itemprop')}"
                 times.setdefault(bisect_right(self._outline.starts, start) - 1, []).append((day, names))
         return times

@@ -39,7 +39,7 @@ def fields_of(
         title for each in chain(data.values("headline"), meta("og:title", "twitter:title")) if (title := one_line(each))
     ]
     headline = headline_of(outline, main, page.title, titles[:3], _first(meta("og:site_name", "application-name")))
-    bylines = Bylines(outline, page.elements.closed, main, headline.line)
+    bylines = Bylines(page, outline, main, headline.line)
     declared = chain(
         data.values("datePublished"),
         meta("article:published_time", *filter(_PUBLISHED.search, said)),

@@ -60,7 +60,7 @@ class Outline:
         return sum(self.linked[self.starts[first] : self.starts[last]])
 
 
-def outline_of(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) -> Outline:
+def outline_of(runs: Runs, elements: Sequence[Element]) -> Outline:
     count = len(runs.texts)
     starts = [run for run, gap in enumerate(runs.gaps) if "\n" in gap] + [count]
     lines = runs.text(0, count).split("\n")[1:]
@@ -71,7 +71,7 @@ def outline_of(runs: Runs, elements: Sequence[Element], hints: Sequence[int]) ->
     line_at = {written[run]: line for line, run in enumerate(starts)}
     line_of = list(map(line_at.get, written))
     boxes: dict[tuple[int, int], int] = {}
-    for (_, _, start, end), each in zip(elements, hints, strict=True):
+    for _, each, start, end in elements:
         if (first := line_of[start]) is not None and (last := line_of[end]) and first < last:
             if (held := (first, last)) not in boxes:
                 boxes[held] = each

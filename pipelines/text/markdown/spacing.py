@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from turbohtml import Token, TokenType
 
+from pipelines.text.hints import hints_of
 from pipelines.text.markdown.code import NAMES_LINE
 from pipelines.text.markup import LINE_ENDS, Markup
 from pipelines.text.runs import split_lines
@@ -24,10 +25,16 @@ class SpacedMarkup(Markup):
         """The runs that follow the edge of a block."""
         self.row_edges: list[tuple[int, int]] = []
         """The line and column of each <tr> and </tr>. Old pages have rows with only one of the two."""
+        self.openings: list[Token] = []
+        """The start tag of each closed element."""
         self._open_lines: dict[str | None, tuple[int, int]] = {}
         self._line_start = 0
         self._space = ""
-        super().__init__(html, {})
+        super().__init__(html, {}, self._keep)
+
+    def _keep(self, tag: str, opening: Token) -> int:
+        self.openings.append(opening)
+        return hints_of(tag, opening)
 
     def _read(self, tokens: Iterator[Token]) -> None:
         super()._read(self._watched(tokens))

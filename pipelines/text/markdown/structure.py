@@ -43,7 +43,7 @@ class _Structure:
     def __init__(self, page: SpacedMarkup) -> None:
         self.lines: list[Line] = []
         self._page, self._outline = page, lay_out(page.runs, page.elements.closed)
-        roots, nodes = tree_of(page.elements.closed, page.runs, self._outline.starts)
+        roots, nodes = tree_of(page.elements.closed, page.openings, page.runs, self._outline.starts)
         self._code = code_blocks(nodes)
         self._walk(roots)
         fold_gutters(self.lines)

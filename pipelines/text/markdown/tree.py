@@ -49,14 +49,16 @@ class Node:
                 waiting += reversed(node.children)
 
 
-def tree_of(elements: Sequence[Element], runs: Runs, starts: Sequence[int]) -> tuple[list[Node], list[Node]]:
+def tree_of(
+    elements: Sequence[Element], openings: Sequence[Token], runs: Runs, starts: Sequence[int]
+) -> tuple[list[Node], list[Node]]:
     """The outermost nodes, and all of them, each after those inside it. `starts` are an `Outline`'s."""
     # By what is written before it, since a hidden run at an element's edge makes no difference.
     written = list(accumulate(map(len, runs.texts), initial=0))
     edges = [written[run] for run in starts]
     roots: list[Node] = []
     nodes: list[Node] = []
-    for tag, token, start, end in elements:
+    for (tag, _, start, end), token in zip(elements, openings, strict=True):
         # Runs cannot tell an empty cell before an element from one inside it; places in the source can.
         opened, inside = (token.line, token.col), len(roots)
         while inside and roots[inside - 1].position > opened:
