@@ -53,7 +53,7 @@ class Surroundings:
         before = [totals[:, :-1] - padded[:, far - width :][:, :count] for width in _WINDOWS]
         after = [padded[:, far + 1 + width :][:, :count] - totals[:, 1:] for width in _WINDOWS]
         parts = np.array([*around.swapaxes(0, 1), *before, *after, totals[:, -1:].repeat(count, axis=1)], np.float32)
-        means = parts[:, :-1] / np.maximum(parts[:, -1:], 0.5)
+        means: Matrix = np.divide(parts[:, :-1], np.maximum(parts[:, -1:], 0.5))
         # Where there is no such box or neighbour, the line stands for it.
         np.copyto(means, values, where=parts[:, -1:] <= 0.5)
         return means.reshape(-1, count)
