@@ -64,7 +64,7 @@ def main() -> None:
 
 def queued(server: Server, directory: str, urls: int, hosts: int) -> Iterator[UrlRecord]:
     """Each host's front page as if listed, and the rest as if linked from it."""
-    for number, site in (divmod(each, hosts) for each in range(urls)):
+    for site, number in (divmod(each, urls // hosts) for each in range(urls)):
         host, depth = f"site{site}.localhost", min(number, 1)
         url = server.url(host, path_of(number))
         key = url_key(url)
