@@ -14,7 +14,9 @@ Indices: TypeAlias = NDArray[np.integer[Any]]
 Sparse: TypeAlias = sparse.csr_array
 
 # Few enough that the passing copies of a product stay in the processor's cache.
-ROWS_AT_ONCE = 8
+CELLS_PICKED_AT_ONCE = 200_000
+# A row with this share of its cells filled is multiplied faster with its zeros than without them.
+DENSE_SHARE = 0.1
 # Width costs a saved matrix nothing, and a product with it much.
 _MOST_COLUMNS = 2**23
 
@@ -85,18 +87,48 @@ def strongest(matrix: Sparse, limit: int) -> Sparse:
     return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
+class Multiplier:
+    """A sparse matrix made ready to be the right side of products. Its few full rows are most of their work."""
+
+    def __init__(self, matrix: Sparse) -> None:
+        sizes = row_sizes(matrix)
+        full = np.flatnonzero(sizes > DENSE_SHARE * matrix.shape[1])
+        self._matrix, self._dense = matrix, matrix[full].toarray()
+        self._places = np.full(len(sizes), -1, np.int32)
+        self._places[full] = np.arange(len(full))
+
+    def product(self, left: Sparse) -> Floats:
+        """(left @ matrix).toarray(), but faster."""
+        places = self._places[left.indices]
+        in_full = places >= 0
+        product = np.asarray(_some_cells(left, in_full, places, len(self._dense)) @ self._dense, np.float32)
+        self._add_sparse(_some_cells(left, ~in_full, left.indices, left.shape[1]), product)
+        return product
+
+    def _add_sparse(self, left: Sparse, product: Floats) -> None:
+        """SciPy's own product would first work out which cells of the result are filled."""
+        ends = self._matrix.indptr
+        work = int((ends[left.indices + 1] - ends[left.indices]).sum())
+        step = max(1, len(product) * CELLS_PICKED_AT_ONCE // max(work, 1))
+        for at in range(0, len(product), step):
+            starts = left.indptr[at : at + step + 1]
+            cells = slice(starts[0], starts[-1])
+            picked = self._matrix[left.indices[cells]]
+            picked.data *= np.repeat(left.data[cells], row_sizes(picked))
+            # The rows picked for one row of `left` become a single row, whose repeated columns `toarray` adds up.
+            parts = picked.data, picked.indices, picked.indptr[starts - starts[0]]
+            product[at : at + step] += sparse.csr_array(parts, shape=(len(starts) - 1, product.shape[1])).toarray()
+
+
+def _some_cells(matrix: Sparse, kept: Flags, columns: Indices, width: int) -> Sparse:
+    """The cells that are `kept`, in new columns. Both arrays have a value for each cell."""
+    cells = np.flatnonzero(kept)
+    starts = np.searchsorted(cells, matrix.indptr).astype(np.int32)
+    return sparse.csr_array((matrix.data[cells], columns[cells], starts), shape=(matrix.shape[0], width))
+
+
 def dense_product(left: Sparse, right: Sparse) -> Floats:
-    """(left @ right).toarray(), but faster: SciPy would first work out which cells of the result are filled."""
-    product = np.zeros((left.shape[0], right.shape[1]), np.float32)
-    for at in range(0, len(product), ROWS_AT_ONCE):
-        starts = left.indptr[at : at + ROWS_AT_ONCE + 1]
-        cells = slice(starts[0], starts[-1])
-        picked = right[left.indices[cells]]
-        picked.data *= np.repeat(left.data[cells], row_sizes(picked))
-        # The rows picked for one row of `left` become a single row, whose repeated columns `toarray` adds up.
-        parts = picked.data, picked.indices, picked.indptr[starts - starts[0]]
-        product[at : at + ROWS_AT_ONCE] = sparse.csr_array(parts, shape=(len(starts) - 1, right.shape[1])).toarray()
-    return product
+    return Multiplier(right).product(left)
 
 
 def ranks_within(groups: Indices, keys: Floats | Indices) -> Indices:

@@ -73,6 +73,7 @@ class ExampleMatrix:
         added, name_rows = np.split(
             np.arange(first_unlabelled, len(paths)), [len(paths) - first_unlabelled - len(named)]
         )
+        builder.flush()
         seen = list(numbers)
         kept = _commonest(builder.uses(len(seen)), seen)
         renumber = np.zeros(len(numbers), np.int32)

@@ -7,18 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Indices, Sparse, runs
+from classifiers.arrays import Floats, Indices, Sparse, runs
 from classifiers.documents import Document, Terms
 from classifiers.emphasis import Emphasis
-from classifiers.fragments import lead_fragments, title_fragments
+from classifiers.fragments import lead_fragments, lead_of, title_fragments
 from classifiers.policy import DEFAULT_POLICY, Policy
 
 TermNumbers = Callable[[Sequence[str]], Iterable[int]]
 """Gives each term's column; 0 for a term to leave out."""
 
+_Cells = tuple[Indices, Floats]
+"""The columns and values of a row."""
+
 # Bounds the memory of a listing whose links lead to dozens of long pages.
 MAX_POOLED_TERMS = 500
 MAX_TEXT_LENGTH = 4000
+_LEADS_AT_ONCE = 200
+_MOST_TERMS_REMEMBERED = 200_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,40 +55,40 @@ class Counts:
         holders = np.zeros(self.own.shape[1], np.int64)
         # In runs, since each sum is a copy.
         for some in (rows[run] for run in runs(len(rows), 4096)):
-            anywhere = self.own[some] + self.linked[some] + self.further[some] + self.fragments[some] + self.lead[some]
-            holders += np.bincount(anywhere.indices, minlength=len(holders))
+            words = sum((pool[some] for pool in (self.linked, self.further) if pool.nnz), self.own[some])
+            # Fragments have columns of their own.
+            for part in words, self.fragments[some], self.lead[some]:
+                holders += np.bincount(part.indices, minlength=len(holders))
         return holders
 
 
 class _RowBuilder:
-    def __init__(self, numbers: TermNumbers) -> None:
-        self._numbers = numbers
+    def __init__(self) -> None:
         self._columns, self._values, self._starts = array("i"), array("f"), array("i", [0])
 
-    def add(self, page: Terms) -> None:
-        self._columns.fromlist(list(self._numbers(page.terms)))
-        self._values.fromlist(list(page.weights))
-        self._end_row()
+    def add(self, columns: Indices, values: Floats, sizes: Iterable[int] = ()) -> None:
+        """One row, or several of these `sizes`."""
+        self._columns.frombytes(columns.astype(np.int32, copy=False).tobytes())
+        self._values.frombytes(values.astype(np.float32, copy=False).tobytes())
+        for size in sizes or (len(columns),):
+            self._starts.append(self._starts[-1] + size)
 
-    def add_pooled(self, pages: Sequence[Terms]) -> None:
-        if pages:
-            numbers = np.concatenate([np.fromiter(self._numbers(page.terms), np.int32) for page in pages])
-            columns, places = np.unique(numbers, return_inverse=True)
-            totals = np.bincount(places, np.concatenate([page.weights for page in pages]))
-            kept = np.argsort(-totals, kind="stable")[:MAX_POOLED_TERMS]
-            self._columns.frombytes(columns[kept].tobytes())
-            self._values.frombytes(totals[kept].astype(np.float32).tobytes())
-        self._end_row()
+    def add_pooled(self, pages: Sequence[_Cells]) -> None:
+        if not pages:
+            self._starts.append(self._starts[-1])
+            return
+        numbers, weights = map(np.concatenate, zip(*pages, strict=True))
+        columns, places = np.unique(numbers, return_inverse=True)
+        totals = np.bincount(places, weights)
+        if len(totals) > MAX_POOLED_TERMS:
+            kept = np.sort(np.argsort(-totals, kind="stable")[:MAX_POOLED_TERMS])
+            columns, totals = columns[kept], totals[kept]
+        self.add(columns, totals)
 
     def with_values(self, values: "array[float]") -> "_RowBuilder":
-        other = _RowBuilder(self._numbers)
+        other = _RowBuilder()
         other._columns, other._values, other._starts = self._columns[:], values, self._starts[:]
         return other
-
-    def _end_row(self) -> None:
-        if len(self._columns) != len(self._values):
-            raise ValueError("every term needs exactly one weight")
-        self._starts.append(len(self._columns))
 
     def build(self, width: int, renumber: Indices | None) -> Sparse:
         values = np.frombuffer(self._values, np.float32)
@@ -106,7 +111,10 @@ class CountsBuilder:
 
     def __init__(self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY) -> None:
         self._link_weights = policy.linked_weight, policy.further_weight
-        self._matrices = [_RowBuilder(numbers) for _ in range(5)]
+        self._numbers, self._matrices = numbers, [_RowBuilder() for _ in range(5)]
+        self._leads: list[tuple[str, str]] = []
+        self._recent: dict[int, tuple[Terms, _Cells]] = {}
+        self._recent_terms = 0
         self._untagged, self._has_tags = array("f"), False
         self._keep_text = keep_text
         self._term_counts = array("i")
@@ -116,28 +124,59 @@ class CountsBuilder:
         self._languages: list[str] = []
 
     def add(self, document: Document) -> None:
-        own, linked, further, fragments, lead = self._matrices
-        own.add(terms := document.terms)
-        plain = terms.counts if len(terms.counts) == len(terms.weights) else terms.weights
-        self._untagged.fromlist(list(plain))
-        self._has_tags = self._has_tags or tuple(plain) != tuple(terms.weights)
+        own, linked, further, fragments, _ = self._matrices
+        columns, weights = self._shared_cells(terms := document.terms)
+        own.add(columns, weights)
+        plain = np.fromiter(terms.counts, float, len(weights)) if len(terms.counts) == len(weights) else weights
+        self._untagged.frombytes(plain.astype(np.float32).tobytes())
+        self._has_tags = self._has_tags or not np.array_equal(plain, weights)
         # Pages with no weight are left out, so that their terms do not reach the vocabulary either.
-        linked.add_pooled(document.linked if self._link_weights[0] else ())
-        further.add_pooled(document.further if self._link_weights[1] else ())
-        fragments.add(title_fragments(document.title))
-        lead.add(lead_fragments(document))
+        linked.add_pooled([*map(self._shared_cells, document.linked if self._link_weights[0] else ())])
+        further.add_pooled([*map(self._shared_cells, document.further if self._link_weights[1] else ())])
+        fragments.add(*self._cells(title_fragments(document.title)))
+        self._leads.append(lead_of(document))
+        if len(self._leads) == _LEADS_AT_ONCE:
+            self.flush()
         self._languages.append(document.language)
         self._term_counts.append(len(document.terms.terms))
         self._urls.append(document.url)
         self._titles.append(document.title)
         self._texts.append(document.text[:MAX_TEXT_LENGTH] if self._keep_text else "")
 
+    def _columns(self, terms: Sequence[str]) -> Indices:
+        return np.fromiter(self._numbers(terms), np.int32, len(terms))
+
+    def _cells(self, page: Terms) -> _Cells:
+        if len(page.terms) != len(page.weights):
+            raise ValueError("every term needs exactly one weight")
+        return self._columns(page.terms), np.fromiter(page.weights, float, len(page.weights))
+
+    def _shared_cells(self, page: Terms) -> _Cells:
+        """A site's pages come together and link to each other, so the same object is met again and again."""
+        if id(page) not in self._recent:
+            if self._recent_terms > _MOST_TERMS_REMEMBERED:
+                self._recent, self._recent_terms = {}, 0
+            # The page is held too, so that no other can take its id.
+            self._recent[id(page)] = page, self._cells(page)
+            self._recent_terms += 1 + len(page.terms)
+        return self._recent[id(page)][1]
+
+    def flush(self) -> None:
+        """Counts the leads, which wait to be cut up many at a time."""
+        if self._leads:
+            fragments, rows, places = lead_fragments(self._leads)
+            cells, counts = np.unique(rows << 32 | self._columns(fragments)[places], return_counts=True)
+            sizes = np.bincount(cells >> 32, minlength=len(self._leads))
+            self._matrices[-1].add(cells & 0xFFFFFFFF, counts, sizes.tolist())
+            self._leads = []
+
     def uses(self, width: int) -> Indices:
-        """How often each column has been used so far."""
+        """How often each column has been used, as of the last `flush`."""
         return np.asarray(sum(rows.uses(width) for rows in self._matrices))
 
     def build(self, width: int, renumber: Indices | None = None) -> Counts:
         """This uses the builder up. `renumber` gives each column a new number, or 0 to drop it."""
+        self.flush()
         untagged = self._matrices[0].with_values(self._untagged).build(width, renumber) if self._has_tags else None
         own, *others = (rows.build(width, renumber) for rows in self._matrices)
         linked, further, fragments, lead = others

@@ -5,7 +5,7 @@ Linked pages share a site's topic, but not a page's kind: they help one tree and
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.linalg import solve
+from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
@@ -52,6 +52,7 @@ class _Trial:
         self._tree = Tree(path for each in paths for path in each)
         self._members = self._tree.mark_categories(paths).toarray()
         self._nodes = self._tree.mark_nodes(paths).toarray()
+        self._grams: dict[tuple[float, bool], Floats] = {}
         self.group_sizes = site_group_sizes(corpus.sites[rows], paths)
 
     def losses(self, emphasis: Emphasis) -> Floats:
@@ -65,12 +66,20 @@ class _Trial:
         return losses_at(found.x)
 
     def _held_out(self, emphasis: Emphasis) -> Floats:
-        corpus, rows = self._corpus, self._rows
-        vectors = corpus.under(emphasis).batch(rows).features
-        gram, slack = dense_product(vectors, vectors.T.tocsr()), PENALTY * self.group_sizes**emphasis.site_discount
-        scores = np.zeros_like(self._nodes)
+        gram, slack = self._gram(emphasis), PENALTY * self.group_sizes**emphasis.site_discount
+        scores, folds = np.zeros_like(self._nodes), self._corpus.folds[self._rows]
         for fold in range(FOLDS):
-            hidden = corpus.folds[rows] == fold
-            dual = solve(gram[~hidden][:, ~hidden] + np.diag(slack[~hidden]), self._nodes[~hidden], assume_a="pos")
-            scores[hidden] = gram[hidden][:, ~hidden] @ dual
+            seen = np.flatnonzero(folds != fold)
+            columns = gram.take(seen, axis=1)
+            system = columns[seen]
+            system[np.diag_indices(len(seen))] += slack[seen]
+            # It is symmetric, and its transpose is in the order that LAPACK works on in place.
+            dual = cho_solve(cho_factor(system.T, lower=True, overwrite_a=True), self._nodes[seen])
+            scores[folds == fold] = columns[folds == fold] @ dual
         return np.asarray(scores)
+
+    def _gram(self, emphasis: Emphasis) -> Floats:
+        if (key := (emphasis.links, emphasis.tags)) not in self._grams:
+            vectors = self._corpus.under(emphasis).batch(self._rows).features
+            self._grams[key] = dense_product(vectors, vectors.T.tocsr())
+        return self._grams[key]

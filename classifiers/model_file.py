@@ -1,39 +1,48 @@
 """The wrapping of a saved model: a signature, a format version, and a compressed body with a checksum."""
 
 import struct
+import sys
 import zlib
 
 from classifiers.errors import DamagedModel, ShiwakeError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 SIGNATURE = b"shiwake model\n"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 has the same body, compressed with zlib."""
 
 _HEADER = struct.Struct(f"<{len(SIGNATURE)}sH")
+_INFLATERS = {1: zlib.decompressobj, 2: zstd.ZstdDecompressor}
 # Real models shrink to about half. A small one, with few distinct values, may shrink much more.
 _MOST_INFLATION, _ALWAYS_INFLATED = 32, 16 * 2**20
 
 
 def seal(body: bytes) -> bytes:
     header = _HEADER.pack(SIGNATURE, FORMAT_VERSION)
-    sealed = header + zlib.compress(body, level=1)
-    # What would look like a decompression bomb is stored as it is.
-    return sealed if len(body) < _most_inflated(sealed) else header + zlib.compress(body, level=0)
+    parameter = zstd.CompressionParameter
+    sealed = header + zstd.compress(body, options={parameter.compression_level: 1, parameter.checksum_flag: 1})
+    # What would look like a decompression bomb is stored as it is, which only zlib can do.
+    return sealed if len(body) < _most_inflated(sealed) else _HEADER.pack(SIGNATURE, 1) + zlib.compress(body, level=0)
 
 
 def unseal(data: bytes) -> bytes:
     if len(data) < _HEADER.size or not data.startswith(SIGNATURE):
         raise DamagedModel
     version = _HEADER.unpack_from(data)[1]
-    if version != FORMAT_VERSION:
+    if version not in _INFLATERS:
         upgrade = "Upgrade shiwake, or run" if version > FORMAT_VERSION else "Run"
         raise ShiwakeError(
             f"The saved model has format {version}, and this shiwake reads format {FORMAT_VERSION}. "
             f"{upgrade} `shiwake train` to make a new one."
         )
-    inflater = zlib.decompressobj()
+    inflater = _INFLATERS[version]()
     try:
         body = inflater.decompress(data[_HEADER.size :], _most_inflated(data))
-    except zlib.error as error:
+    except (zlib.error, zstd.ZstdError) as error:
         raise DamagedModel from error
     if not inflater.eof:
         raise DamagedModel

@@ -4,6 +4,7 @@ Terms that occur on the same pages share topics, so a few examples speak for pag
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import msgspec
@@ -26,7 +27,7 @@ class SavedTopics(msgspec.Struct, frozen=True):
     topics: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Topics:
     columns: Indices
     loadings: Floats
@@ -45,7 +46,7 @@ class Topics:
         kept = variances > 1e-5 * variances[0]
         # Right singular vectors over the roots of their values. That evens out the topics, of which the first few are
         # mostly common words. They are rounded as they will be saved.
-        loadings = (common.T @ (directions[:, kept] * variances[kept] ** -0.75)).astype(np.float16)
+        loadings = (common.T @ (directions[:, kept] * variances[kept] ** -0.75).astype(np.float32)).astype(np.float16)
         return cls(columns, np.ascontiguousarray(loadings, np.float32))
 
     @classmethod
@@ -56,6 +57,7 @@ class Topics:
         """Rows of unit length, or of zeros."""
         return unit_dense_rows(vectors[:, self.columns] @ self.loadings)
 
+    @cached_property
     def saved(self) -> SavedTopics:
         parts = self.columns.astype("<i4").tobytes(), self.loadings.astype("<f2").tobytes()
         return SavedTopics(*parts, self.loadings.shape[1])

@@ -1,6 +1,7 @@
 """The plugin. Ridge, centroid and Bayes weights sit side by side, so scoring is one sparse product."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import ceil
 from typing import Annotated, Self
 
@@ -8,7 +9,7 @@ import msgspec
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, PackedSparse, Sparse, dense_product, pack, row_sums, strongest, unit_rows, unpack
+from classifiers.arrays import Floats, Multiplier, PackedSparse, Sparse, pack, row_sums, strongest, unit_rows, unpack
 from classifiers.batch import Batch
 from classifiers.documents import CategoryPath
 from classifiers.linear.profiles import bayes_weights, shared_terms
@@ -69,7 +70,8 @@ class Linear(Classifier[LinearOptions]):
     view_weights = tuple(weight for weight, _ in VIEWS.values())
     pseudo_examples = PseudoExamples(tuple(weight for _, weight in VIEWS.values()), cosine_views=(4, 8))
 
-    def __init__(self, tree: Tree, saved: _Saved) -> None:
+    def __init__(self, tree: Tree, saved: _Saved, topics: Topics | None = None) -> None:
+        """`topics` are the saved ones, where they are still at hand."""
         self._saved, self._targets, categories = saved, Targets(tree), len(tree.categories)
         self._weights = saved.weights.unpack()
         self._intercepts = unpack(saved.intercepts, len(self._targets))
@@ -78,7 +80,7 @@ class Linear(Classifier[LinearOptions]):
             part.unpack() if part else sparse.csr_array((self._weights.shape[0], width), dtype=np.float32)
             for part, width in ((saved.lead_weights, categories), (saved.name_weights, 2 * categories))
         )
-        self._topics = Topics.restore(saved.topics) if saved.topics else Topics.none()
+        self._topics = topics or (Topics.restore(saved.topics) if saved.topics else Topics.none())
         shape = len(self._targets) + categories, self._topics.loadings.shape[1]
         self._topic_centroids = unpack(saved.topic_centroids, shape[0] * shape[1]).reshape(shape)
 
@@ -110,20 +112,24 @@ class Linear(Classifier[LinearOptions]):
             bayes_costs=pack(costs),
             lead_weights=_by_term(lead),
             name_weights=_by_term(names),
-            topics=examples.topics.saved(),
+            topics=examples.topics.saved,
             topic_centroids=pack(centroids),
         )
-        return cls(examples.tree, saved)
+        return cls(examples.tree, saved, examples.topics)
+
+    @cached_property
+    def _multipliers(self) -> list[Multiplier]:
+        return [Multiplier(each) for each in (self._weights, self._lead_weights, self._name_weights)]
 
     def score(self, pages: Batch) -> Floats:
-        vectors = pages.features
-        products = dense_product(vectors, self._weights)
+        vectors, (by_terms, by_lead, by_name) = pages.features, self._multipliers
+        products = by_terms.product(vectors)
         ridge, centroid, bayes = np.split(products, np.cumsum([len(self._targets), len(self._bayes_costs)]), 1)
         ridge += self._intercepts
         bayes -= row_sums(vectors)[:, None] * self._bayes_costs
         own, parent, top, second = (ridge.take(view, axis=1) for view in self._targets.views)
-        lead = dense_product(pages.lead_vectors, self._lead_weights)
-        name, shared = np.split(np.abs(dense_product(vectors, self._name_weights)), 2, axis=1)
+        lead = by_lead.product(pages.lead_vectors)
+        name, shared = np.split(np.abs(by_name.product(vectors)), 2, axis=1)
         topical = self._topics.of(vectors) @ self._topic_centroids.T
         topics = (topical.take(view, axis=1) for view in self._targets.views[[0, 2]])
         root = np.sqrt(np.maximum(own, 0) + ROOT_OFFSET)

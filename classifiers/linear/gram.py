@@ -36,8 +36,10 @@ class Gram:
         # A rough cutoff from a sample leaves few values to sort.
         rough = _cutoff(sizes[::SAMPLE_STEP], 2 * limit // SAMPLE_STEP + 100)
         kept = np.flatnonzero(sizes > rough)
-        kept = kept[sizes[kept] > _cutoff(sizes[kept], limit)]
-        terms, rows = np.divmod(kept, columns.shape[1])
+        contenders = sizes[kept]
+        kept = kept[np.flatnonzero(contenders > _cutoff(contenders, limit))]
+        terms = kept // columns.shape[1]
+        rows = kept - terms * columns.shape[1]
         cells = rows.astype(np.int32), self._used[terms].astype(np.int32)
         return sparse.csr_array((sums[kept], cells), shape=(columns.shape[1], self._width))
 
