@@ -11,7 +11,7 @@ from classifiers.documents import Document, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
 from pipelines.analysis import Analyser, document_of
-from pipelines.corpus.documents import documents_of
+from pipelines.corpus.documents import digests_of, documents_of
 from pipelines.corpus.offline_analysis import content_of
 from pipelines.corpus.policies import policy_of
 from pipelines.db.contract import Store
@@ -36,7 +36,7 @@ def page_from_text(source: str, is_html: bool, title: str = "", url: str = NOWHE
 
 
 class HeldOut(msgspec.Struct, frozen=True, array_like=True):
-    """A training page's predictions by a model that did not see its site, and a hash of its text at the time."""
+    """A training page's predictions by a model that did not see its site, and its `Digest` at the time."""
 
     guesses: list[Guess]
     digest: str
@@ -91,10 +91,10 @@ class Labeller:
         return self.explain(document, self.model.predict([document])[0] if guesses is None else guesses)
 
     def predictions(self, store: Store, keys: Sequence[str]) -> list[Prediction]:
-        pages, card = store.find(Page, {"key": keys}), self.card
-        held = {page.key: guesses for page in pages if (guesses := self.held_out_for(page)) is not None}
+        card, digests = self.card, digests_of(store, self.held_out.keys() & keys)
+        held = {key: found for key, digest in digests.items() if (found := self._held_out_if(key, digest)) is not None}
         rows = [Prediction(key, tuple(guesses), card.id, card.provisional) for key, guesses in held.items()]
-        others = [page for page in pages if page.key not in held]
+        others = store.find(Page, {"key": [key for key in keys if key not in held]}, ("key",))
         listed = {key for (key,) in store.tally(Listing, {"page": keys}, ("page",))} | store.get(Review, keys).keys()
         for page, guesses in zip(others, self.model.predict(documents_of(store, others)), strict=True):
             # Listed or changed since the training: no model has been kept that did not see its site.
@@ -107,8 +107,12 @@ class Labeller:
         return {each.site for each in self.held_out.values()}
 
     def held_out_for(self, page: Page) -> list[Guess] | None:
-        held = self.held_out.get(page.key)
-        return held.guesses if held and held.digest == text_digest(page.title, page.text) else None
+        return self._held_out_if(page.key, text_digest(page.title, page.main_text))
+
+    def _held_out_if(self, key: str, digest: str) -> list[Guess] | None:
+        """For a page that it trained on, and that has not changed since."""
+        held = self.held_out.get(key)
+        return held.guesses if held and held.digest == digest else None
 
     def explain(self, document: Document, guesses: Sequence[Guess]) -> list[Verdict]:
         stems = [self._terms(document, guess) for guess in guesses]

@@ -11,7 +11,7 @@ from classifiers.errors import ShiwakeError
 from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
-from pipelines.corpus.documents import examples_of
+from pipelines.corpus.documents import digests_of, examples_of, labelled_keys
 from pipelines.corpus.names import listed_categories, names_of
 from pipelines.corpus.policies import policy_of as policy_of
 from pipelines.corpus.unlabelled import unlabelled_sample
@@ -19,7 +19,6 @@ from pipelines.db.connecting import IN_MEMORY, connect
 from pipelines.db.contract import Store
 from pipelines.db.models import ModelCard, new_model_id, save_model
 from pipelines.db.notes import REVISION
-from pipelines.db.page_rows import text_digest
 from pipelines.db.tables import Category, Prediction
 from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labeller import HeldOut, Labeller
@@ -44,10 +43,13 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
     learnt, sampled, labels = 0, 0, labels_fingerprint(store)
     analyser, revision = Analyser(options), REVISION.read(store) or ""
 
+    # Before the pages, so that one that changes meanwhile is known to have changed.
+    digests = digests_of(store, labelled_keys(store))
+
     def examples() -> Iterator[Example]:
         nonlocal learnt
         for key, example in examples_of(store, analyser):
-            keys[key] = text_digest(example.document.title, example.document.text), example.document.site
+            keys[key] = digests.get(key, ""), example.document.site
             learnt += bool(example.paths)
             yield example
 

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from classifiers.documents import Document, Example, Terms
 from pipelines.analysis import Analyser
 from pipelines.db.contract import Store
+from pipelines.db.fields import fields_of
 from pipelines.db.tables import Digest, Duplicate, Listing, Outcome, Page, PageLinks, PageVector, Review, UrlRecord
 from pipelines.duplicates import Originals, unusable
 from pipelines.junk.duplicate_table import refresh_duplicates
@@ -25,7 +26,7 @@ def documents_of(store: Store, pages: Sequence[Page], tag_weights: bool = True) 
     web = _Neighbourhood(store)
     sites = {page.key: page.site for page in pages}
     # A page that only forwards to another site belongs with that one.
-    sites |= {key: site_of(record.target) for key, record in store.get(UrlRecord, sites).items() if record.target}
+    sites |= {key: site_of(target) for key, target in fields_of(store, UrlRecord, sites, "target") if target}
     web.learn(sites)
     linked = {key: web.step([key], site, {key}) for key, site in sites.items()}
     web.learn({near: sites[key] for key, nears in linked.items() for near in nears})
@@ -85,6 +86,10 @@ def example_keys(store: Store) -> list[str]:
     return keys if any(len(unusable(store, rows)) < len(rows) for rows in batches) else []
 
 
+def digests_of(store: Store, keys: Iterable[str]) -> dict[str, str]:
+    return dict(fields_of(store, Digest, keys, "digest"))
+
+
 def site_group_names(store: Store) -> dict[str, str]:
     """Sites that share a text count as one, so that it is never on both sides of a split."""
     return site_groups(_shared_texts(store))
@@ -103,7 +108,7 @@ def _shared_texts(store: Store) -> Iterator[tuple[str, str]]:
 def labelled_keys(store: Store) -> list[str]:
     """The stored pages that are listed or reviewed, in order."""
     labelled = chain(store.tally(Listing, {}, ("page",)), store.tally(Review, {}, ("key",)))
-    return sorted(store.get(Digest, (key for (key,) in labelled)))
+    return sorted(digests_of(store, (key for (key,) in labelled)))
 
 
 class _Neighbourhood:
@@ -133,10 +138,8 @@ class _Neighbourhood:
             stored = self._store.get(Digest, leads_to.values())
             sound = stored.keys() - unusable(self._store, stored.values()).keys()
             found |= {key: (end, stored[end].site) for key, end in leads_to.items() if end in sound}
-            records = self._store.get(UrlRecord, set(leads_to.values()) - stored.keys())
-            leads_to = {
-                key: records[end].target
-                for key, end in leads_to.items()
-                if end in records and records[end].outcome == Outcome.REDIRECTED
-            }
+            records = fields_of(self._store, UrlRecord, set(leads_to.values()) - stored.keys(), "outcome", "target")
+            targets = {key: target for key, outcome, target in records if outcome == Outcome.REDIRECTED}
+            if not (leads_to := {key: targets[end] for key, end in leads_to.items() if end in targets}):
+                break
         return found

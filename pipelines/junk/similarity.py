@@ -48,6 +48,5 @@ def _own_lines(one: list[str], other: list[str], letters: dict[str, str]) -> lis
 
 
 def _own_bytes(mine: str, theirs: str) -> int:
-    known = set(shingles(theirs).tolist())
-    own = np.flatnonzero([each not in known for each in shingles(mine).tolist()])
-    return len("".join(mine[place] for place in own.tolist()).encode(errors="replace"))
+    own = np.flatnonzero(~np.isin(shingles(mine), shingles(theirs))) if mine else ()
+    return len("".join(map(mine.__getitem__, own)).encode(errors="replace"))
