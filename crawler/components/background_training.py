@@ -1,6 +1,8 @@
-"""Provisional models during a crawl: the first from a few listings, then whenever their number has doubled."""
+"""Provisional models during a crawl: the first from a few listings, then when they have doubled, after a rest."""
 
+import asyncio
 import logging
+import time
 from collections.abc import Callable, Mapping
 
 from classifiers.errors import ShiwakeError
@@ -15,6 +17,8 @@ from pipelines.workers.pool import JobError, WorkerPool
 
 logger = logging.getLogger(__name__)
 _FEWEST_EXAMPLES = 10
+# Times the processor time of the last training, so that a fast crawl spends little on models that are soon replaced.
+_REST = 20
 MODEL_NOTES = (CURRENT_MODEL.key, ANALYSIS.key)
 
 
@@ -27,7 +31,7 @@ class BackgroundTrainer:
         self.model = model = usable_model(store.get(Note, MODEL_NOTES))
         self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
         self._pool = WorkerPool(1, niceness=5)
-        self._training = False
+        self._training, self._rested_at = False, 0.0
 
     async def listed_pages_stored(self, count: int, on_trained: Callable[[], None] = lambda: None) -> None:
         self._listed_pages += count
@@ -35,9 +39,11 @@ class BackgroundTrainer:
             return
         self._training = True
         while self._listed_pages >= self._next_at:
+            await asyncio.sleep(self._rested_at - time.monotonic())
             self._next_at = 2 * self._listed_pages
             try:
-                self.model = await self._pool.run(_train, self._options)
+                self.model, seconds = await self._pool.run(_train, self._options)
+                self._rested_at = time.monotonic() + _REST * seconds
                 on_trained()
             except (JobError, ShiwakeError) as error:
                 # The crawl is worth more than its provisional labels, and the last training reports any lasting fault.
@@ -54,8 +60,11 @@ def usable_model(notes: Mapping[str, Note]) -> ModelCard | None:
     return model if model and model.analysis == ANALYSIS.among(notes) else None
 
 
-def _train(options: Options) -> ModelCard:
+def _train(options: Options) -> tuple[ModelCard, float]:
+    """Also the processor time that it took, but for loading the libraries."""
+    import classifiers.training  # noqa: F401
     from pipelines.learning import train_model
 
+    started = time.process_time()
     with open_store(options.store) as store:
-        return train_model(store, options, provisional=True)
+        return train_model(store, options, provisional=True), time.process_time() - started
