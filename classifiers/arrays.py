@@ -1,5 +1,6 @@
 """Array types, and a way to save arrays that runs no code on loading."""
 
+from copy import copy
 from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
@@ -18,7 +19,7 @@ CELLS_PICKED_AT_ONCE = 200_000
 # A row with this share of its cells filled is multiplied faster with its zeros than without them.
 DENSE_SHARE = 0.1
 # Width costs a saved matrix nothing, and a product with it much.
-_MOST_COLUMNS = 2**23
+MOST_COLUMNS = 2**23
 
 
 def pack(values: Floats) -> bytes:
@@ -43,7 +44,7 @@ class PackedSparse(msgspec.Struct, frozen=True):
         return cls((int(matrix.shape[0]), int(matrix.shape[1])), pack(matrix.data), columns, row_starts)
 
     def unpack(self) -> Sparse:
-        if self.shape[1] > _MOST_COLUMNS:
+        if self.shape[1] > MOST_COLUMNS:
             raise ValueError("the matrix is too wide")
         columns, row_starts = (np.frombuffer(part, "<i4") for part in (self.columns, self.row_starts))
         matrix = sparse.csr_array((unpack(self.values, len(columns)), columns, row_starts), shape=self.shape)
@@ -54,7 +55,10 @@ class PackedSparse(msgspec.Struct, frozen=True):
 
 def with_values(matrix: Sparse, values: Floats) -> Sparse:
     """Other values in the same cells; the index arrays are shared."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    # SciPy's constructor checks them again, which takes longer than the arithmetic on a few pages.
+    other = copy(matrix)
+    other.data = values
+    return other
 
 
 def row_sums(matrix: Sparse) -> Floats:
@@ -62,7 +66,7 @@ def row_sums(matrix: Sparse) -> Floats:
 
 
 def scale_rows(matrix: Sparse, factors: Floats) -> Sparse:
-    return with_values(matrix, matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr)))
+    return with_values(matrix, matrix.data * np.repeat(factors.astype(np.float32), row_sizes(matrix)))
 
 
 def row_lengths(matrix: Sparse) -> Floats:
@@ -74,7 +78,7 @@ def unit_rows(matrix: Sparse) -> Sparse:
 
 
 def row_sizes(matrix: Sparse) -> Indices:
-    return np.asarray(np.diff(matrix.indptr))
+    return np.asarray(matrix.indptr[1:] - matrix.indptr[:-1])
 
 
 def strongest(matrix: Sparse, limit: int) -> Sparse:
@@ -87,22 +91,35 @@ def strongest(matrix: Sparse, limit: int) -> Sparse:
     return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
+class Columns:
+    """Takes the same columns from many matrices. SciPy's indexing would sort them for each."""
+
+    def __init__(self, columns: Indices) -> None:
+        # The last place stands for all later columns.
+        self._count, self._places = len(columns), np.full(columns.max(initial=-1) + 2, -1, np.int32)
+        self._places[columns] = np.arange(len(columns))
+
+    def of(self, matrix: Sparse) -> Sparse:
+        places = self._places.take(matrix.indices, mode="clip")
+        return _some_cells(matrix, places >= 0, places, self._count)
+
+    def left_out_of(self, matrix: Sparse) -> Sparse:
+        """The matrix with those columns empty."""
+        places = self._places.take(matrix.indices, mode="clip")
+        return _some_cells(matrix, places < 0, matrix.indices, matrix.shape[1])
+
+
 class Multiplier:
     """A sparse matrix made ready to be the right side of products. Its few full rows are most of their work."""
 
     def __init__(self, matrix: Sparse) -> None:
-        sizes = row_sizes(matrix)
-        full = np.flatnonzero(sizes > DENSE_SHARE * matrix.shape[1])
-        self._matrix, self._dense = matrix, matrix[full].toarray()
-        self._places = np.full(len(sizes), -1, np.int32)
-        self._places[full] = np.arange(len(full))
+        full = np.flatnonzero(row_sizes(matrix) > DENSE_SHARE * matrix.shape[1])
+        self._matrix, self._dense, self._full = matrix, matrix[full].toarray(), Columns(full)
 
     def product(self, left: Sparse) -> Floats:
         """(left @ matrix).toarray(), but faster."""
-        places = self._places[left.indices]
-        in_full = places >= 0
-        product = np.asarray(_some_cells(left, in_full, places, len(self._dense)) @ self._dense, np.float32)
-        self._add_sparse(_some_cells(left, ~in_full, left.indices, left.shape[1]), product)
+        product = np.asarray(self._full.of(left) @ self._dense, np.float32)
+        self._add_sparse(self._full.left_out_of(left), product)
         return product
 
     def _add_sparse(self, left: Sparse, product: Floats) -> None:
@@ -110,7 +127,7 @@ class Multiplier:
         ends = self._matrix.indptr
         work = int((ends[left.indices + 1] - ends[left.indices]).sum())
         step = max(1, len(product) * CELLS_PICKED_AT_ONCE // max(work, 1))
-        for at in range(0, len(product), step):
+        for at in range(0, len(product) if work else 0, step):
             starts = left.indptr[at : at + step + 1]
             cells = slice(starts[0], starts[-1])
             picked = self._matrix[left.indices[cells]]

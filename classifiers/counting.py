@@ -47,8 +47,10 @@ class Counts:
     def under(self, emphasis: Emphasis) -> "Counts":
         weights = self.link_weights[0] * emphasis.links, self.link_weights[1] * emphasis.links
         counts = replace(self, own=self.own if emphasis.tags else self.untagged, link_weights=weights)
+        if emphasis.links or not (self.linked.nnz or self.further.nnz):
+            return counts
         empty = sparse.csr_array(self.own.shape, dtype=np.float32)
-        return counts if emphasis.links else replace(counts, linked=empty, further=empty)
+        return replace(counts, linked=empty, further=empty)
 
     def presence(self, rows: Indices) -> Indices:
         """In how many of these rows each column is used."""
@@ -66,7 +68,7 @@ class _RowBuilder:
     def __init__(self) -> None:
         self._columns, self._values, self._starts = array("i"), array("f"), array("i", [0])
 
-    def add(self, columns: Indices, values: Floats, sizes: Iterable[int] = ()) -> None:
+    def add(self, columns: Indices, values: Floats | Indices, sizes: Iterable[int] = ()) -> None:
         """One row, or several of these `sizes`."""
         self._columns.frombytes(columns.astype(np.int32, copy=False).tobytes())
         self._values.frombytes(values.astype(np.float32, copy=False).tobytes())
@@ -109,7 +111,11 @@ class _RowBuilder:
 class CountsBuilder:
     """Builds `Counts` from documents added one at a time."""
 
-    def __init__(self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY) -> None:
+    def __init__(
+        self, numbers: TermNumbers, keep_text: bool, policy: Policy = DEFAULT_POLICY, emphasis: Emphasis | None = None
+    ) -> None:
+        """Given an `emphasis`, it leaves out what `Counts.under` that would drop."""
+        self._needs_links, self._needs_untagged = not emphasis or bool(emphasis.links), not (emphasis and emphasis.tags)
         self._link_weights = policy.linked_weight, policy.further_weight
         self._numbers, self._matrices = numbers, [_RowBuilder() for _ in range(5)]
         self._leads: list[tuple[str, str]] = []
@@ -127,12 +133,15 @@ class CountsBuilder:
         own, linked, further, fragments, _ = self._matrices
         columns, weights = self._shared_cells(terms := document.terms)
         own.add(columns, weights)
-        plain = np.fromiter(terms.counts, float, len(weights)) if len(terms.counts) == len(weights) else weights
-        self._untagged.frombytes(plain.astype(np.float32).tobytes())
-        self._has_tags = self._has_tags or not np.array_equal(plain, weights)
+        if self._needs_untagged:
+            plain = np.fromiter(terms.counts, float, len(weights)) if len(terms.counts) == len(weights) else weights
+            self._untagged.frombytes(plain.astype(np.float32).tobytes())
+            self._has_tags = self._has_tags or not np.array_equal(plain, weights)
         # Pages with no weight are left out, so that their terms do not reach the vocabulary either.
-        linked.add_pooled([*map(self._shared_cells, document.linked if self._link_weights[0] else ())])
-        further.add_pooled([*map(self._shared_cells, document.further if self._link_weights[1] else ())])
+        for pool, pages, weight in zip(
+            (linked, further), (document.linked, document.further), self._link_weights, strict=True
+        ):
+            pool.add_pooled([*map(self._shared_cells, pages)] if weight and self._needs_links else ())
         fragments.add(*self._cells(title_fragments(document.title)))
         self._leads.append(lead_of(document))
         if len(self._leads) == _LEADS_AT_ONCE:

@@ -1,6 +1,6 @@
 """Cross-validation by site. The same folds give the calibration and the held-out predictions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -18,6 +18,7 @@ from classifiers.model import Model
 from classifiers.novelty import LOST_SHARE, LOST_SHARE_IF_SHOWN, NoveltyThresholds
 from classifiers.outliers_fit import FEWEST_PAGES
 from classifiers.plugin import site_group_sizes
+from classifiers.threads import in_threads
 
 # A calibration has a dozen parameters, so a sample is plenty.
 CALIBRATION_PAGES_PER_FOLD = 600
@@ -41,25 +42,36 @@ class Fold:
         return Batch(corpus.counts, self.rows, self.model.vocabulary)
 
 
-def hold_out_sites(
-    corpus: ExampleMatrix, labelled: Indices, unlabelled: Indices, fit: Callable[[Indices, Indices], Model]
-) -> Iterator[Fold]:
-    """`fit` takes labelled and unlabelled rows. A held-out site's pages are in neither."""
+@dataclass(frozen=True, slots=True)
+class Split:
+    """The rows that one fold's model may learn from, and those that test it."""
+
+    labelled: Indices
+    unlabelled: Indices
+    hidden: Indices
+    hidden_inner: Indices
+
+    def fold(self, corpus: ExampleMatrix, model: Model) -> Fold:
+        taught = model.tree.mark_categories([corpus.paths[row] for row in self.labelled]).sum(axis=0) > 0
+        return Fold(model, self.hidden, self.hidden_inner, taught)
+
+
+def hold_out_sites(corpus: ExampleMatrix, labelled: Indices, unlabelled: Indices) -> Iterator[Split]:
+    """A held-out site's pages are among neither the labelled nor the unlabelled rows."""
     fold_of, inner = corpus.folds, corpus.inner_rows
     for number in range(FOLDS):
         seen = labelled[fold_of[labelled] != number]
         hidden = corpus.page_rows[fold_of[corpus.page_rows] == number]
         if (len(seen) or corpus.named) and len(hidden):
-            model = fit(seen, unlabelled[~np.isin(corpus.sites[unlabelled], corpus.sites[hidden])])
-            taught = model.tree.mark_categories([corpus.paths[row] for row in seen]).sum(axis=0) > 0
-            yield Fold(model, hidden, inner[fold_of[inner] == number], taught)
+            others = unlabelled[~np.isin(corpus.sites[unlabelled], corpus.sites[hidden])]
+            yield Split(seen, others, hidden, inner[fold_of[inner] == number])
 
 
-def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Calibration:
-    kinds = [*_trials_by_context(corpus, [(fold, fold.rows) for fold in folds])]
+def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model, threads: int) -> Calibration:
+    kinds = [*_trials_by_context(corpus, [(fold, fold.rows) for fold in folds], threads)]
     if corpus.inherited:
         rows = [(fold, np.concatenate([fold.inner_rows, fold.rows[fold.pages(corpus).is_inner]])) for fold in folds]
-        kinds += _trials_by_context(corpus, rows)
+        kinds += _trials_by_context(corpus, rows, threads)
     # All kinds of page together set the weights, and each kind then adjusts them.
     scales = np.array(model.plugin.view_weights)
     common = fit_blend([*chain(*kinds)], model.calibration.alone, scales)
@@ -77,22 +89,28 @@ def calibrate(corpus: ExampleMatrix, folds: Sequence[Fold], model: Model) -> Cal
 
 
 def _trials_by_context(
-    corpus: ExampleMatrix, held_out: Sequence[tuple[Fold, Indices]]
+    corpus: ExampleMatrix, held_out: Sequence[tuple[Fold, Indices]], threads: int
 ) -> tuple[list[HeldOutScores], list[HeldOutScores]]:
     """Every page alone, and then those that have link context with it."""
-    alone, with_links = [], []
-    for fold, rows in held_out:
+
+    def try_fold(fold_and_rows: tuple[Fold, Indices]) -> tuple[list[HeldOutScores], list[HeldOutScores]]:
+        fold, rows = fold_and_rows
         pages = Batch(corpus.counts, rows, fold.model.vocabulary)
-        alone += _trials(corpus, fold, rows, pages.without_links())
-        with_links += _trials(corpus, fold, rows[pages.with_links], pages.take(pages.with_links))
-    return alone, with_links
+        alone = _trials(corpus, fold, rows, pages.without_links())
+        return alone, _trials(corpus, fold, rows[pages.with_links], pages.take(pages.with_links))
+
+    found = in_threads(try_fold, held_out, threads)
+    return [trial for alone, _ in found for trial in alone], [trial for _, linked in found for trial in linked]
 
 
-def predict_held_out(corpus: ExampleMatrix, folds: Sequence[Fold], calibration: Calibration) -> list[list[Guess]]:
-    by_row: dict[int, list[Guess]] = {}
-    for fold in folds:
+def predict_held_out(
+    corpus: ExampleMatrix, folds: Sequence[Fold], calibration: Calibration, threads: int
+) -> list[list[Guess]]:
+    def predict(fold: Fold) -> Iterator[tuple[int, list[Guess]]]:
         guesses = replace(fold.model, calibration=calibration).label(fold.pages(corpus))
-        by_row.update(zip(fold.rows.tolist(), guesses, strict=True))
+        return zip(fold.rows.tolist(), guesses, strict=True)
+
+    by_row = dict(chain(*in_threads(predict, folds, threads)))
     return [by_row.get(row, []) for row in corpus.page_rows.tolist()]
 
 

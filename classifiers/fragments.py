@@ -50,6 +50,7 @@ def lead_fragments(leads: Sequence[tuple[str, str]]) -> tuple[list[str], Indices
     starts = np.flatnonzero(alphabetic | ((first > _LAST_LETTER) & (second > 0)))
     leads_at, in_path = np.divmod(np.cumsum(first == 0)[starts], 2)
     # Each fragment as one number, so that only the distinct ones become strings.
+    # A letter has 11 bits and any other character 21; runs of the latter are negative.
     packed = np.where(alphabetic, first << 33 | second << 22 | third << 11 | fourth, -(first << 21 | second))
     distinct, places = np.unique(2 * packed[starts] + in_path, return_inverse=True)
     sample = np.empty(len(distinct), np.int64)

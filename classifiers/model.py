@@ -125,7 +125,7 @@ class Model:
         return [PageDecision(*parts).under(self.policy, tree) for parts in verdicts]
 
     def _read(self, documents: Sequence[Document]) -> Batch:
-        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy)
+        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy, self.emphasis)
         for document in documents:
             builder.add(document)
         return Batch(

@@ -16,7 +16,6 @@ FORMAT_VERSION = 2
 """Format 1 has the same body, compressed with zlib."""
 
 _HEADER = struct.Struct(f"<{len(SIGNATURE)}sH")
-_INFLATERS = {1: zlib.decompressobj, 2: zstd.ZstdDecompressor}
 # Real models shrink to about half. A small one, with few distinct values, may shrink much more.
 _MOST_INFLATION, _ALWAYS_INFLATED = 32, 16 * 2**20
 
@@ -33,13 +32,13 @@ def unseal(data: bytes) -> bytes:
     if len(data) < _HEADER.size or not data.startswith(SIGNATURE):
         raise DamagedModel
     version = _HEADER.unpack_from(data)[1]
-    if version not in _INFLATERS:
+    if version not in (1, FORMAT_VERSION):
         upgrade = "Upgrade shiwake, or run" if version > FORMAT_VERSION else "Run"
         raise ShiwakeError(
             f"The saved model has format {version}, and this shiwake reads format {FORMAT_VERSION}. "
             f"{upgrade} `shiwake train` to make a new one."
         )
-    inflater = _INFLATERS[version]()
+    inflater = zlib.decompressobj() if version == 1 else zstd.ZstdDecompressor()
     try:
         body = inflater.decompress(data[_HEADER.size :], _most_inflated(data))
     except (zlib.error, zstd.ZstdError) as error:

@@ -86,6 +86,8 @@ class Classifier(ABC, Generic[OptionsT]):
     terms are all unknown."""
     reads_topics: ClassVar[bool] = False
     """Whether to fill `TrainingSet.topics`."""
+    is_thread_safe: ClassVar[bool] = False
+    """Whether several of its models may train or score at once, each in a thread of its own."""
     knows_names: ClassVar[bool] = False
     """Whether it can score a category from its name alone. The tree may then have categories with no
     examples, and the training set may be empty."""

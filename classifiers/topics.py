@@ -10,7 +10,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from classifiers.arrays import Floats, Indices, Sparse
+from classifiers.arrays import MOST_COLUMNS, Columns, Floats, Indices, Sparse
 from classifiers.decomposition import leading_directions
 
 MOST_TOPICS, MOST_TERMS = 150, 20_000
@@ -55,7 +55,11 @@ class Topics:
 
     def of(self, vectors: Sparse) -> Floats:
         """Rows of unit length, or of zeros."""
-        return unit_dense_rows(vectors[:, self.columns] @ self.loadings)
+        return unit_dense_rows(self._known.of(vectors) @ self.loadings)
+
+    @cached_property
+    def _known(self) -> Columns:
+        return Columns(self.columns)
 
     @cached_property
     def saved(self) -> SavedTopics:
@@ -65,6 +69,8 @@ class Topics:
     @classmethod
     def restore(cls, saved: SavedTopics) -> Self:
         columns = np.frombuffer(saved.columns, "<i4")
+        if ((columns < 0) | (columns > MOST_COLUMNS)).any():
+            raise ValueError("a topic's term is out of range")
         return cls(columns, np.frombuffer(saved.loadings, "<f2").reshape(len(columns), saved.topics).astype(np.float32))
 
 

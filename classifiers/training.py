@@ -22,6 +22,7 @@ from classifiers.outliers import Outliers
 from classifiers.outliers_fit import fit_outliers
 from classifiers.policy import DEFAULT_POLICY, Policy
 from classifiers.registry import find_classifier, read_options
+from classifiers.threads import in_threads
 from classifiers.trainer import Trainer
 from classifiers.tree import Tree
 from classifiers.url_rules import check_rules
@@ -48,6 +49,7 @@ def train(
     names: Mapping[CategoryPath, Name] | None = None,
     unlabelled: Iterable[Document] = (),
     analysis: str = "",
+    threads: int = 1,
 ) -> Training:
     """Reads `examples` once. One with no category teaches nothing, and still gets its held-out prediction.
 
@@ -58,7 +60,7 @@ def train(
     `pseudo_examples` learns from the names too. The `unlabelled` pages give it those, and give any plugin its
     latent topics, its outliers and the calibration of inner pages.
 
-    The model keeps `policy` and `analysis`.
+    The model keeps `policy` and `analysis`. A plugin that `is_thread_safe` has `threads` of its folds fitted at once.
     """
     plugin = find_classifier(classifier)
     plugin_options = read_options(plugin, options or {})
@@ -82,13 +84,16 @@ def train(
     outliers = fit_outliers(corpus, tree, labelled) if reads_terms and policy.none_of_these else None
     trainer = Trainer(classifier, plugin_options, corpus, tree, emphasis, policy)
     candidates = _candidates(corpus, outliers)
-    model = trainer.fit(labelled, candidates)
-    folds = list(islice(hold_out_sites(corpus, labelled, candidates, trainer.fit), 1 if quick else None))
-    calibration = calibrate(corpus, folds, model)
+    splits = list(islice(hold_out_sites(corpus, labelled, candidates), 1 if quick else None))
+    lessons = [(labelled, candidates), *((split.labelled, split.unlabelled) for split in splits)]
+    threads = threads if plugin.is_thread_safe else 1
+    model, *others = in_threads(lambda rows: trainer.fit(*rows), lessons, threads)
+    folds = [split.fold(corpus, other) for split, other in zip(splits, others, strict=True)]
+    calibration = calibrate(corpus, folds, model, threads)
     if trainer.pseudo and not calibration.floors and trainer.pseudo.cosine_views:
         floors = NoveltyThresholds.on_cosine(trainer.pseudo.cosine_views, len(plugin.view_weights))
         calibration = msgspec.structs.replace(calibration, floors=floors)
-    held_out = [] if quick else predict_held_out(corpus, folds, calibration)
+    held_out = [] if quick else predict_held_out(corpus, folds, calibration, threads)
     return Training(replace(model, calibration=calibration, outliers=outliers, analysis=analysis), held_out)
 
 

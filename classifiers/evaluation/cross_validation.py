@@ -31,6 +31,7 @@ def evaluate(
     unlabelled: Sequence[Document] = (),
     untagged: Iterable[Example] | None = None,
     quick: bool = False,
+    threads: int = 1,
     progress: Callable[[str], None] = lambda step: None,
     answered: Callable[[Sequence[Answer]], None] = lambda answers: None,
 ) -> tuple[Evaluation, ...]:
@@ -68,6 +69,7 @@ def evaluate(
                 categories=categories,
                 names=names,
                 unlabelled=others,
+                threads=threads,
             ).model
             answers += _test(model, _part(source, fold_of, {fold}), tally)
             # Otherwise two models are in memory while the next one trains.

@@ -67,6 +67,7 @@ class Linear(Classifier[LinearOptions]):
 
     options_type = LinearOptions
     reads_topics = True
+    is_thread_safe = True
     view_weights = tuple(weight for weight, _ in VIEWS.values())
     pseudo_examples = PseudoExamples(tuple(weight for _, weight in VIEWS.values()), cosine_views=(4, 8))
 

@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from classifiers.documents import Document
 from pipelines.corpus.documents import documents_of, labelled_keys, site_group_names
@@ -24,16 +24,23 @@ def unlabelled_sample(store: Store) -> Iterator[Document]:
     labelled, group_of = labelled_keys(store), site_group_names(store)
     # An entry page's link context speaks for the rest of its site.
     spoken_for: set[str] = set()
-    taken = 0
-    for turn in zip_longest(*_keys_by_site(store, set(labelled))):
+    taken, waiting = 0, list[str]()
+    for turn in chain(zip_longest(*_keys_by_site(store, set(labelled))), [()]):
         wanted = [key for site, key in filter(None, turn) if taken < FEW_PAGES or site not in spoken_for]
         for keys in batched(wanted[: MOST_PAGES - taken], _BATCH):
-            pages = store.find(Page, {"key": keys}, ("key",))
+            waiting += sorted(keys)
+            taken += len(keys)
+        # With few sites a turn is a few pages, which would each cost a batch's queries.
+        if turn and taken < FEW_PAGES:
+            continue
+        for keys in batched(waiting, _BATCH):
+            found = store.get(Page, keys)
+            pages = [found[key] for key in keys if key in found]
             for page, document in zip(pages, documents_of(store, pages), strict=True):
                 if document.linked:
                     spoken_for.add(page.site)
-                taken += 1
                 yield replace(document, site=group_of.get(document.site, document.site))
+        waiting = []
 
 
 def _keys_by_site(store: Store, labelled: Collection[str]) -> list[list[tuple[str, str]]]:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from classifiers.embedding.classifier import Embedding
 from classifiers.model import Model
-from classifiers.model_file import seal, unseal
+from classifiers.model_file import SIGNATURE, seal, unseal, zstd
 from crawler.api import Corpus, ModelFile, ShiwakeError
 from pipelines.db.models import CURRENT_MODEL
 from pipelines.formats.model_file import read_model_file, write_model_file
@@ -185,8 +185,9 @@ def test_a_file_names_no_code_that_the_user_has_not(saved, tmp_path, monkeypatch
         ModelFile(forged(saved, replace(model, classifier="embedding", plugin=plugin).to_bytes()))
 
 
-def test_a_small_file_cannot_take_much_memory(saved):
-    bomb = forged(saved, seal(b"")[:16] + zlib.compress(bytes(200 * 2**20), 1))
+@pytest.mark.parametrize(("version", "compress"), [(b"\1\0", zlib.compress), (b"\2\0", zstd.compress)])
+def test_a_small_file_cannot_take_much_memory(saved, version, compress):
+    bomb = forged(saved, SIGNATURE + version + compress(bytes(200 * 2**20), 1))
     tracemalloc.start()
     with pytest.raises(ShiwakeError, match="damaged"):
         ModelFile(bomb)

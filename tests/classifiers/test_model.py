@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import zlib
 
 import pytest
 from hypothesis import given, settings
@@ -98,6 +99,11 @@ def test_other_data_is_refused(data):
     for candidate in (data, model_file.seal(data)):
         with pytest.raises(ShiwakeError, match="damaged"):
             Model.from_bytes(candidate)
+
+
+def test_a_model_of_format_1_loads():
+    older = model_file.SIGNATURE + b"\1\0" + zlib.compress(model_file.unseal(SAVED))
+    assert Model.from_bytes(older).to_bytes() == SAVED
 
 
 def test_a_newer_format_says_to_upgrade(monkeypatch):

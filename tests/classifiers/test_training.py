@@ -25,6 +25,11 @@ from tests.classifiers.samples import (
 )
 
 
+def test_threads_change_nothing():
+    alone, threaded = train(directory()), train(directory(), threads=3)
+    assert (alone.held_out, alone.model.to_bytes()) == (threaded.held_out, threaded.model.to_bytes())
+
+
 def test_a_stream_gives_aligned_held_out_predictions():
     examples = directory()
     training = train(iter(examples))
