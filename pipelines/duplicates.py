@@ -58,8 +58,13 @@ class Originals:
 
 def unusable(store: Store, digests: Collection[Digest]) -> dict[str, str]:
     """The junk and the duplicates among them, with the reasons, as of the last `Originals`."""
-    reviewed = store.get(Review, (row.key for row in digests))
     copies = store.get(Duplicate, (row.key for row in digests))
     reasons = {key: "duplicate" if copy.exact else "near-duplicate" for key, copy in copies.items()}
-    reasons |= {row.key: row.junk for row in digests if row.junk and row.key not in reviewed}
+    return reasons | junk_among(store, digests)
+
+
+def junk_among(store: Store, digests: Collection[Digest]) -> dict[str, str]:
+    """With the reasons. A review overrules the rules either way."""
+    reviewed = store.get(Review, (row.key for row in digests))
+    reasons = {row.key: row.junk for row in digests if row.junk and row.key not in reviewed}
     return reasons | {key: MARKED_AS_JUNK for key, review in reviewed.items() if not review.paths}

@@ -12,7 +12,7 @@ from pipelines.corpus.documents import examples_of
 from pipelines.corpus.names import listed_categories, names_of
 from pipelines.corpus.unlabelled import unlabelled_sample
 from pipelines.db.contract import Store
-from pipelines.learning import policy_of
+from pipelines.learning import policy_of, training_threads
 from pipelines.options import Options
 from pipelines.remembered import check_analysis
 
@@ -45,6 +45,7 @@ def evaluate_store(
         unlabelled=list(unlabelled_sample(store)),
         untagged=_Examples(store, analyser, tag_weights=False),
         quick=quick,
+        threads=training_threads(options),
         progress=progress,
         answered=answered,
     )

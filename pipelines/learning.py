@@ -1,6 +1,6 @@
 """Training on a store's labelled pages, and labelling its pages with the result."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 import msgspec
@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from classifiers.documents import Document, Example
 from classifiers.errors import ShiwakeError
-from classifiers.training import train
 from pipelines.analysis import Analyser
 from pipelines.clock import timestamp
 from pipelines.corpus.documents import digests_of, examples_of, labelled_keys
@@ -25,11 +24,15 @@ from pipelines.labeller import HeldOut, Labeller
 from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis
-from pipelines.workers.parallel import Spread, batched, map_batches
-from pipelines.workers.pool import JobError
+from pipelines.workers.helping import map_with_helpers
+from pipelines.workers.parallel import Spread, batched
+from pipelines.workers.pool import JobError, usable_cores
 
 # Below this, starting workers takes longer than they save.
-_WORTH_WORKERS = 10_000
+_WORTH_WORKERS = 3000
+_MOST_WORKERS = 8
+# Each holds a fold's matrices.
+_MOST_THREADS = 3
 _BATCH = 200
 
 
@@ -38,6 +41,9 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
 
     It also reads the categories' names and a sample of the other pages.
     """
+    # Workers that only label need not load the solvers.
+    from classifiers.training import train
+
     check_analysis(store, options)
     keys: dict[str, tuple[str, str]] = {}
     learnt, sampled, labels = 0, 0, labels_fingerprint(store)
@@ -70,6 +76,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
         # A crawl retrains often, and needs those pages only where they make up for examples.
         unlabelled=unlabelled() if not provisional or store.has(Category, {}) else (),
         analysis=analysis_fingerprint(options),
+        threads=1 if provisional else training_threads(options),
     )
     card = ModelCard(
         id=new_model_id(),
@@ -89,6 +96,10 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
     return card
 
 
+def training_threads(options: Options) -> int:
+    return min(options.workers or usable_cores(), _MOST_THREADS)
+
+
 def label_pages(
     store: Store, options: Options, *, only_provisional: bool = False, spread: Spread | None = None
 ) -> Iterator[int]:
@@ -104,15 +115,16 @@ def label_pages(
     if spread:
         yield from spread.map(partial(_label_share, labeller.card.id), options, chosen, total)
         return
-    batches = batched(chosen, _BATCH)
-    if total < _WORTH_WORKERS or store.location == IN_MEMORY:
-        results: Iterable[list[Prediction]] = (labeller.predictions(store, keys) for keys in batches)
-    else:
-        # Each item is a batch of its own, which a worker reads from the store.
-        jobs = map_batches(_predict, options, ([keys] for keys in batches), timed=False)
-        results = (_or_raise(rows) for ((_, rows),) in jobs)
-    for rows in results:
-        yield _save(store, rows, labeller.card.id)
+    # The pages that it trained on already have their predictions.
+    to_score = total if only_provisional else total - len(labeller.held_out)
+    is_large = to_score >= _WORTH_WORKERS and store.location != IN_MEMORY
+    helpers = (options.workers or min(usable_cores(), _MOST_WORKERS)) - 1 if is_large else 0
+    here, there = partial(labeller.predictions, store), partial(_predict, options)
+    try:
+        for rows in map_with_helpers(here, there, batched(chosen, _BATCH), helpers):
+            yield _save(store, rows, labeller.card.id)
+    except JobError as error:
+        raise ShiwakeError(f"labelling failed: {error}") from error
 
 
 def _label_share(model: str, options: Options, keys: list[str]) -> int:
@@ -127,18 +139,12 @@ def _save(store: Store, rows: list[Prediction], model: str) -> int:
     return len(rows)
 
 
-def _predict(options: Options, batches: Sequence[list[str]]) -> list[list[Prediction]]:
+def _predict(options: Options, keys: list[str]) -> list[Prediction]:
     store, labeller = _opened(msgspec.msgpack.encode(options))
-    return [labeller.predictions(store, keys) for keys in batches]
+    return labeller.predictions(store, keys)
 
 
 @cache
 def _opened(encoded: bytes) -> tuple[Store, Labeller]:
     options = msgspec.msgpack.decode(encoded, type=Options)
     return (store := connect(options.store)), Labeller(store, options)
-
-
-def _or_raise(result: list[Prediction] | JobError) -> list[Prediction]:
-    if isinstance(result, JobError):
-        raise ShiwakeError(f"labelling failed: {result}")
-    return result

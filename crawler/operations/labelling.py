@@ -1,10 +1,11 @@
 """Training and labelling, with progress and a word on the result."""
 
-import threading
-from collections.abc import Sequence
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
-
-from msgspec.structs import replace
+from typing import TypeVar
 
 from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
@@ -16,13 +17,16 @@ from pipelines.db.models import CURRENT_MODEL, ModelCard, delete_trained_model
 from pipelines.db.notes import LABELLED, LABELS_STALE, REVISION
 from pipelines.db.tables import Category, Digest, Listing, Prediction
 from pipelines.exporting.change_log import log_changes
+from pipelines.junk.duplicate_table import refresh_duplicates
 from pipelines.labels.verdict import Verdict
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint
 from pipelines.stores.opening import open_store
-from pipelines.workers.parallel import Spread, map_batches
-from pipelines.workers.pool import JobError
+from pipelines.workers.parallel import Spread
+from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.private_loop import PrivateLoop
 
+T = TypeVar("T")
 _WORTH_A_PROCESS = 300
 _USUAL_REFUSALS = 0.1
 
@@ -52,16 +56,7 @@ def _works_from_names(options: Options) -> bool:
 
 def train(store: Store, options: Options) -> ModelCard:
     with live(lambda: "Training..."):
-        if store.count(Listing, {}) < _WORTH_A_PROCESS:
-            (card,) = _train(options, [None])
-        else:
-            # Labelling comes next, and this process has nothing else to do meanwhile.
-            threading.Thread(target=import_module, args=("pipelines.learning",)).start()
-            # Its memory is then given back at once, and a crawl's own stays small.
-            (((_, result),),) = map_batches(_train, replace(options, workers=1), [[None]], timed=False)
-            if isinstance(result, JobError):
-                raise ShiwakeError(f"training failed: {result}")
-            card = result
+        card = _train(options) if store.count(Listing, {}) < _WORTH_A_PROCESS else _train_in_worker(store, options)
     pages, tree = (
         counted(card.examples, "listed page"),
         counted(card.categories, "category", "categories"),
@@ -71,11 +66,39 @@ def train(store: Store, options: Options) -> ModelCard:
     return card
 
 
-def _train(options: Options, _: Sequence[None]) -> list[ModelCard]:
+def _train_in_worker(store: Store, options: Options) -> ModelCard:
+    """Its memory is then given back at once, and a crawl's own stays small. Both processes prepare side by side."""
+    pool = WorkerPool(1)
+    with PrivateLoop() as loop:
+
+        def meanwhile(here: Callable[[], object], there: Callable[..., T], *arguments: object) -> T:
+            job = loop.create_task(pool.run(there, *arguments))
+            # The loop has to turn for the job to be sent.
+            loop.run(asyncio.sleep(0))
+            here()
+            return loop.run(asyncio.wait_for(job, None))
+
+        try:
+            # A worker is sent nothing until it has answered.
+            loop.run(pool.run(os.getpid))
+            meanwhile(partial(refresh_duplicates, store), _load_libraries)
+            return meanwhile(partial(import_module, "pipelines.learning"), _train, options)
+        except JobError as error:
+            raise ShiwakeError(f"training failed: {error}") from error
+        finally:
+            loop.run(pool.close())
+
+
+def _load_libraries() -> None:
+    import_module("pipelines.learning")
+    import_module("classifiers.training")
+
+
+def _train(options: Options) -> ModelCard:
     from pipelines.learning import train_model
 
     with open_store(options.store) as store:
-        return [train_model(store, options)]
+        return train_model(store, options)
 
 
 def label(store: Store, options: Options, spread: Spread | None = None, *, only_provisional: bool = False) -> int:

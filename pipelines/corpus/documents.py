@@ -9,8 +9,7 @@ from pipelines.analysis import Analyser
 from pipelines.db.contract import Store
 from pipelines.db.fields import fields_of
 from pipelines.db.tables import Digest, Duplicate, Listing, Outcome, Page, PageLinks, PageVector, Review, UrlRecord
-from pipelines.duplicates import Originals, unusable
-from pipelines.junk.duplicate_table import refresh_duplicates
+from pipelines.duplicates import Originals, junk_among, unusable
 from pipelines.net.sites import site_groups, site_of
 from pipelines.text.content import Span
 from pipelines.workers.parallel import batched
@@ -80,10 +79,10 @@ def examples_of(store: Store, analyser: Analyser, tag_weights: bool = True) -> I
 
 def example_keys(store: Store) -> list[str]:
     """The listed and reviewed pages; none where there is nothing to learn from any of them."""
-    refresh_duplicates(store)
     keys = labelled_keys(store)
     batches = (store.get(Digest, batch).values() for batch in batched(keys, _BATCH))
-    return keys if any(len(unusable(store, rows)) < len(rows) for rows in batches) else []
+    # Duplicates need not be found first: of a group that has a labelled page, a labelled one is kept.
+    return keys if any(len(junk_among(store, rows)) < len(rows) for rows in batches) else []
 
 
 def digests_of(store: Store, keys: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from crawler.reports.accounting import story_of
+from pipelines import learning
 from pipelines.analysis import Analyser
 from pipelines.corpus.documents import documents_of, example_keys, examples_of
 from pipelines.corpus.offline_analysis import rows_of
@@ -116,6 +117,19 @@ def test_a_reviewed_page_is_never_junk(store):
     assert example_keys(store) == []
     store.write([*corpus_changed(), Review(B, (("Trade",),))])
     assert [record["url"] for record in export_records(store, Selection())] == [B]
+
+
+def test_workers_that_help_give_the_same_predictions(store, monkeypatch):
+    for number in range(8):
+        add(store, f"http://site{number}.test/", prose(number), ("Arts", "Trade", None, None)[number % 4])
+    train_model(store, Options())
+    sum(label_pages(store, Options()))
+    alone = {row.key: [guess.path for guess in row.predicted] for row in store.find(Prediction, {})}
+    store.write([Prediction(key, (), "", True) for key in alone])
+    monkeypatch.setattr(learning, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr(learning, "_BATCH", 1)
+    assert sum(label_pages(store, Options(workers=2))) == store.count(Prediction, {"provisional": False}) == 8
+    assert {row.key: [guess.path for guess in row.predicted] for row in store.find(Prediction, {})} == alone
 
 
 def test_junk_and_copies_are_predicted_but_teach_nothing(store):
