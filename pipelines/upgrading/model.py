@@ -10,8 +10,7 @@ from classifiers.model import Model
 from pipelines.db.contract import Store, Update
 from pipelines.db.models import load_model, save_model
 from pipelines.db.notes import LABELS_STALE
-from pipelines.db.page_rows import text_digest
-from pipelines.db.tables import Digest, Page, Prediction
+from pipelines.db.tables import Digest, Prediction
 from pipelines.labeller import HeldOut
 from pipelines.learning import label_pages, train_model
 from pipelines.remembered import options_for
@@ -43,8 +42,8 @@ def carry_over(store: Store, before: ModelBefore) -> None:
         card, (model, encoded) = saved
         held_out = msgspec.msgpack.decode(encoded, type=dict[str, HeldOut])
         for keys in batched(held_out.keys() - before.changed, 200):
-            for key, page in store.get(Page, keys).items():
-                held_out[key] = msgspec.structs.replace(held_out[key], digest=text_digest(page.title, page.text))
+            for key, row in store.get(Digest, keys).items():
+                held_out[key] = msgspec.structs.replace(held_out[key], digest=row.digest)
         save_model(store, replace(card, id=new_id), {"model": model, "held out": msgspec.msgpack.encode(held_out)})
     store.write([Update(Prediction, {"model": before.id}, {"model": new_id})])
 
