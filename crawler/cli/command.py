@@ -6,43 +6,30 @@ import os
 import signal
 import sys
 import traceback
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
-
-from scrapy.commands import ScrapyCommand
-from scrapy.settings import Settings
+from typing import TYPE_CHECKING, Any
 
 from classifiers.errors import ShiwakeError
+from crawler.cli.scrapy_command import ScrapyCompatibleCommand
 from crawler.cli.terminal import Terminal, log, log_to
 from crawler.errors import RunFailed
 from crawler.reporting import report_to, say
 
 if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
     from pipelines.db.contract import Store
     from pipelines.options import Options
 
 
-class ShiwakeCommand(ScrapyCommand):
+class ShiwakeCommand(ScrapyCompatibleCommand, ABC):
     """Scrapy imports every command on every call, so commands import what they need only when they run."""
-
-    requires_crawler_process = False
-    settings: Settings
-    summary: ClassVar[str]
-    arguments: ClassVar[str] = "[options]"
-
-    def syntax(self) -> str:
-        return self.arguments
-
-    def short_desc(self) -> str:
-        return self.summary
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        if Path(sys.argv[0]).name == "shiwake":
-            parser.usage = (parser.usage or "").replace("scrapy", "shiwake", 1)
         parser.allow_abbrev = False
         # Scrapy's --profile would overwrite the file that a user of directory profiles is likely to name with it.
         parser.add_argument("--profile", dest="directory_profile", help=argparse.SUPPRESS)
@@ -89,29 +76,34 @@ class ShiwakeCommand(ScrapyCommand):
         """Called however the command has ended, with `exitcode` set."""
 
     def _open_log(self) -> None:
-        if self.settings["LOG_FILE"] and self.settings.getbool("LOG_ENABLED"):
+        if name := self.log_file():
             from crawler.components.settings_checks import check_log_file
 
-            check_log_file(self.settings)
-            log_to(Path(self.settings["LOG_FILE"]))
+            check_log_file(self.scrapy_settings())
+            log_to(Path(name))
 
     def given(self) -> dict[str, Any]:
         """The SHIWAKE_ settings that were given: `-s` overrides the environment, and that the settings module."""
-        from crawler.given_settings import options_given_in
+        from crawler.api.arguments import checked_options
 
-        return options_given_in(self.settings)
+        return checked_options(self.plain_settings())
 
     @contextmanager
     def store(self, *, create: bool = False, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:
-        from crawler.state.kept_settings import restore_settings
         from pipelines.options import Options
         from pipelines.remembered import options_for
         from pipelines.stores.opening import open_store
 
         given = self.given() | {name: value for name, value in overrides.items() if value is not None}
         with open_store(Options(**given).store, create=create) as store:
-            restore_settings(self.settings, store)
             yield store, options_for(store, given)
+
+    def settings_for(self, store: "Store") -> "Settings":
+        """Scrapy's settings, with those that the store has kept."""
+        from crawler.state.kept_settings import restore_settings
+
+        restore_settings(self.scrapy_settings(), store)
+        return self.scrapy_settings()
 
 
 class RunCommand(ShiwakeCommand):

@@ -25,6 +25,6 @@ class Command(ShiwakeCommand):
         with self.store() as (store, _):
             if held := store.find(Held, {}) if opts.all else held_at(store, opts.urls):
                 queue = partial(queue_accepted, keys=[each.key for each in held])
-                run_recrawl(self.settings, store, queue=queue)
+                run_recrawl(self.settings_for(store), store, queue=queue)
             else:
                 say("Nothing is held.")

@@ -29,7 +29,11 @@ class Command(ShiwakeCommand):
         from crawler.operations.labelling import verdict_line
         from pipelines.formats.jsonl import write_jsonl
 
-        model = ModelFile(opts.model, self.settings) if opts.model is not None else Corpus(settings=self.settings)
+        model = (
+            ModelFile(opts.model, self.scrapy_settings())
+            if opts.model is not None
+            else Corpus(settings=self.scrapy_settings())
+        )
         for result in model.classify_files(opts.names, fetch=opts.fetch, depth=opts.depth):
             if result.error:
                 say(f"shiwake: {result.error}")

@@ -9,4 +9,4 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.demo.run import run_demo
 
-        run_demo(self.settings, self.given())
+        run_demo(self.scrapy_settings(), self.given())

@@ -44,7 +44,7 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.api import Corpus
 
-        result = Corpus(settings=self.settings).export(
+        result = Corpus(settings=self.plain_settings()).export(
             opts.file,
             format=opts.format,
             by_site=opts.by_site,

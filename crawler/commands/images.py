@@ -79,7 +79,7 @@ class Command(ShiwakeCommand):
                 from crawler.operations.image_results import gather
 
                 names = [*opts.relevant, *opts.irrelevant]
-                examples, given["results"] = gather(self.settings, index, options, names, opts.results)
+                examples, given["results"] = gather(self.settings_for(store), index, options, names, opts.results)
                 given["relevant"] = [examples[name] for name in opts.relevant]
                 given["irrelevant"] = [examples[name] for name in opts.irrelevant]
             return rank_images(index, keyword, against=opts.against, **given)

@@ -39,7 +39,7 @@ class Command(ShiwakeCommand):
         from crawler.api import Corpus
         from crawler.importing.files import refuse_problems
 
-        result = Corpus(settings=self.settings).import_files(
+        result = Corpus(settings=self.scrapy_settings()).import_files(
             opts.files,
             format=opts.format,
             subtree=opts.subtree,

@@ -9,4 +9,4 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.api import Corpus
 
-        Corpus(settings=self.settings).label()
+        Corpus(settings=self.plain_settings()).label()

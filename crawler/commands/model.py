@@ -14,8 +14,7 @@ class Command(ShiwakeCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from crawler.api import Corpus
 
-        corpus = Corpus(settings=self.settings)
         if opts.action == "save":
-            corpus.save_model(opts.file)
+            Corpus(settings=self.plain_settings()).save_model(opts.file)
         else:
-            corpus.load_model(opts.file)
+            Corpus(settings=self.scrapy_settings()).load_model(opts.file)

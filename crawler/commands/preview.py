@@ -4,7 +4,6 @@ from classifiers.errors import ShiwakeError
 from crawler.cli.command import ShiwakeCommand
 from crawler.cli.terminal import show
 from crawler.reporting import counted, say
-from crawler.state.tally import INTERRUPTED
 
 
 class Command(ShiwakeCommand):
@@ -21,6 +20,7 @@ class Command(ShiwakeCommand):
         from crawler.operations.preview import preview, tree_lines
         from crawler.reports.summary import doubt_lines
         from crawler.spiders.arguments import check_names, profile_text
+        from crawler.state.tally import INTERRUPTED
         from crawler.taxonomy.directories import start_url
         from pipelines.formats.jsonl import write_jsonl
 
@@ -29,7 +29,11 @@ class Command(ShiwakeCommand):
         if opts.pages < 0:
             raise ShiwakeError("--pages cannot be negative")
         found = preview(
-            self.settings, self.given(), start_url(opts.url), profile_text(arguments.get("profile")) or "", opts.pages
+            self.scrapy_settings(),
+            self.given(),
+            start_url(opts.url),
+            profile_text(arguments.get("profile")) or "",
+            opts.pages,
         )
         if opts.json:
             fields = ("path", "url", "title", "description")

@@ -16,10 +16,10 @@ class Command(ShiwakeCommand):
         from crawler.state.lease import leased
         from pipelines.db.models import CURRENT_MODEL
 
-        check_pipelines_load(self.settings)
+        check_pipelines_load(self.scrapy_settings())
         with self.store() as (store, options), cluster_for(options) as cluster:
             with leased(options.store):
-                failed = rebuild_pages(store, self.given(), cluster, self.settings)
+                failed = rebuild_pages(store, self.given(), cluster, self.settings_for(store))
             if CURRENT_MODEL.read(store):
                 train_and_label(store, options, cluster)
         if failed:

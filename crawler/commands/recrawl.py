@@ -18,6 +18,8 @@ class Command(RunCommand):
 
         with self.store() as (store, _):
             if opts.watch:
-                Watch(store, checked_options(self.settings, store, self.given())).run(everything_first=opts.all)
+                Watch(store, checked_options(self.settings_for(store), store, self.given())).run(
+                    everything_first=opts.all
+                )
             else:
-                run_recrawl(self.settings, store, everything=opts.all)
+                run_recrawl(self.settings_for(store), store, everything=opts.all)

@@ -25,4 +25,4 @@ class Command(ShiwakeCommand):
 
         # Predictions from another tree would be of no use.
         has_new_tree = opts.categories is not None
-        Corpus(settings=self.settings).train(opts.classifier, categories=opts.categories, label=has_new_tree)
+        Corpus(settings=self.plain_settings()).train(opts.classifier, categories=opts.categories, label=has_new_tree)

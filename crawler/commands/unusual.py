@@ -75,7 +75,7 @@ class Command(ShiwakeCommand):
         from crawler.operations.classifying import pages_named
 
         # A fetched page's store lasts only as long as the iterator.
-        named = pages_named(self.settings, index.store, options, [name])
+        named = pages_named(self.settings_for(index.store), index.store, options, [name])
         _, found = next(named)
         if isinstance(found, ShiwakeError):
             raise found

@@ -13,7 +13,6 @@ from crawler.state.kept_settings import kept_settings
 from crawler.state.lease_owners import current_owner
 from crawler.state.runs import RunReport, run_reports
 from pipelines.clock import now, timestamp
-from pipelines.corpus.documents import documents_of
 from pipelines.db.contract import Store
 from pipelines.db.models import CURRENT_MODEL, ModelCard
 from pipelines.db.tables import (
@@ -194,7 +193,8 @@ def find_record(store: Store, typed: str) -> UrlRecord:
 def _explained(store: Store, page: Page, guesses: Sequence[Guess]) -> list[Verdict]:
     if not guesses:
         return []
-    # The counts need not wait for SciPy.
+    # The counts need not wait for SciPy and the parser.
+    from pipelines.corpus.documents import documents_of
     from pipelines.labeller import Labeller
 
     try:

@@ -8,8 +8,6 @@ from classifiers.documents import CategoryPath
 from classifiers.errors import ShiwakeError
 from crawler.directory.reading import Place
 from crawler.fetching.addresses import Reach, reach_of
-from crawler.fetching.failures import NoAnswer
-from crawler.fetching.resolver import look_up
 from crawler.freshness.category_links import links_so_far
 from crawler.frontier import candidates
 from pipelines.category_paths import show_path
@@ -19,7 +17,6 @@ from pipelines.db.tables import MISSING, CategoryLinks, Code, Directory, Listing
 from pipelines.net.identity import contact_needed
 from pipelines.net.urls import resolve, split, url_key
 from pipelines.workers.parallel import batched
-from pipelines.workers.private_loop import PrivateLoop
 
 _FEWEST_IN_OVERVIEW, _OVERVIEW_SHARE = 3, 0.8
 DOUBT = "doubtful: "
@@ -83,6 +80,11 @@ def origins(store: Store) -> set[str]:
 
 def start_reach(url: str, contact: str) -> Reach:
     """Return how private an address the crawl may fetch. It is fixed once, so a later DNS answer cannot widen it."""
+    # They load Scrapy and aiohttp, which reports and imports do without.
+    from crawler.fetching.failures import NoAnswer
+    from crawler.fetching.resolver import look_up
+    from pipelines.workers.private_loop import PrivateLoop
+
     host = split(url).host
     try:
         with PrivateLoop() as runner:
