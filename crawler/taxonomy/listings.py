@@ -1,7 +1,7 @@
 """From what a category page shows to rows of listings."""
 
-from collections import Counter
-from collections.abc import Collection
+from collections import ChainMap, Counter
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from pipelines.db.tables import Directory, Listing
 from pipelines.labels.page_labels import listing_key, scope_of
 from pipelines.net.sites import site_of
 from pipelines.net.urls import split, url_key
+from pipelines.workers.parallel import batched
 
 
 class Filed(NamedTuple):
@@ -23,6 +24,18 @@ class Filed(NamedTuple):
     new: int
     """How many of the page's listings its category did not have."""
     total: int
+
+
+class _Section(NamedTuple):
+    path: CategoryPath
+    category: str
+    shown: dict[str, Shown]
+    """By the key of the row that each would have."""
+
+    @classmethod
+    def of(cls, directory: Directory, path: CategoryPath, listings: list[Shown]) -> "_Section":
+        category = listing_key(directory.key, directory.generation, path)
+        return cls(path, category, {listing_key(category, url_key(each.url)): each for each in listings})
 
 
 class ListingBatch:
@@ -36,39 +49,53 @@ class ListingBatch:
 
     def add(self, directory: Directory, found_on: str, reading: Reading) -> Filed:
         """File a page's listings. `total` counts its own category only; `new` includes its sections."""
-        sections: dict[CategoryPath, list[Shown]] = {(): []}
+        shown: dict[CategoryPath, list[Shown]] = {(): []}
         for each in reading.listings:
-            sections.setdefault(each.section, []).append(each)
-        own, *parts = (
-            self._file(directory, found_on, (*directory.under, *reading.path, *section) or (reading.name,), shown)
-            for section, shown in sections.items()
-        )
+            shown.setdefault(each.section, []).append(each)
+        sections = [
+            _Section.of(directory, (*directory.under, *reading.path, *section) or (reading.name,), listings)
+            for section, listings in shown.items()
+        ]
+        # The store is asked once for the page, which may have thousands of sections.
+        self._count([section.category for section in sections])
+        known = ChainMap(self._new, self._store.get(Listing, (key for section in sections for key in section.shown)))
+        late = self._late_starts(directory, reading)
+        own, *parts = (self._file(directory, found_on, section, known, late) for section in sections)
         listings = [listing for part in (own, *parts) for listing in part.listings]
         return Filed(own.category, listings, own.new + sum(part.new for part in parts), own.total)
 
-    def _file(self, directory: Directory, found_on: str, path: CategoryPath, listings: list[Shown]) -> Filed:
-        category = listing_key(directory.key, directory.generation, path)
-        if category not in self._filed:
-            self._filed[category] = self._store.count(Listing, {"category": category})
-        shown = {listing_key(category, url_key(each.url)): each for each in listings}
-        known = self._store.get(Listing, shown) | self._new
+    def _count(self, categories: list[str]) -> None:
+        for some in batched({each for each in categories if each not in self._filed}, 2000):
+            counts = self._store.tally(Listing, {"category": some}, ("category",))
+            self._filed.update({category: counts.get((category,), 0) for category in some})
+
+    def _late_starts(self, directory: Directory, reading: Reading) -> set[str]:
+        """Of the page's listings, those that come after a concluded re-reading, and that the directory never had."""
+        if not _is_late(directory):
+            return set()
+        starts = {url_key(each.url) for each in reading.listings}
+        earlier = self._store.values(Listing, {"start": starts, "directory": directory.key}, ("start",))
+        return starts - {start for (start,) in earlier}
+
+    def _file(
+        self, directory: Directory, found_on: str, section: _Section, known: Mapping[str, Listing], late: set[str]
+    ) -> Filed:
+        path, category, shown = section
         # Those that an earlier, unfinished visit to this very page filed are new too.
         new = sum(key not in known or known[key].found_on == found_on for key in shown)
-        is_late = 1 < directory.generation == directory.concluded
-        where = {"start": {url_key(each.url) for each in listings}, "directory": directory.key}
-        earlier = {each.start for each in self._store.find(Listing, where)} if is_late else set()
         for key, each in shown.items():
             if key not in known:
-                known[key] = self._new[key] = Listing(
-                    key, each.url, path, each.title, each.description, url_key(each.url), home="", site="", scope="",
+                start = url_key(each.url)
+                self._new[key] = Listing(
+                    key, each.url, path, each.title, each.description, start, home="", site="", scope="",
                     directory=directory.key, generation=directory.generation, category=category, found_on=found_on,
-                    position=self._filed[category], start=url_key(each.url),
+                    position=self._filed[category], start=start,
                 )  # fmt: skip
                 self._filed[category] += 1
                 # What a re-reading has changed is known only at its end.
                 if not 0 < directory.concluded < directory.generation:
-                    self.added += not is_late
-                    self.late += [known[key]] if is_late and known[key].start not in earlier else []
+                    self.added += not _is_late(directory)
+                    self.late += [self._new[key]] if start in late else []
                     self.changes_corpus = True
         return Filed(category, [known[key] for key in shown], new, self._filed[category])
 
@@ -81,6 +108,10 @@ class ListingBatch:
         ]
         self.changes_corpus |= any(row.key not in self._new and row not in stored for row in rows)
         return [row for row in rows if row not in stored]
+
+
+def _is_late(directory: Directory) -> bool:
+    return 1 < directory.generation == directory.concluded
 
 
 def pointed_at(listing: Listing, page: str, home: str, directory_origins: Collection[str]) -> Listing:
