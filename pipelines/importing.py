@@ -21,10 +21,11 @@ from pipelines.options import Options
 from pipelines.workers.parallel import batched
 from pipelines.workers.pool import JobError
 
-Refusal = Callable[[str], tuple[Outcome, str] | None]
-"""What its site's own rules have against a URL."""
+Refusals = Callable[[Sequence[str]], Sequence[tuple[Outcome, str] | None]]
+"""What its site's own rules have against each URL."""
 OUTDATED = "older than the stored pages (--replace takes them)"
-_BATCH = 50
+# A batch costs a trip to a worker, several queries and a commit, which small pages must share among many.
+_BATCH_PAGES, _BATCH_BYTES = 400, 2**21
 _BARE = ("text/plain", "text/markdown")
 
 
@@ -36,7 +37,7 @@ class PageImport:
         store: Store,
         options: Options,
         report: Callable[[Problem], None],
-        refusal: Refusal = lambda _: None,
+        refusals: Refusals = lambda urls: [None] * len(urls),
         linked_opt_out: Callable[[IncomingPage], str] = lambda _: "",
         *,
         overwrite: bool = False,
@@ -44,7 +45,7 @@ class PageImport:
     ) -> None:
         """`settings` are Scrapy's, for ITEM_PIPELINES."""
         self._settings = settings or Settings()
-        self._refusal, self._linked_opt_out, self._overwrite = refusal, linked_opt_out, overwrite
+        self._refusals, self._linked_opt_out, self._overwrite = refusals, linked_opt_out, overwrite
         self._store, self._options, self._report = store, options, report
         (blocked := BlockList()).reload(store)
         self._blocked = blocked
@@ -53,7 +54,7 @@ class PageImport:
         self.counts: Counter[str] = Counter()
 
     def run(self, pages: Iterable[IncomingPage]) -> None:
-        batches = batched(self._unblocked(pages), _BATCH)
+        batches = filter(None, (list(self._allowed(batch)) for batch in _batches(pages)))
         for batch in rows_through_pipelines(self._store, self._settings, self._options, batches):
             self._write(batch)
         if self._seen:
@@ -67,11 +68,11 @@ class PageImport:
                 self._store.write([*corpus_changed(), *gone, Delete(Listing, {"page": stored, "directory": ""})])
                 self.counts["removed"] += len(stored)
 
-    def _unblocked(self, pages: Iterable[IncomingPage]) -> Iterator[IncomingPage]:
-        for page in pages:
+    def _allowed(self, pages: Sequence[IncomingPage]) -> Iterator[IncomingPage]:
+        for page, refusal in zip(pages, self._refusals([page.url for page in pages]), strict=True):
             if split(page.url).host in self._blocked:
                 self.counts["blocked"] += 1
-            elif refusal := self._refusal(page.url):
+            elif refusal:
                 self._refuse(page, *refusal)
             else:
                 yield page
@@ -172,6 +173,19 @@ class PageImport:
             return []
         self.counts["changed" if old else "new"] += 1
         return [replace(page, fetched_at=page.fetched_at or timestamp()) if row is page else row for row in rows]
+
+
+def _batches(pages: Iterable[IncomingPage]) -> Iterator[list[IncomingPage]]:
+    batch: list[IncomingPage] = []
+    size = 0
+    for page in pages:
+        batch.append(page)
+        size += len(page.body)
+        if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _is_sound(digest: Digest) -> bool:

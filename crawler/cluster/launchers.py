@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
-from scrapy.settings import Settings
-
 from classifiers.errors import ShiwakeError
 from pipelines.db.connecting import is_mongodb
 from pipelines.options import Options
 from pipelines.workers.parallel import Spread
 
 if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
     from crawler.cluster.ray_cluster import RayCluster
     from crawler.cluster.shard_process import Assignment
 
@@ -48,7 +48,7 @@ def check_cluster_settings(options: Options) -> None:
 
 
 @contextmanager
-def launcher_for(settings: Settings, options: Options) -> Iterator[Launcher | None]:
+def launcher_for(settings: "Settings", options: Options) -> Iterator[Launcher | None]:
     check_cluster_settings(options)
     if options.ray_address and settings.getdict("FEEDS"):
         raise ShiwakeError("shards cannot share a feed; leave out -o, and run `shiwake export` afterwards")

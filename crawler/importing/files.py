@@ -119,7 +119,7 @@ class _Import:
             store,
             options,
             self._report,
-            self._rules.refusal,
+            self._rules.refusals,
             self._rules.linked_opt_out,
             overwrite=choices.replace,
             settings=choices.settings,

@@ -1,6 +1,6 @@
 """Holding imported pages to the latest robots.txt, tdmrep.json and RSL licences that the archives or the store have."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -32,7 +32,7 @@ class KnownRules:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._of = lru_cache(1000)(self._parsed)
+        self._parsed = lru_cache(1000)(_parsed)
         self._licence = lru_cache(100)(self._parsed_licence)
         self.files: set[str] = set()
         """The keys of the captures that are rules and not pages."""
@@ -54,11 +54,20 @@ class KnownRules:
             held = ((page, text) for hop in hops for page in captures.of(hop) if (text := licence_text(page.body)))
             if not is_rules_file(key) and split(key).host not in blocked and (best := next(held, None)):
                 self._keep(redirects[key].url if key in redirects else best[0].url, *best)
-        self._of.cache_clear()
         self._licence.cache_clear()
 
-    def refusal(self, url: str) -> tuple[Outcome, str] | None:
-        rules, signals, reservations = self._of(split(url_key(url)).origin)
+    def refusals(self, urls: Sequence[str]) -> list[tuple[Outcome, str] | None]:
+        """For many at once, since a query for each site would cost more than reading its page."""
+        origins = [split(url_key(url)).origin for url in urls]
+        texts = {row.key: row.text for row in self._store.find(RulesFile, {"origin": set(origins)})}
+        return [
+            self._refusal(url, *self._parsed(texts.get(origin + ROBOTS, ""), texts.get(origin + TDMREP, "")))
+            for url, origin in zip(urls, origins, strict=True)
+        ]
+
+    def _refusal(
+        self, url: str, rules: Rules | None, signals: RobotsSignals, reservations: Reservations
+    ) -> tuple[Outcome, str] | None:
         if rules and not rules.allows(url):
             return Outcome.DISALLOWED, DISALLOWED
         opt_out = signals.opt_out(url) or reservations.opt_out(url) or self._licence_opt_out(url, signals.licences)
@@ -96,10 +105,9 @@ class KnownRules:
         self._store.write([RulesFile(key, origin, text, min(captured, now() - _STALE_SECONDS), has_pages)])
         self.concern_stored_pages |= has_pages
 
-    def _parsed(self, origin: str) -> tuple[Rules | None, RobotsSignals, Reservations]:
-        texts = {row.key.removeprefix(origin): row.text for row in self._store.find(RulesFile, {"origin": origin})}
-        robots, reserved = texts.get(ROBOTS, ""), texts.get(TDMREP) or "[]"
-        return Rules(robots) if robots else None, RobotsSignals(robots), Reservations(reserved)
+
+def _parsed(robots: str, reserved: str) -> tuple[Rules | None, RobotsSignals, Reservations]:
+    return Rules(robots) if robots else None, RobotsSignals(robots), Reservations(reserved or "[]")
 
 
 def _chain(key: str, redirects: Mapping[str, IncomingRedirect]) -> list[str]:

@@ -1,5 +1,6 @@
 """The labels and depths of imported pages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -27,18 +28,24 @@ class LabelBatch:
         rows += [*store.get(Review, keys).values(), *store.get(Inheritance, keys).values()]
         self._before = {(type(row), row.key): row for row in rows}
         self._after = dict(self._before)
+        self._listing_keys = defaultdict[str, set[str]](set)
+        """Those in `_after`, by page."""
+        for row in rows:
+            if isinstance(row, Listing):
+                self._listing_keys[row.page].add(row.key)
 
     def add(self, key: str, page: IncomingPage, site: str) -> None:
-        for place, row in self._after.items():
-            if isinstance(row, Listing) and row.page == key:
-                self._after[place] = replace(row, site=site)
+        own = self._listing_keys[key]
+        for each in own:
+            self._after[Listing, each] = replace(self._after[Listing, each], site=site)
         if page.labels is None:
             return
         replaces = (mark := f"{page.source} {key}") not in self._labelled
         self._labelled.add(mark)
         is_unlisted = self._overwrite and page.source == "inherited" and f"listed {key}" not in self._labelled
         if is_unlisted or (replaces and page.source == "listed"):
-            self._after = {place: row for place, row in self._after.items() if getattr(row, "page", "") != key}
+            while own:
+                del self._after[Listing, own.pop()]
         if page.source != "listed":
             table = Review if page.source == "reviewed" else Inheritance
             earlier = getattr(self._after.get((table, key)), "paths", ()) if not replaces else ()
@@ -48,6 +55,7 @@ class LabelBatch:
             if (key, path) not in self._by_directories:
                 listing = Listing(listing_key(key, path), page.url, path, "", "", key, key, site, scope_of(key))
                 self._after[Listing, listing.key] = listing
+                own.add(listing.key)
 
     def changes(self) -> list[Change]:
         written = [row for place, row in self._after.items() if self._before.get(place) != row]

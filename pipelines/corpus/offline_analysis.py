@@ -14,6 +14,7 @@ from pipelines.options import Options
 from pipelines.records import FetchedPage, LabelledPage
 from pipelines.text.content import Content
 from pipelines.text.extract import extract_text, with_fields
+from pipelines.workers.process import restart_clock
 
 
 def content_of(page: IncomingPage, analyser: Analyser) -> tuple[Content, str]:
@@ -34,6 +35,7 @@ def rows_of(options: Options, pages: Sequence[IncomingPage]) -> list[list[Row] |
     analyser = analyser_for(msgspec.msgpack.encode(options))
     results: list[list[Row] | str] = []
     for page in pages:
+        restart_clock()
         content, opt_out = content_of(page, analyser)
         results.append(opt_out or rows_for(page, content, analyser))
     return results

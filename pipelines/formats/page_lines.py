@@ -109,10 +109,13 @@ def _fields(row: dict[str, Any]) -> dict[Field, str]:
     """Other programs' files use these names for other things, so a value of the wrong kind is passed over."""
     given: dict[Field, str] = {}
     for name in FIELDS:
-        values = row[name] if isinstance(row.get(name), list) else [row.get(name)]
-        given[name] = one_line(", ".join(each for each in values if isinstance(each, str)))[:MAX_FIELD_LENGTH]
-    given["published"] = date_in(given["published"])
-    given["canonical_url"] = resolve(given["canonical_url"]) or ""
+        if value := row.get(name):
+            values = value if isinstance(value, list) else [value]
+            given[name] = one_line(", ".join(each for each in values if isinstance(each, str)))[:MAX_FIELD_LENGTH]
+    if "published" in given:
+        given["published"] = date_in(given["published"])
+    if "canonical_url" in given:
+        given["canonical_url"] = resolve(given["canonical_url"]) or ""
     return {name: value for name, value in given.items() if value}
 
 
