@@ -29,11 +29,11 @@ def path_of(number: int) -> str:
     return f"/{number}.html" if number else "/"
 
 
-def page_html(site: int, number: int) -> str:
+def page_html(site: int, number: int, topics: int = TOPICS) -> str:
     random = np.random.default_rng([site, number])
     words = VOCABULARY[(WORDS ** random.random(PAGE_WORDS)).astype(int) - 1]
     topical = np.flatnonzero(random.random(PAGE_WORDS) < TOPIC_SHARE)
-    words[topical] = random.choice(topic_words(site % TOPICS), len(topical))
+    words[topical] = random.choice(topic_words(site % topics), len(topical))
     title = " ".join(words[:4])
     paragraphs = "".join(
         f"<p>The {' and the '.join(words[start : start + 3])} of <b>{words[start + 3]}</b> is "

@@ -25,6 +25,7 @@ def reply(body: str, kind: str = "text/html", status: HTTPStatus = HTTPStatus.OK
 
 _ROBOTS = reply("User-agent: *\nDisallow: /private/\n", "text/plain")
 _MISSING = reply("Not found", "text/plain", HTTPStatus.NOT_FOUND)
+_UNCHANGED = b"HTTP/1.1 304 Not Modified\r\n\r\n"
 
 
 @dataclass(slots=True)
@@ -46,6 +47,8 @@ class Server:
         self.latency = latency
         self.sites: dict[str, dict[str, bytes]] = {HOME: {}}
         self.hanging: set[str] = set()
+        self.validates = False
+        """Whether pages have an ETag, and a request that has one too is answered with 304."""
         self.hits: list[Hit] = []
         self.connections: set[asyncio.Transport] = set()
         self._sockets = [socket.create_server((HOME, 0), backlog=1024)]
@@ -110,6 +113,9 @@ class _Connection(asyncio.Protocol):
         server.hits.append(hit)
         if host in server.hanging:
             return
+        if page and server.validates:
+            is_conditional = "\r\nif-none-match:" in head.lower()
+            page = _UNCHANGED if is_conditional else page.replace(b"\r\n", b'\r\nETag: "1"\r\n', 1)
         data = page or (_ROBOTS if path == "/robots.txt" else _MISSING)
         if server.latency:
             asyncio.get_running_loop().call_later(server.latency, self._send, hit, data)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 from urllib.parse import quote
 
-from generated import PAGES_PER_SITE, category_of, page_html, path_of
+from generated import PAGES_PER_SITE, TOPICS, category_of, page_html, path_of
 from loopback import HOME, Server, reply
 
 Category = tuple[str, ...]
@@ -14,11 +14,15 @@ Listings = list[tuple[str, Category]]
 LISTINGS_PER_PAGE = 500
 
 
-def add_generated(server: Server, count: int, category: Callable[[int], Sequence[str]] = category_of) -> Listings:
+def add_generated(
+    server: Server, count: int, category: Callable[[int], Sequence[str]] = category_of, topics: int = TOPICS
+) -> Listings:
     listings = []
     for site in range(count):
         host = server.new_host()
-        server.sites[host] = {path_of(number): reply(page_html(site, number)) for number in range(PAGES_PER_SITE)}
+        server.sites[host] = {
+            path_of(number): reply(page_html(site, number, topics)) for number in range(PAGES_PER_SITE)
+        }
         listings.append((server.url(host), tuple(category(site))))
     return listings
 
