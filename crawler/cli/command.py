@@ -84,9 +84,10 @@ class ShiwakeCommand(ScrapyCompatibleCommand, ABC):
 
     def given(self) -> dict[str, Any]:
         """The SHIWAKE_ settings that were given: `-s` overrides the environment, and that the settings module."""
-        from crawler.api.arguments import checked_options
+        from crawler.given_settings import options_given_in
+        from pipelines.options import given_options
 
-        return checked_options(self.plain_settings())
+        return given_options(os.environ, self._typed) if self.settings is None else options_given_in(self.settings)
 
     @contextmanager
     def store(self, *, create: bool = False, **overrides: Any) -> Iterator[tuple["Store", "Options"]]:

@@ -1,5 +1,6 @@
 """The `shiwake` command: the commands that `scrapy` runs in a project, from any folder."""
 
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -13,6 +14,8 @@ from pipelines.workers.memory import collect_garbage_seldom
 def main() -> None:
     # Before the commands' imports, which make little garbage.
     collect_garbage_seldom()
+    # The matrices are too small to gain from threads, which spin while they wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     names = sorted(module.name for module in pkgutil.iter_modules(import_module("crawler.commands").__path__))
     first = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if first in ("-h", "--help", "help"):

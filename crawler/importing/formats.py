@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from classifiers.documents import CategoryPath
-from crawler.directory.markdown import as_html
-from crawler.directory.reader import read_listings
 from pipelines.category_paths import show_path
 from pipelines.db.tables import ListingSource
 from pipelines.formats.incoming import IncomingPage, Tombstone, whole_text
@@ -25,6 +23,10 @@ class ListingFormat(NamedTuple):
 
 
 def _read_markdown(file: IO[bytes], name: str) -> Iterator[Listed]:
+    # Here, since they are slow to import and no other format needs them.
+    from crawler.directory.markdown import as_html
+    from crawler.directory.reader import read_listings
+
     for each in read_listings(as_html(whole_text(file, name))):
         yield listed(name, each.url, each.section, each.title, each.description)
 

@@ -2,7 +2,6 @@
 
 import re
 
-from crawler.directory.markdown import as_html
 from crawler.directory.reading import Listing, Reading
 from pipelines.formats.incoming import IncomingListing
 from pipelines.formats.readers.opml import Outline
@@ -22,7 +21,11 @@ def html_of(text: str, url: str, content_type: str) -> str:
     """Convert the page to HTML. Servers seldom know Markdown's type, so the name and the text count too."""
     is_named = split(url).path.lower().endswith((".md", ".markdown"))
     is_markdown = is_named or (content_type and not re.search("html|xml", content_type, re.I))
-    return as_html(text) if is_markdown and not _HTML.match(text[:2000]) else text
+    if not is_markdown or _HTML.match(text[:2000]):
+        return text
+    from crawler.directory.markdown import as_html  # Seldom needed, and slow to import.
+
+    return as_html(text)
 
 
 def read_outline(text: str, url: str, path: tuple[str, ...]) -> Reading:

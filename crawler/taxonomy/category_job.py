@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.directory.profiles import Profile, parse_profile
-from crawler.directory.reader import read_category
 from crawler.directory.reading import Onward, Place, Reading
 from crawler.taxonomy.category_formats import html_of, read_outline
 from pipelines.formats.readers.opml import is_opml
@@ -31,6 +30,9 @@ class Found(NamedTuple):
 
 
 def read_response(page: FetchedPage, place: Place, profile: str, site_opts_out: bool) -> Found:
+    # Here, so that the crawl's own process, which only names this job, does not compile the reader's patterns.
+    from crawler.directory.reader import read_category
+
     body, content_type = page.source
     encoding, text = encoding_and_text(body, content_type)
     if is_opml(text):

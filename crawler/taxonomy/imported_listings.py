@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-import numpy as np
 from msgspec.structs import replace
 
 from crawler.frontier import candidates
@@ -43,8 +42,12 @@ class ListingImport:
 
     def settle_unseen(self, sources: set[str]) -> None:
         """Count what earlier versions of these files listed and these do not, and drop it if asked to."""
+        if not sources:
+            return
+        import numpy as np  # Here, since every crawl imports this module.
+
         seen = np.sort(np.frombuffer(self._seen, np.int64))
-        for listings in self._store.batches(Listing, _BATCH) if sources else ():
+        for listings in self._store.batches(Listing, _BATCH):
             own = [each for each in listings if each.directory in sources]
             hashes = np.array([hash(each.key) for each in own], np.int64)
             kept = seen.take(seen.searchsorted(hashes), mode="clip") == hashes
