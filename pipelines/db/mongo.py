@@ -4,7 +4,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
@@ -41,9 +41,10 @@ from pipelines.db.tables import TABLES, Note
 
 T = TypeVar("T")
 Document = dict[str, Any]
-_RESTART_SECONDS = 20
+_RESTART_SECONDS, _INDEXING_SECONDS = 20, 86400
 _DUPLICATE_KEY, _RUNS_BEFORE_INSERTING = 11000, 50
 _NO_SUCH_COLLECTION, _NO_SUCH_INDEX, _RESHAPED_AT_ONCE = 26, 27, 10_000
+_OUT_OF_MEMORY = (146, 292)
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 4_000, "connectTimeoutMS": 4_000, "socketTimeoutMS": 120_000}
 
 
@@ -54,6 +55,7 @@ class MongoStore(Store):
         self.name = f"{scheme}://{address}"
         self._down_since = 0.0
         self._replacing: Counter[str] = Counter()
+        self._has_word_index: set[type[Row]] = set()
         given = {name.lower() for name in parse_qs(query)}
         patience: Document = {name: ms for name, ms in _PATIENCE_MS.items() if name.lower() not in given}
         try:
@@ -101,7 +103,7 @@ class MongoStore(Store):
                 collection.update_many({"_id": keys}, [{"$replaceWith": _shape(table, renamed)}])
 
     def _unless_done(self, command: Callable[[], object]) -> None:
-        """Another process may be upgrading the store too."""
+        """Another process may have done it, as when two upgrade a store."""
         self.before_write()
         try:
             command()
@@ -122,20 +124,21 @@ class MongoStore(Store):
         self._patiently(write_all)
 
     def find(self, table: type[R], where: Where, order: Sequence[str] = (), limit: int | None = None) -> list[R]:
-        return [] if limit == 0 else self._find(table, _filter(where), order, limit or 0)
+        return [] if limit == 0 else self._find(table, self._query(table, where), order, limit or 0)
 
     def after(self, table: type[R], key: str, limit: int) -> list[R]:
         return self._find(table, {"_id": {"$gt": key}}, ("key",), limit)
 
     def values(self, table: type[Row], where: Where, fields: Sequence[str]) -> list[tuple[Any, ...]]:
         names = [_field(name) for name in fields]
-        documents = self._patiently(lambda: list(self._db[table.TABLE].find(_filter(where), names)))
+        query = self._query(table, where)
+        documents = self._patiently(lambda: list(self._db[table.TABLE].find(query, names)))
         return [tuple(map(document.get, names)) for document in documents]
 
     def tally(self, table: type[Row], where: Where, by: Sequence[str]) -> dict[tuple[Any, ...], int]:
         group = {"_id": {name: f"${_field(name)}" for name in by}, "rows": {"$sum": 1}}
-        stages: list[Document] = [{"$match": _filter(where)}, {"$group": group}]
-        found = self._patiently(lambda: list(self._db[table.TABLE].aggregate(stages, allowDiskUse=True)))
+        stages: list[Document] = [{"$match": self._query(table, where)}, {"$group": group}]
+        found = self._patiently(lambda: _aggregated(self._db[table.TABLE], stages))
         return {tuple(row["_id"][name] for name in by): row["rows"] for row in found}
 
     def swap(self, key: str, old: str, new: str) -> bool:
@@ -159,6 +162,11 @@ class MongoStore(Store):
 
     def _write_run(self, collection: Collection[Document], run: list[Change]) -> None:
         """Inserting is much cheaper than replacing, so it is tried for tables whose rows have lately been new."""
+        for change in run:
+            if isinstance(change, Delete) and change.table.WORDS and not change.where:
+                # The table is about to be filled anew. Indexing its terms at the end takes half the time.
+                self._has_word_index.discard(change.table)
+                self._unless_done(partial(collection.drop_index, [(change.table.WORDS, 1)]))
         rows = [change for change in run if isinstance(change, Row)]
         self._replacing[collection.name] -= 1
         if len(rows) == len(run) > 1 and self._replacing[collection.name] < 0:
@@ -172,6 +180,17 @@ class MongoStore(Store):
                 run, self._replacing[collection.name] = run[faults[0]["index"] :], _RUNS_BEFORE_INSERTING
             self.before_write()
         collection.bulk_write(list(map(_operation, run)), ordered=True)
+
+    def _query(self, table: type[Row], where: Where) -> Document:
+        """The first search for terms makes their index, if it is missing."""
+        if table.WORDS in where and table not in self._has_word_index:
+            # A user who may only read gets the same answers from a scan.
+            with self._errors(), suppress(OperationFailure):
+                if f"{table.WORDS}_1" not in self._patiently(self._db[table.TABLE].index_information):
+                    with timeout(_INDEXING_SECONDS):
+                        self._db[table.TABLE].create_index(table.WORDS)
+            self._has_word_index.add(table)
+        return _filter(where)
 
     def _find(self, table: type[R], query: Document, order: Sequence[str], limit: int) -> list[R]:
         sort = [(_field(name), 1) for name in order] or None
@@ -209,6 +228,16 @@ class MongoStore(Store):
             raise StoreError(f"MongoDB at {self.name} refused: {cause}") from error
         except PyMongoError as error:
             raise StoreError(f"cannot use the store {self.name}: {error}") from error
+
+
+def _aggregated(collection: Collection[Document], stages: list[Document]) -> list[Document]:
+    """A grouping that may spill to disk can be many times slower even when it is small, so memory is tried first."""
+    try:
+        return list(collection.aggregate(stages, allowDiskUse=False))
+    except OperationFailure as error:
+        if error.code not in _OUT_OF_MEMORY:
+            raise
+        return list(collection.aggregate(stages, allowDiskUse=True))
 
 
 def _table_name(change: Change) -> str:
