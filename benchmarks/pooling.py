@@ -19,7 +19,7 @@ from classifiers.documents import CategoryPath, Example
 from classifiers.model import Model
 from classifiers.training import train
 from crawler.api import Corpus
-from pipelines.by_site.pooling import other_pages, site_document
+from pipelines.by_site.pooling import other_pages, site_documents
 from pipelines.corpus.documents import documents_of
 from pipelines.db.contract import Store
 from pipelines.db.tables import Digest, Page
@@ -30,7 +30,7 @@ FOLDS = 5
 
 
 def pooled(store: Store, model: Model, front: Page) -> Iterator[tuple[str, Floats]]:
-    others = other_pages(store, store.get(Digest, [front.key])[front.key])
+    others = other_pages(store, store.find(Digest, {"key": front.key}))[front.key]
     pages = documents_of(store, [front, *store.find(Page, {"key": others})])
     alone = model.probabilities([replace(each, linked=(), further=()) for each in pages])
     each = model.probabilities(pages)
@@ -38,7 +38,8 @@ def pooled(store: Store, model: Model, front: Page) -> Iterator[tuple[str, Float
     yield "the entry page and its links", each[0]
     yield "the mean of the pages alone", alone.mean(axis=0)
     yield "the mean of the pages, each with its links", each.mean(axis=0)
-    yield "the entry page, with all others as its links", model.probabilities([site_document(store, front, others)])[0]
+    whole = site_documents(store, {front.key: others})[front.key]
+    yield "the entry page, with all others as its links", model.probabilities([whole])[0]
 
 
 def report(title: str, store: Store, tested: list[tuple[Model, Page, CategoryPath]]) -> None:

@@ -1,23 +1,26 @@
 """The row of each input: a person's label where there is one, and otherwise the model's verdict on the whole site."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from classifiers.documents import CategoryPath, Document, Guess
 from classifiers.url_rules import starting_points
 from pipelines.by_site.inputs import Input
-from pipelines.by_site.pooling import other_pages, site_document
+from pipelines.by_site.pooling import other_pages, site_documents
 from pipelines.by_site.reaching import Arrival, arrivals
 from pipelines.by_site.verdicts import runner_up, settled
 from pipelines.db.contract import Store
-from pipelines.db.tables import Digest, Listing, Page, Review
+from pipelines.db.tables import Digest, Listing, Review
 from pipelines.labeller import Labeller
 from pipelines.net.sites import site_of
 from pipelines.workers.parallel import batched
 
-_BATCH, _SITES_KEPT = 500, 16
+# Each site of a batch may bring 200 pages' terms into memory.
+_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -39,49 +42,75 @@ class SiteRow:
 class _Site:
     pages: int
     document: Document | None = None
-    guesses: list[Guess] = field(default_factory=list)
     scores: dict[CategoryPath, float] = field(default_factory=dict)
+
+
+class _Unjudged(NamedTuple):
+    """An input whose row needs the model's scores for its site."""
+
+    front: Digest
+    label: CategoryPath
+    is_reviewed: bool
+    final_url: str
 
 
 class SiteRows:
     def __init__(self, store: Store, labeller: Labeller | None) -> None:
         self._store, self._labeller = store, labeller
         # A sitemap names one site thousands of times.
-        self._sites: LRUCache[str, _Site] = LRUCache(_SITES_KEPT)
+        self._sites: LRUCache[str, _Site] = LRUCache(_BATCH)
         self._rows: LRUCache[tuple[str, CategoryPath], SiteRow] = LRUCache(10_000)
 
     def of(self, inputs: Iterable[Input]) -> Iterator[tuple[Input, SiteRow]]:
         for batch in batched(inputs, _BATCH):
-            found = arrivals(self._store, {each.start for each in batch if each.start})
-            for each in batch:
-                row = self._row(each, found[each.start]) if each.start else SiteRow(outcome="invalid")
+            for each, row in zip(batch, self._rows_of(batch), strict=True):
                 if each.path and not row.category and not row.label_source:
                     row = replace(row, category=each.path, label_source="listed")
                 yield each, replace(row, reason="; ".join(filter(None, (each.fault, row.reason))))
 
-    def _row(self, given: Input, arrival: Arrival) -> SiteRow:
-        if not (front := arrival.page):
-            return SiteRow(site_of(arrival.url), outcome=str(arrival.outcome), reason=arrival.reason)
-        review = self._store.one(Review, arrival.listed)
-        if junk := ("marked as junk in review" if review and not review.paths else "" if review else front.junk):
-            source = "reviewed" if review else ""
-            return SiteRow(front.site, outcome="junk", reason=junk, label_source=source, final_url=arrival.url)
-        listed = [each.path for each in self._store.find(Listing, {"page": arrival.listed})]
-        paths = review.paths if review else [given.path] if given.path else sorted(listed)
-        label = given.path if given.path in paths else paths[0] if paths else ()
-        if (front.site, label) not in self._rows:
-            self._rows[front.site, label] = self._judged(front, label)
-        row = self._rows[front.site, label]
-        source = "reviewed" if review else "listed" if label else "predicted" if row.category else ""
-        return replace(row, label_source=source, final_url=arrival.url)
+    def _rows_of(self, batch: Sequence[Input]) -> list[SiteRow]:
+        found = arrivals(self._store, {each.start for each in batch if each.start})
+        keys = {arrival.listed for arrival in found.values() if arrival.page}
+        reviews, listed = self._store.get(Review, keys), defaultdict[str, list[CategoryPath]](list)
+        for listing in self._store.find(Listing, {"page": keys}):
+            listed[listing.page].append(listing.path)
+        rows = [
+            _labelled(each, arrival, reviews.get(arrival.listed), listed[arrival.listed])
+            if (arrival := found.get(each.start))
+            else SiteRow(outcome="invalid")
+            for each in batch
+        ]
+        judged = self._verdicts([row for row in rows if isinstance(row, _Unjudged)])
+        return [_sourced(judged[row.front.site, row.label], row) if isinstance(row, _Unjudged) else row for row in rows]
 
-    def _judged(self, front: Digest, label: CategoryPath) -> SiteRow:
-        site = self._sites[front.site] = self._sites.get(front.site) or self._scored(front)
-        row = SiteRow(front.site, label, outcome="labelled", pages=site.pages)
+    def _verdicts(self, wanted: Sequence[_Unjudged]) -> dict[tuple[str, CategoryPath], SiteRow]:
+        """By site and label. The first page by which a site is reached stands for it."""
+        keys = {(each.front.site, each.label) for each in wanted}
+        rows = {key: self._rows[key] for key in keys if key in self._rows}
+        sites = {site: self._sites[site] for site, _ in keys if site in self._sites}
+        new = {site for site, _ in keys - rows.keys()} - sites.keys()
+        fronts = {each.front.site: each.front for each in reversed(wanted)}
+        sites |= self._scored([fronts[site] for site in sorted(new)])
+        self._sites.update(sites)
+        unjudged = keys - rows.keys()
+        guesses = self._guesses(
+            {site: document for site, label in unjudged if not label and (document := sites[site].document)}
+        )
+        for site, label in unjudged:
+            rows[site, label] = self._rows[site, label] = self._judged(site, sites[site], label, guesses.get(site, ()))
+        return rows
+
+    def _guesses(self, documents: dict[str, Document]) -> dict[str, list[Guess]]:
+        if not (self._labeller and documents):
+            return {}
+        return dict(zip(documents, self._labeller.model.predict(list(documents.values())), strict=True))
+
+    def _judged(self, name: str, site: _Site, label: CategoryPath, guesses: Sequence[Guess]) -> SiteRow:
+        row = SiteRow(name, label, outcome="labelled", pages=site.pages)
         if not (self._labeller and site.document):
             return row if label else replace(row, outcome="unlabelled", reason="no model yet; run `shiwake train`")
         tree = self._labeller.model.tree
-        path = label or (site.guesses[0].path if site.guesses else ())
+        path = label or (guesses[0].path if guesses else ())
         if not label and not starting_points(self._labeller.model.policy.url_rules, site.document.url, tree):
             path = settled(path, site.scores, tree)
         if path:
@@ -93,10 +122,31 @@ class SiteRows:
         rival = runner_up(path, site.scores, tree)
         return replace(row, runner_up=rival, runner_up_score=round(site.scores[rival], 4)) if rival else row
 
-    def _scored(self, front: Digest) -> _Site:
-        others = other_pages(self._store, front)
-        if not self._labeller or not (page := self._store.one(Page, front.key)):
-            return _Site(1 + len(others))
-        model, document = self._labeller.model, site_document(self._store, page, others)
-        scores = dict(zip(model.tree.nodes, model.probabilities([document])[0].tolist(), strict=True))
-        return _Site(1 + len(others), document, model.predict([document])[0], scores)
+    def _scored(self, fronts: Collection[Digest]) -> dict[str, _Site]:
+        if not fronts:
+            return {}
+        others = other_pages(self._store, fronts)
+        sites = {front.key: _Site(1 + len(others[front.key])) for front in fronts}
+        if self._labeller and (found := site_documents(self._store, others)):
+            model = self._labeller.model
+            for key, row in zip(found, model.probabilities(list(found.values())), strict=True):
+                scores = dict(zip(model.tree.nodes, row.tolist(), strict=True))
+                sites[key] = _Site(sites[key].pages, found[key], scores)
+        return {front.site: sites[front.key] for front in fronts}
+
+
+def _labelled(given: Input, arrival: Arrival, review: Review | None, listed: list[CategoryPath]) -> SiteRow | _Unjudged:
+    """The whole row, where there is no sound page to judge."""
+    if not (front := arrival.page):
+        return SiteRow(site_of(arrival.url), outcome=str(arrival.outcome), reason=arrival.reason)
+    if junk := ("marked as junk in review" if review and not review.paths else "" if review else front.junk):
+        source = "reviewed" if review else ""
+        return SiteRow(front.site, outcome="junk", reason=junk, label_source=source, final_url=arrival.url)
+    paths = review.paths if review else [given.path] if given.path else sorted(listed)
+    label = given.path if given.path in paths else paths[0] if paths else ()
+    return _Unjudged(front, label, bool(review), arrival.url)
+
+
+def _sourced(row: SiteRow, asked: _Unjudged) -> SiteRow:
+    source = "reviewed" if asked.is_reviewed else "listed" if asked.label else "predicted" if row.category else ""
+    return replace(row, label_source=source, final_url=asked.final_url)

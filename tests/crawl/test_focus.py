@@ -57,7 +57,7 @@ def test_it_fetches_the_categorys_pages_at_any_depth_and_labels_none(web, shiwak
     with shiwake.store() as store:
         assert pages.keys() <= set(build_queue(store).keys)
         assert not list(unlabelled_sample(store))
-        assert not any(other_pages(store, row) for row in store.find(Digest, {}) if row.key not in pages)
+        assert not any(other_pages(store, [row for row in store.find(Digest, {}) if row.key not in pages]).values())
     assert web.repeats() == 0
 
     shiwake.run(*focus("Food > Tea", 100))
