@@ -5,6 +5,7 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import msgspec
 
@@ -34,6 +35,7 @@ class IndexState(msgspec.Struct, frozen=True):
 STATE = Fact("search_index", IndexState)
 
 
+@lru_cache(2**16)
 def index_form(term: str) -> str:
     """Without the characters at which SQLite's index would cut it."""
     return _NOT_IN_TERMS.sub("_", term)
