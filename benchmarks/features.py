@@ -28,7 +28,7 @@ def main() -> None:
     add("--mongo", metavar="URL", help="a server on which to make scratch databases; without it, only SQLite")
     add("--only", default="", metavar="REGEX", help="only the rows whose `STORE FEATURE` has this, such as `^Mongo`")
     add("--skip", default="^$", metavar="REGEX", help="all but those")
-    add("--limit", type=float, default=60, metavar="SECONDS", help="stop a row after so long (60)")
+    add("--limit", type=int, default=60, metavar="SECONDS", help="stop a row after so long (60)")
     arguments = parser.parse_args()
     print("| Pages | Store | Feature | Seconds | CPU seconds | Peak MB | Note |\n|--:|---|---|--:|--:|--:|---|")
     for size in arguments.pages:
