@@ -34,11 +34,14 @@ def mark_internal(page: Page, place: Place, start: Address) -> None:
 
 def categories_elsewhere(page: Page, records: Sequence[Record], is_start: bool) -> list[Link]:
     """Links to other servers that say they are categories, by a label above them or by a count of listings."""
-    outbound = [link for link in page.links if not link.internal and link.name]
+    outbound = [link for link in page.links if not link.internal]
     labelled = [link for link in outbound if link.region in (CONTENT, SUBCATEGORIES) and _is_labelled(page, link)]
     counted = [link for link in outbound if link.region in (CONTENT, MENU) and _is_counted(page, link)]
-    others = [record for record in records if record.lead not in counted or any(map(str.isalpha, record.description))]
-    if others or not is_start or len(counted) > 40:
+    # Only now, since working out a name costs more than either test.
+    labelled, counted = ([link for link in links if link.name] for links in (labelled, counted))
+    leads = set(counted)
+    has_others = any(record.lead not in leads or any(map(str.isalpha, record.description)) for record in records)
+    if has_others or not is_start or len(counted) > 40:
         counted = [link for link in counted if shares_domain(page, link)]
     return labelled + (counted if len(counted) > 1 else [])
 

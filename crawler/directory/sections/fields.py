@@ -59,7 +59,9 @@ def _labels(page: Page) -> dict[str, str]:
 
 
 def _named(value: str, labels: dict[str, str], parts: Counter[str]) -> list[str]:
-    if squeezed(value) in labels and value:
+    if not value:
+        return []
+    if squeezed(value) in labels:
         return [labels[squeezed(value)]]
     words = [labels[word] for word in map(squeezed, re.split(r"[\s,|]+", value)) if word and word in labels]
     # A comma may be part of a name, unless what it divides is found apart too.
