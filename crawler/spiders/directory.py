@@ -93,7 +93,9 @@ class DirectorySpider(sites.SiteSpider):
         record, analysis = ticket.record, AnalysisExtension.from_crawler(self.crawler)
         assert record
         profile = analysis.context.directories[record.directory].profile
-        found = await analysis.workers.run(read_response, page, position_of(record), profile, bool(ticket.opt_out))
+        # Category pages lead one to the next, and all other work comes from them, so they wait for nothing.
+        arguments = page, position_of(record), profile, bool(ticket.opt_out)
+        found = await analysis.workers.run(read_response, *arguments, first=True)
         # A copy lets a later 304 be read, so that every generation of the directory is whole.
         writes = StoreExtension.from_crawler(self.crawler).writes
         if found.may_keep and not page.rendering and conditions(page.header("etag"), page.header("last-modified")):
@@ -101,6 +103,8 @@ class DirectorySpider(sites.SiteSpider):
         elif ticket.cached:
             writes.save(Delete(CategoryResponse, {"key": page.key}))
         self.report(_visit(record, page, found))
+        if found.reading.next_pages:
+            writes.flush()
 
     def _would_confirm(self, record: UrlRecord) -> bool:
         unconfirmed = RunControl.from_crawler(self.crawler).context.unconfirmed

@@ -66,7 +66,7 @@ class WriteQueue:
         await self._next_batch.wait()
 
     def flush(self) -> None:
-        """Write without waiting for more, since nothing else is under way."""
+        """Write without waiting for more, since the crawl is waiting for this."""
         self._is_urgent.set()
 
     def finish(self) -> None:

@@ -16,7 +16,7 @@ from classifiers.errors import ShiwakeError
 from pipelines.workers.process import HEADER, Message
 
 T = TypeVar("T")
-_JOBS_AHEAD = 4
+_JOBS_AHEAD = 2
 _TRIES = 3
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.workers.process import serve; serve()"
 
@@ -53,12 +53,13 @@ class WorkerPool:
         self._keepers: list[asyncio.Task[None]] = []
         self._broken: Exception | None = None
 
-    async def run(self, function: Callable[..., T], *arguments: object) -> T:
+    async def run(self, function: Callable[..., T], *arguments: object, first: bool = False) -> T:
+        """`first` puts the job before those that are waiting."""
         if self._broken:
             raise self._broken
         self.start()
         job = _Job(Message((function, arguments, self._cpu_seconds)), asyncio.get_running_loop().create_future())
-        self._waiting.append(job)
+        (self._waiting.appendleft if first else self._waiting.append)(job)
         self._hand_out()
         unfinished = len(self._waiting) + sum(map(len, self._workers.values()))
         if len(self._keepers) < self._size and unfinished > self._backlog * len(self._keepers):
