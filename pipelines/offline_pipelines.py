@@ -1,7 +1,6 @@
 """Taking pages that are not being crawled through the item pipelines, a user's own among them."""
 
 import asyncio
-import os
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -39,7 +38,7 @@ from pipelines.stages import Classify, OptedOut, Services, Tokenize, services_of
 from pipelines.text.content import Content
 from pipelines.workers.batching import Batcher
 from pipelines.workers.parallel import map_batches
-from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.pool import JobError, WorkerPool, usable_cores
 from pipelines.workers.private_loop import PrivateLoop
 from pipelines.workers.process import restart_clock
 
@@ -83,7 +82,7 @@ class OfflinePipelines(Services):
 
     def __init__(self, settings: Settings, options: Options) -> None:
         self._settings, self.options = settings, options
-        size = options.workers or min(os.cpu_count() or 1, 4)
+        size = options.workers or min(usable_cores(), 4)
         self.workers = WorkerPool(size, cpu_seconds=options.max_analysis_seconds)
         self._runner = PrivateLoop()
         self._manager: ItemPipelineManager | None = None
