@@ -144,10 +144,6 @@ def _some_cells(matrix: Sparse, kept: Flags, columns: Indices, width: int) -> Sp
     return sparse.csr_array((matrix.data[cells], columns[cells], starts), shape=(matrix.shape[0], width))
 
 
-def dense_product(left: Sparse, right: Sparse) -> Floats:
-    return Multiplier(right).product(left)
-
-
 def ranks_within(groups: Indices, keys: Floats | Indices) -> Indices:
     """Each item's place in its group, from 0 for the lowest key."""
     order = np.lexsort((keys, groups))

@@ -9,7 +9,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from classifiers.arrays import Floats, Indices, dense_product
+from classifiers.arrays import Floats, Indices, Multiplier
 from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.emphasis import Emphasis
 from classifiers.plugin import site_group_sizes
@@ -81,5 +81,5 @@ class _Trial:
     def _gram(self, emphasis: Emphasis) -> Floats:
         if (key := (emphasis.links, emphasis.tags)) not in self._grams:
             vectors = self._corpus.under(emphasis).batch(self._rows).features
-            self._grams[key] = dense_product(vectors, vectors.T.tocsr())
+            self._grams[key] = Multiplier(vectors.T.tocsr()).product(vectors)
         return self._grams[key]

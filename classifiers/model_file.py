@@ -1,15 +1,10 @@
 """The wrapping of a saved model: a signature, a format version, and a compressed body with a checksum."""
 
 import struct
-import sys
 import zlib
 
 from classifiers.errors import DamagedModel, ShiwakeError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from classifiers.zstandard import compress, zstd
 
 SIGNATURE = b"shiwake model\n"
 FORMAT_VERSION = 2
@@ -22,8 +17,7 @@ _MOST_INFLATION, _ALWAYS_INFLATED = 32, 16 * 2**20
 
 def seal(body: bytes) -> bytes:
     header = _HEADER.pack(SIGNATURE, FORMAT_VERSION)
-    parameter = zstd.CompressionParameter
-    sealed = header + zstd.compress(body, options={parameter.compression_level: 1, parameter.checksum_flag: 1})
+    sealed = header + compress(body, 1)
     # What would look like a decompression bomb is stored as it is, which only zlib can do.
     return sealed if len(body) < _most_inflated(sealed) else _HEADER.pack(SIGNATURE, 1) + zlib.compress(body, level=0)
 

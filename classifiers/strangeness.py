@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Flags, Floats, Indices, Sparse, dense_product, runs, strongest, unit_rows
+from classifiers.arrays import Flags, Floats, Indices, Multiplier, Sparse, runs, strongest, unit_rows
 from classifiers.batch import Batch
 from classifiers.corpus import FOLDS, ExampleMatrix
 from classifiers.linear.ridge import fit_ridge
@@ -56,9 +56,9 @@ class Strangeness:
         for fold in range(FOLDS):
             seen, hidden = np.flatnonzero(self._folds != fold), np.flatnonzero(self._folds == fold)
             sums = (members[seen].T @ vectors[seen] + names).tocsr()
-            centroids = unit_rows(strongest(sums, CENTROID_TERMS)).T.tocsr()
+            centroids = Multiplier(unit_rows(strongest(sums, CENTROID_TERMS)).T.tocsr())
             for run in runs(len(hidden), PAGES_AT_ONCE):
-                nearest[hidden[run]] = dense_product(vectors[hidden[run]], centroids).argmax(axis=1)
+                nearest[hidden[run]] = centroids.product(vectors[hidden[run]]).argmax(axis=1)
         return nearest
 
 

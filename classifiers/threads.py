@@ -1,7 +1,7 @@
 """Running independent fits side by side. NumPy and SciPy give up the GIL for most of that work."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
 A = TypeVar("A")
@@ -12,5 +12,6 @@ def in_threads(function: Callable[[A], B], items: Iterable[A], threads: int) -> 
     """The results in order. With one thread it is the caller's own, which is all that some plugins can use."""
     if threads == 1:
         return list(map(function, items))
-    with ThreadPoolExecutor(threads, "shiwake-fit") as pool:
-        return list(pool.map(function, items))
+    # Unlike an executor's, these threads are daemons, so Ctrl-C does not wait for the fits under way.
+    with ThreadPool(threads) as pool:
+        return pool.map(function, items, chunksize=1)

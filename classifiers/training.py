@@ -86,7 +86,7 @@ def train(
     candidates = _candidates(corpus, outliers)
     splits = list(islice(hold_out_sites(corpus, labelled, candidates), 1 if quick else None))
     lessons = [(labelled, candidates), *((split.labelled, split.unlabelled) for split in splits)]
-    threads = threads if plugin.is_thread_safe else 1
+    threads = threads if vars(plugin).get("is_thread_safe") else 1
     model, *others = in_threads(lambda rows: trainer.fit(*rows), lessons, threads)
     folds = [split.fold(corpus, other) for split, other in zip(splits, others, strict=True)]
     calibration = calibrate(corpus, folds, model, threads)

@@ -12,7 +12,7 @@ from pipelines.corpus.imported_labels import LabelBatch, settle_depths
 from pipelines.db.block_list import BlockList
 from pipelines.db.contract import Change, Delete, Row, Store
 from pipelines.db.notes import corpus_changed
-from pipelines.db.page_rows import deletions, in_writing_order, removals, row_of
+from pipelines.db.page_rows import are_same, deletions, in_writing_order, removals, row_of
 from pipelines.db.tables import UNKNOWN_DEPTH, Code, Digest, Listing, Outcome, Page, RawResponse, UrlRecord
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.net.urls import split, url_key
@@ -128,7 +128,7 @@ class PageImport:
                 page = row_of(result, Page)
                 labels.add(key, given, page.site)
                 if changed := self._changed_rows(given, page, result, pages.get(key), responses.get(key)):
-                    record = replace(record, etag="", last_modified="")
+                    record = replace(record, etag="", last_modified="", fingerprint="")
                     pages[key], responses[key], digests[key] = page, row_of(result, RawResponse), row_of(result, Digest)
                 rows += changed
                 records[key] = _stored(record, given)
@@ -165,7 +165,8 @@ class PageImport:
             return rows if given.is_capture else []
         self._seen[page.key] = hash(given.body)
         self.counts["labelled"] += bool(given.labels)
-        if old and _says_the_same(page, old, old_response in rows or given.content_type.startswith(_BARE)):
+        is_same_response = old_response is not None and are_same(old_response, row_of(rows, RawResponse))
+        if old and _says_the_same(page, old, is_same_response or given.content_type.startswith(_BARE)):
             self.counts["unchanged"] += 1
             return []
         if old and not (given.is_capture or self._overwrite) and "" < page.fetched_at < old.fetched_at:

@@ -25,12 +25,11 @@ from pipelines.labels.page_labels import labels_fingerprint
 from pipelines.options import Options
 from pipelines.remembered import analysis_fingerprint, check_analysis
 from pipelines.workers.helping import map_with_helpers
-from pipelines.workers.parallel import Spread, batched
-from pipelines.workers.pool import JobError, usable_cores
+from pipelines.workers.parallel import Spread, batched, worker_count
+from pipelines.workers.pool import JobError
 
 # Below this, starting workers takes longer than they save.
 _WORTH_WORKERS = 3000
-_MOST_WORKERS = 8
 # Each holds a fold's matrices.
 _MOST_THREADS = 3
 _BATCH = 200
@@ -97,7 +96,7 @@ def train_model(store: Store, options: Options, *, provisional: bool = False) ->
 
 
 def training_threads(options: Options) -> int:
-    return min(options.workers or usable_cores(), _MOST_THREADS)
+    return min(worker_count(options), _MOST_THREADS)
 
 
 def label_pages(
@@ -118,7 +117,7 @@ def label_pages(
     # The pages that it trained on already have their predictions.
     to_score = total if only_provisional else total - len(labeller.held_out)
     is_large = to_score >= _WORTH_WORKERS and store.location != IN_MEMORY
-    helpers = (options.workers or min(usable_cores(), _MOST_WORKERS)) - 1 if is_large else 0
+    helpers = worker_count(options) - 1 if is_large else 0
     here, there = partial(labeller.predictions, store), partial(_predict, options)
     try:
         for rows in map_with_helpers(here, there, batched(chosen, _BATCH), helpers):

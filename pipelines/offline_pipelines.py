@@ -37,8 +37,8 @@ from pipelines.records import FetchedPage, LabelledPage, ParsedPage
 from pipelines.stages import Classify, OptedOut, Services, Tokenize, services_of
 from pipelines.text.content import Content
 from pipelines.workers.batching import Batcher
-from pipelines.workers.parallel import map_batches
-from pipelines.workers.pool import JobError, WorkerPool, usable_cores
+from pipelines.workers.parallel import map_batches, worker_count
+from pipelines.workers.pool import JobError, WorkerPool
 from pipelines.workers.private_loop import PrivateLoop
 from pipelines.workers.process import restart_clock
 
@@ -82,7 +82,7 @@ class OfflinePipelines(Services):
 
     def __init__(self, settings: Settings, options: Options) -> None:
         self._settings, self.options = settings, options
-        size = options.workers or min(usable_cores(), 4)
+        size = worker_count(options)
         self.workers = WorkerPool(size, cpu_seconds=options.max_analysis_seconds)
         self._runner = PrivateLoop()
         self._manager: ItemPipelineManager | None = None

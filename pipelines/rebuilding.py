@@ -18,7 +18,7 @@ from pipelines.corpus.stored_pages import as_edited, as_incoming
 from pipelines.db import bodies
 from pipelines.db.contract import Row, Store
 from pipelines.db.notes import EDITED_BY_PIPELINES, corpus_changed
-from pipelines.db.page_rows import in_writing_order, removals, row_of
+from pipelines.db.page_rows import are_same, in_writing_order, removals, row_of
 from pipelines.db.tables import Digest, Page, PageVector, Prediction, RawResponse, UrlRecord
 from pipelines.differences import forget_differences
 from pipelines.offline_pipelines import OfflinePipelines, Passage, Result
@@ -126,7 +126,8 @@ def _reproduces(page: Page, result: Result) -> bool:
 
 
 def _renewed(rows: list[Row], response: RawResponse) -> list[Row]:
-    return [row for row in rows if not isinstance(row, Prediction) and row != response]
+    kept = (Prediction, RawResponse) if are_same(response, row_of(rows, RawResponse)) else (Prediction,)
+    return [row for row in rows if not isinstance(row, kept)]
 
 
 def _analyse_again(options: Options, stored: Sequence[Stored]) -> list[list[Row]]:

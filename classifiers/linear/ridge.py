@@ -7,7 +7,7 @@ scikit-learn's sparse solvers take one target at a time, so the few lines of con
 import numpy as np
 from scipy import sparse
 
-from classifiers.arrays import Floats, Indices, Sparse, dense_product, row_sizes, runs, strongest
+from classifiers.arrays import Floats, Indices, Multiplier, Sparse, row_sizes, runs, strongest
 from classifiers.linear.gram import Gram
 
 TARGETS_PER_BLOCK = 64
@@ -44,12 +44,12 @@ def fit_ridge(
 class _Sampler:
     def __init__(self, vectors: Sparse) -> None:
         by_term = vectors.T.tocsr()
-        self._by_term = by_term[row_sizes(by_term) <= COMMONEST_RIVAL_TERM * vectors.shape[0]]
-        self._by_page = self._by_term.T.tocsr()
+        by_term = by_term[row_sizes(by_term) <= COMMONEST_RIVAL_TERM * vectors.shape[0]]
+        self._by_term, self._by_page = Multiplier(by_term), by_term.T.tocsr()
 
     def choose(self, wanted: Sparse) -> tuple[Indices, Floats]:
         """The rows to fit on, and how many pages each stands for."""
-        likeness = dense_product(strongest(wanted @ self._by_page, RIVAL_TERMS), self._by_term)
+        likeness = self._by_term.product(strongest(wanted @ self._by_page, RIVAL_TERMS))
         likeness[wanted.nonzero()] = -np.inf
         rivals = np.argpartition(-likeness, RIVALS_PER_TARGET)[:, :RIVALS_PER_TARGET]
         stands_for = np.zeros(wanted.shape[1])

@@ -12,8 +12,8 @@ from classifiers.arrays import (
     Flags,
     Floats,
     Indices,
+    Multiplier,
     Sparse,
-    dense_product,
     ranks_within,
     row_lengths,
     runs,
@@ -68,10 +68,10 @@ class Feedback:
         profiles = (NAME_WEIGHT * self.names + unit_rows(strongest(sums, PROFILE_TERMS))).T.tocsr()
         # A category of common words is somewhat like every page, and would take them all.
         usual = np.asarray(self.pages.sum(axis=0) @ profiles) / len(chosen)
-        best, margins = [], []
+        best, margins, by_profiles = [], [], Multiplier(profiles)
         for run in runs(len(chosen), max(1, CELLS_AT_ONCE // categories)):
             # A page's likeness to itself is no reason to keep it.
-            likeness = dense_product(self.pages[run], profiles) - members[run].toarray() / lengths
+            likeness = by_profiles.product(self.pages[run]) - members[run].toarray() / lengths
             leads = np.maximum(likeness - usual, 0)
             top, cells = leads.max(axis=1), (np.arange(len(run)), leads.argmax(axis=1))
             leads[cells] = 0

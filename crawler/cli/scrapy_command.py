@@ -88,6 +88,7 @@ class ScrapyCompatibleCommand:
         return str(settings["LOG_FILE"]) if settings.getbool("LOG_ENABLED") else None
 
 
-# `scrapy NAME` looks in COMMANDS_MODULE for subclasses of its own class, and a virtual one will do.
+# `scrapy NAME` looks in COMMANDS_MODULE for subclasses of its own class, and a virtual one will do. It has
+# imported that class by then.
 if scrapy_commands := sys.modules.get("scrapy.commands"):
     scrapy_commands.ScrapyCommand.register(ScrapyCompatibleCommand)

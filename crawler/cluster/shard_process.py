@@ -12,7 +12,6 @@ from classifiers.errors import ShiwakeError
 from crawler.cluster.plan import PLAN, Plan, report_of, shared_settings, software
 from crawler.cluster.shard_client import ShardClient
 from crawler.cluster.shard_lease import ShardLease
-from crawler.components.analysis import MOST_WORKERS
 from crawler.components.context import CrawlContext
 from crawler.components.settings_checks import prepare_settings
 from crawler.engine import SpiderCall, run_spider
@@ -27,6 +26,7 @@ from pipelines.db.contract import MissingStore, Store, StoreError
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS, analysis_fingerprint
 from pipelines.stores.opening import open_store
+from pipelines.workers.parallel import worker_count
 
 
 class ShardStopped(ShiwakeError):
@@ -64,7 +64,7 @@ def _crawl(assignment: Assignment, store: Store, lease: ShardLease, progress: Ca
     if not plan or plan.ending:
         return Tally(ending=plan.ending if plan else INTERRUPTED)
     options = replace(plan.options, store=assignment.location, **assignment.own_options)
-    options = replace(options, workers=options.workers or min(assignment.cores, MOST_WORKERS))
+    options = replace(options, workers=worker_count(options, assignment.cores))
     restore_settings(assignment.settings, store)
     _check_machine(assignment, store, plan, options)
     lease.after_crash |= plan.after_crash

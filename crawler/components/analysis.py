@@ -20,11 +20,12 @@ from pipelines.db.connecting import IN_MEMORY
 from pipelines.net.urls import url_key
 from pipelines.records import LabelledPage
 from pipelines.stages import Services
-from pipelines.workers.pool import WorkerPool, usable_cores
+from pipelines.workers.parallel import worker_count
+from pipelines.workers.pool import WorkerPool
 
 _WIND_DOWN_SECONDS = 3
-# The event loop cannot feed more than this many, and a slow crawl needs only the first.
-MOST_WORKERS, _BACKLOG = 6, 4
+# A slow crawl needs only one worker.
+_BACKLOG = 4
 
 
 class AnalysisExtension(Component, Services):
@@ -32,7 +33,7 @@ class AnalysisExtension(Component, Services):
         super().__init__(crawler)
         self._control, self._store = RunControl.from_crawler(crawler), StoreExtension.from_crawler(crawler)
         self._tickets, self.options = Tickets.from_crawler(crawler), self.context.options
-        size = 1 if self.context.categories_only else self.options.workers or min(usable_cores(), MOST_WORKERS)
+        size = 1 if self.context.categories_only else worker_count(self.options)
         self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds, backlog=_BACKLOG)
         # A sharded crawl's coordinator trains for all, and no other process can open a store that is in memory.
         trains = not self.context.shard.count and self.options.store != IN_MEMORY

@@ -18,7 +18,7 @@ from pipelines.workers.pool import JobError, WorkerPool
 logger = logging.getLogger(__name__)
 _FEWEST_EXAMPLES = 10
 # Times the processor time of the last training, so that a fast crawl spends little on models that are soon replaced.
-_REST = 20
+_REST, _LONGEST_REST_SECONDS = 20, 30
 MODEL_NOTES = (CURRENT_MODEL.key, ANALYSIS.key)
 
 
@@ -43,7 +43,7 @@ class BackgroundTrainer:
             self._next_at = 2 * self._listed_pages
             try:
                 self.model, seconds = await self._pool.run(_train, self._options)
-                self._rested_at = time.monotonic() + _REST * seconds
+                self._rested_at = time.monotonic() + min(_REST * seconds, _LONGEST_REST_SECONDS)
                 on_trained()
             except (JobError, ShiwakeError) as error:
                 # The crawl is worth more than its provisional labels, and the last training reports any lasting fault.

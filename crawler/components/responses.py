@@ -118,7 +118,9 @@ class RevalidationMiddleware(_Middleware):
                 headers.appendlist(name, value.encode("latin-1"))
             return typed_response(response.url, 200, headers, bodies.unpack(cached.body))
         page = page_of(ticket, response)
-        if not (opt_out := wishes_of(page.headers, ()).opt_out):
+        wishes = wishes_of(page.headers, ())
+        # A page with a fingerprint has passed this release's rules, and names no licence.
+        if not (opt_out := wishes.opt_out) and (wishes.licences or not record.fingerprint):
             kept = await self._writes.call(stored_with_terms, self.context.store, page)
             opt_out = await self._opt_out(kept, ticket.fetch) if kept else ""
         raise VisitOver(Ended(record, Outcome.OPTED_OUT, opt_out) if opt_out else Unchanged(record))

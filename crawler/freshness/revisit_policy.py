@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from crawler.freshness import reviews
 from crawler.freshness.comparing import Text, drastic_change, runs_of
+from crawler.freshness.fingerprints import fingerprint_of
 from crawler.freshness.history import event
 from crawler.freshness.holding import HELD, Holds
 from crawler.freshness.schedule import after_visit, soon
@@ -73,7 +74,7 @@ class RevisitPolicy:
             self._changes += self._review_changes(page, row_of(rows, Page), old)
         if record.outcome == Outcome.REDIRECTED and old is None:
             self._changes.append(Departure(record.target, back_to=record.key))
-        record = as_answered(record, page)
+        record = as_answered(record, page, fingerprint_of(page, self._options))
         return self.scheduled(record, changed), [row for row in rows if changed or not isinstance(row, Prediction)]
 
     def redirected(self, record: UrlRecord, target: str) -> UrlRecord:
@@ -104,7 +105,7 @@ class RevisitPolicy:
             self._removed.append(record.key)
             self._changes.append(event(self._run, "removed", record.url, reason, listed=record.depth == 0))
             self.corpus_changed = True
-        ended = replace(record, outcome=outcome, target="", etag="", last_modified="")
+        ended = replace(record, outcome=outcome, target="", etag="", last_modified="", fingerprint="")
         ended, longest = self.scheduled(ended, False), self._options.max_interval
         if record.depth and record.interval in (0, longest) and (status in MISSING or outcome == Outcome.UNSUITABLE):
             # A broken link is seldom mended, and its server need not keep hearing of it.
@@ -156,11 +157,11 @@ class RevisitPolicy:
         return old is not None and are_unrelated(old, page.vector)
 
 
-def as_answered(record: UrlRecord, page: FetchedPage) -> UrlRecord:
+def as_answered(record: UrlRecord, page: FetchedPage, fingerprint: str) -> UrlRecord:
     # An app's shell stays the same while what it shows changes.
     etag, modified = ("", "") if page.rendering else (page.header("etag"), page.header("last-modified"))
     record = replace(record, outcome=Outcome.STORED, reason=page.rendering, status=page.status, code=Code.NONE)
-    return replace(record, etag=etag, last_modified=modified)
+    return replace(record, etag=etag, last_modified=modified, fingerprint=fingerprint)
 
 
 def are_unrelated(one: PageVector, other: PageVector | Vector) -> bool:

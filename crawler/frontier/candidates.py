@@ -34,6 +34,7 @@ _UNVISITED = {
         "interval",
         "history",
         "revisit",
+        "fingerprint",
         "etag",
         "last_modified",
         "topic_changed",

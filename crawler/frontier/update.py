@@ -124,7 +124,7 @@ class FrontierUpdate:
     def rows(self) -> list[ShardMessage | UrlRecord]:
         """Return the rows to write: effects before causes and outcomes last, so that a kill only repeats work."""
         changed = [
-            replace(record, revisit=record.outcome != Outcome.QUEUED) if key in self._ended else record
+            replace(record, revisit=record.outcome != Outcome.QUEUED, fingerprint="") if key in self._ended else record
             for key, record in reversed(self._changed.items())
         ]
         return [*self._messages, *changed, *(record for key in self._ended if (record := self._known[key]))]

@@ -13,7 +13,7 @@ from pipelines.records import FetchedPage
 from pipelines.text.content import Link
 from pipelines.text.extract import extract
 
-# Each starts at its rarest byte, which makes the search twice as quick as `in`.
+# Each starts at its rarest byte, which is twice as quick as `in`. A false alarm costs only a parse.
 _LICENCE_MARKS = (re.compile(rb"\+(?<=rsl\+|RSL\+)"), re.compile(rb"&#(?<=rsl&#)"))
 _MINING_MARKS = (b"noai", b"tdm-reservation", b"content-signal", b"content-usage")
 # Release 0.1.0 kept pages that have these.
@@ -39,7 +39,7 @@ def stored_with_terms(store: Store, unchanged: FetchedPage) -> FetchedPage | Non
     page = unchanged
     if raw := store.one(RawResponse, page.key):
         page = replace(page, headers=renewed_headers(raw.headers, page.headers), body=bodies.unpack(raw.body))
-    lowered = page.body.lower() if raw and bodies.is_of_format_1(raw.body) else b""
+    lowered = page.body.lower()
     has_terms = any(mark in lowered for mark in _OPT_OUT_MARKS) or wishes_of(page.headers, ()).opt_out
     return page if has_terms or may_have_licence(page) else None
 

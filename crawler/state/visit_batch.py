@@ -35,12 +35,13 @@ from pipelines.db.tables import (
     Outcome,
     Page,
     Prediction,
+    RawResponse,
     ShardMessage,
     UrlRecord,
 )
 from pipelines.labels.page_labels import labels_of
 from pipelines.net.urls import split, url_key
-from pipelines.records import LabelledPage
+from pipelines.records import FetchedPage, LabelledPage
 from pipelines.text.content import Content
 
 _LONGEST_FORWARDING = 400
@@ -67,7 +68,7 @@ class VisitBatch:
         self._candidates: list[UrlRecord] = []
         self._stored: dict[str, tuple[Page, Prediction]] = {}
         self._page_rows: list[Row] = []
-        self._renewed: list[Change] = []
+        self._repeats: list[FetchedPage] = []
         self._moved: list[str] = []
         self._news: list[ShardMessage] = []
 
@@ -84,10 +85,9 @@ class VisitBatch:
                 self._category(replace(record, reason=reason, status=status, code=code), reading)
             case Redirected():
                 self._redirect(record, visit)
-            case Unchanged(again=(page, raw)):
-                self._renewed += [replace(raw, headers=page.headers)]
-                self._renewed += [Update(Page, {"key": page.key}, {"fetched_at": page.fetched_at})]
-                self.update.end(self._revisits.scheduled(as_answered(record, page), False))
+            case Unchanged(again=FetchedPage() as page):
+                self._repeats.append(page)
+                self.update.end(self._revisits.scheduled(as_answered(record, page, record.fingerprint), False))
             case Unchanged():
                 unchanged = replace(record, reason="", status=304, code=Code.NONE)
                 self.update.end(self._revisits.scheduled(unchanged, False))
@@ -136,7 +136,8 @@ class VisitBatch:
             event(self._run, "added", each.start, f"to {show_path(each.path)}", listing=True)
             for each in self.listings.late
         ]
-        renewed = sorted(self._renewed, key=lambda change: isinstance(change, Update))
+        renewed = [Update(RawResponse, {"key": page.key}, {"headers": page.headers}) for page in self._repeats]
+        renewed += [Update(Page, {"key": page.key}, {"fetched_at": page.fetched_at}) for page in self._repeats]
         changes = [*self._revisits.changes(), *in_writing_order(self._page_rows), *renewed, *late, *listings]
         if self.listings.changes_corpus or self._revisits.corpus_changed:
             # Before, in case the write is cut short; after, in case somebody reads in the middle of it.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crawler.directory.reading import Reading
-from pipelines.db.tables import Code, Outcome, RawResponse, UrlRecord
+from pipelines.db.tables import Code, Outcome, UrlRecord
 from pipelines.records import FetchedPage, LabelledPage
 from pipelines.text.content import Content, Link
 
@@ -34,8 +34,8 @@ class Redirected:
 @dataclass(frozen=True, slots=True)
 class Unchanged:
     record: UrlRecord
-    again: tuple[FetchedPage, RawResponse] | None = None
-    """Where it was no 304: the page that came again, and the stored response with the same body."""
+    again: FetchedPage | None = None
+    """Where it was no 304: the page that came again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,7 @@ _BY_URL: tuple[type[Row], ...] = (*PAGE_TABLES, Held, Departure, CategoryRespons
 _UNVISITED: dict[str, Scalar] = {
     "target": "",
     "revisit": False,
+    "fingerprint": "",
     "etag": "",
     "last_modified": "",
     "due": 0.0,

@@ -59,7 +59,7 @@ Where = Mapping[str, Scalar | Collection[Scalar] | Above | AllOf | AllBits]
 class Update:
     table: type[Row]
     where: Where
-    values: Mapping[str, Scalar]
+    values: Mapping[str, Scalar | tuple[Any, ...]]
 
 
 @dataclass(frozen=True, slots=True)

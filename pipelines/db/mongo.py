@@ -4,7 +4,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeVar
@@ -44,7 +44,8 @@ Document = dict[str, Any]
 _RESTART_SECONDS, _INDEXING_SECONDS = 20, 86400
 _DUPLICATE_KEY, _RUNS_BEFORE_INSERTING = 11000, 50
 _NO_SUCH_COLLECTION, _NO_SUCH_INDEX, _RESHAPED_AT_ONCE = 26, 27, 10_000
-_OUT_OF_MEMORY = (146, 292)
+_UNAUTHORIZED = 13
+_OUT_OF_MEMORY = (146, 292, 16945)
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 4_000, "connectTimeoutMS": 4_000, "socketTimeoutMS": 120_000}
 
 
@@ -184,11 +185,9 @@ class MongoStore(Store):
     def _query(self, table: type[Row], where: Where) -> Document:
         """The first search for terms makes their index, if it is missing."""
         if table.WORDS in where and table not in self._has_word_index:
-            # A user who may only read gets the same answers from a scan.
-            with self._errors(), suppress(OperationFailure):
+            with self._errors():
                 if f"{table.WORDS}_1" not in self._patiently(self._db[table.TABLE].index_information):
-                    with timeout(_INDEXING_SECONDS):
-                        self._db[table.TABLE].create_index(table.WORDS)
+                    _index_if_allowed(self._db[table.TABLE], table.WORDS)
             self._has_word_index.add(table)
         return _filter(where)
 
@@ -228,6 +227,16 @@ class MongoStore(Store):
             raise StoreError(f"MongoDB at {self.name} refused: {cause}") from error
         except PyMongoError as error:
             raise StoreError(f"cannot use the store {self.name}: {error}") from error
+
+
+def _index_if_allowed(collection: Collection[Document], field: str) -> None:
+    """A user who may only read gets the same answers from a scan."""
+    try:
+        with timeout(_INDEXING_SECONDS):
+            collection.create_index(field)
+    except OperationFailure as error:
+        if error.code != _UNAUTHORIZED:
+            raise
 
 
 def _aggregated(collection: Collection[Document], stages: list[Document]) -> list[Document]:

@@ -88,6 +88,15 @@ def signature_of(page: Page, made: Signed | None = None) -> Signature:
     return Signature(page.key, made.title, len(made.bits), made.bits)
 
 
+def are_same(one: RawResponse, other: RawResponse) -> bool:
+    """However each was compressed."""
+    pairs = (one.body, other.body), (one.rendered, other.rendered)
+    return (one.status, one.headers) == (other.status, other.headers) and all(
+        first == second or (first and second and bodies.unpack(first) == bodies.unpack(second))
+        for first, second in pairs
+    )
+
+
 def row_of(rows: Iterable[Row], table: type[R]) -> R:
     return next(row for row in rows if isinstance(row, table))
 
@@ -105,7 +114,7 @@ def deletions(keys: Collection[str]) -> list[Delete]:
 
 def removals(reasons: Mapping[str, str]) -> list[Change]:
     """Drop stored pages, by key, and record why."""
-    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": ""}
+    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": "", "fingerprint": ""}
     updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
     return [*updates, *deletions(list(reasons))] if reasons else []
 

@@ -219,14 +219,15 @@ def _statement(change: Change) -> tuple[str, Sequence[object]]:
     if isinstance(change, Update):
         condition, values = _condition(change.table, change.where)
         assignments = ", ".join(f'"{name}" = ?' for name in change.values)
-        return f"UPDATE {change.table.TABLE} SET {assignments}{condition}", [*change.values.values(), *values]
+        return f"UPDATE {change.table.TABLE} SET {assignments}{condition}", [*_encoded(change.values.values()), *values]
     if isinstance(change, Delete):
         condition, values = _condition(change.table, change.where)
         return f"DELETE FROM {change.table.TABLE}{condition}", values
-    return _insert(type(change)), [
-        msgspec.json.encode(value).decode() if isinstance(value, tuple) else value
-        for value in msgspec.structs.astuple(change)
-    ]
+    return _insert(type(change)), _encoded(msgspec.structs.astuple(change))
+
+
+def _encoded(values: Iterable[object]) -> list[object]:
+    return [msgspec.json.encode(value).decode() if isinstance(value, tuple) else value for value in values]
 
 
 @cache

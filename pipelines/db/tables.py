@@ -278,6 +278,8 @@ class UrlRecord(Row, frozen=True):
     """It was made from a bare domain, which may answer at another scheme or with `www.`."""
     is_focused: bool = False
     """Only a focused crawl has led to it. It inherits no label, and other crawls do not follow its links."""
+    fingerprint: str = ""
+    """Of the response that the stored page was made from. It is written last, so the page and its links are whole."""
 
     @property
     def is_pending(self) -> bool:

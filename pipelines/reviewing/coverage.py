@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from classifiers.arrays import Floats, Indices, Sparse, dense_product, row_sizes
+from classifiers.arrays import Floats, Indices, Multiplier, Sparse, row_sizes
 from classifiers.corpus import ExampleMatrix
 from classifiers.documents import Document, Example
 
@@ -35,7 +35,7 @@ def _similarities(vectors: Sparse, total: int) -> Floats:
 
     A page of common words is somewhat like every other, and would seem to stand for them all.
     """
-    cosines = dense_product(vectors, vectors[:total].T.tocsr())
+    cosines = Multiplier(vectors[:total].T.tocsr()).product(vectors)
     cosines -= cosines.mean(axis=1, keepdims=True)
     cosines -= cosines[:total].mean(axis=0)
     # A page that resembles only itself teaches nothing about the others.

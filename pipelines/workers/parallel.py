@@ -13,6 +13,8 @@ from pipelines.workers.private_loop import PrivateLoop
 
 A = TypeVar("A")
 B = TypeVar("B")
+# One process cannot feed more.
+_MOST_WORKERS = 8
 
 
 class Spread(Protocol):
@@ -22,6 +24,11 @@ class Spread(Protocol):
         self, job: Callable[[Options, list[str]], B], options: Options, keys: Iterable[str], total: int
     ) -> Iterator[B]:
         """The job's result for each share of the keys, in any order. A job may be run twice."""
+
+
+def worker_count(options: Options, cores: int = 0) -> int:
+    """`cores` is a share of the machine, where others use it too."""
+    return options.workers or min(cores or usable_cores(), _MOST_WORKERS)
 
 
 def batched(items: Iterable[A], size: int) -> Iterator[list[A]]:
@@ -34,7 +41,7 @@ def map_batches(
     job: Callable[[Options, Sequence[A]], list[B]], options: Options, batches: Iterable[list[A]], *, timed: bool = True
 ) -> Iterator[list[tuple[A, B | JobError]]]:
     """Each item with its result, in order, a few batches in memory at a time. An item that fails fails alone."""
-    size = options.workers or min(usable_cores(), 8)
+    size = worker_count(options)
     pool = WorkerPool(size, cpu_seconds=options.max_analysis_seconds if timed else 0)
 
     async def attempt(batch: list[A]) -> list[tuple[A, B | JobError]]:

@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from classifiers import arrays
-from classifiers.arrays import Columns, dense_product
+from classifiers.arrays import Columns, Multiplier
 
 
 @pytest.mark.parametrize("rows", [0, 1, 8, 21])
@@ -15,7 +15,8 @@ def test_a_dense_product_equals_scipys(rows, filled, monkeypatch):
     # From empty rows to nearly full ones.
     shares = np.linspace(0, 0.9, 9)[:, None] ** 3
     right = (random.normal(size=(9, 50)) * (random.random((9, 50)) < shares)).astype(np.float32)
-    assert dense_product(sparse.csr_array(left), sparse.csr_array(right)) == pytest.approx(left @ right, abs=1e-5)
+    product = Multiplier(sparse.csr_array(right)).product(sparse.csr_array(left))
+    assert product == pytest.approx(left @ right, abs=1e-5)
 
 
 @pytest.mark.parametrize("chosen", [[], [0], [3, 1], [4]])

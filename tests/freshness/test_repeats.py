@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from msgspec.structs import replace
 
 from pipelines.db import bodies
@@ -10,6 +11,30 @@ from pipelines.db.tables import Page, RawResponse
 from tests.support.web import Reply, page
 
 LONG_AGO = "2001-01-01T00:00:00Z"
+COUNTER = """
+from scrapy import signals
+
+class Counter:
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect((self := cls()).scraped, signals.item_scraped)
+        return self
+
+    def scraped(self):
+        print("scraped")
+"""
+FAIL_AFTER = """
+import warnings
+warnings.simplefilter("ignore")
+from pipelines.db.mongo import MongoStore, StoreError
+
+def write_run(store, collection, run, write=MongoStore._write_run):
+    write(store, collection, run)
+    if collection.name == "TABLE":
+        raise StoreError("cut short")
+
+MongoStore._write_run = write_run
+"""
 
 
 def mark_stored_pages(shiwake):
@@ -51,3 +76,30 @@ def test_a_feed_still_gets_the_page(shiwake, web):
     shiwake.crawl(web.directory({"Tea": [site.url()]}))
     shiwake.run("recrawl", "--all", DOWNLOAD_DELAY=0, FEEDS=json.dumps({"again.jsonl": {"format": "jsonl"}}))
     assert json.loads((shiwake.folder / "again.jsonl").read_text())["url"] == site.url()
+
+
+def test_an_extension_still_gets_the_page(shiwake, web):
+    (shiwake.folder / "mine.py").write_text(COUNTER)
+    shiwake.crawl(web.directory({"Tea": [web.site("shop", {"/": page("Green tea.")}).url()]}))
+    assert shiwake.run("recrawl", "--all", EXTENSIONS='{"mine.Counter": 1}').stdout == "scraped\n"
+
+
+def test_a_higher_limit_on_links_is_applied(shiwake, web):
+    site = web.site("shop", {"/": page("Tea.", "/a", "/b"), "/a": page("Assam."), "/b": page("Bancha.")})
+    shiwake.crawl(web.directory({"Tea": [site.url()]}), SHIWAKE_MAX_LINKS=1)
+    shiwake.run("recrawl", "--all", SHIWAKE_MAX_LINKS=2)
+    assert stored(shiwake, Page).keys() == {"", "a", "b"}
+
+
+@pytest.mark.parametrize("table", ["responses", "pages"])
+def test_a_page_that_was_half_written_is_analysed_again(shiwake, web, mongo_url, table):
+    shiwake.use(mongo_url)
+    site = web.site("shop", {"/": page("We sell green tea."), "/a": page("Assam.")})
+    shiwake.crawl(web.directory({"Tea": [site.url()]}))
+    site["/"] = page("We sell black tea.", "/a")
+    (fault := shiwake.folder / "sitecustomize.py").write_text(FAIL_AFTER.replace("TABLE", table))
+    shiwake.run("recrawl", "--all", code=1)
+    fault.unlink()
+    shiwake.run("recrawl")
+    pages = stored(shiwake, Page)
+    assert "black" in pages[""].text and "a" in pages
