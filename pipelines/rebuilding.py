@@ -126,8 +126,8 @@ def _reproduces(page: Page, result: Result) -> bool:
 
 
 def _renewed(rows: list[Row], response: RawResponse) -> list[Row]:
-    kept = (Prediction, RawResponse) if are_same(response, row_of(rows, RawResponse)) else (Prediction,)
-    return [row for row in rows if not isinstance(row, kept)]
+    rows = [row for row in rows if not isinstance(row, Prediction)]
+    return [row for row in rows if not (isinstance(row, RawResponse) and are_same(row, response))]
 
 
 def _analyse_again(options: Options, stored: Sequence[Stored]) -> list[list[Row]]:

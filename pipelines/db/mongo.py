@@ -1,5 +1,6 @@
 """The store in a MongoDB database: a collection per table, with the key as `_id`."""
 
+import atexit
 import time
 import warnings
 from collections import Counter
@@ -21,6 +22,7 @@ from pymongo.errors import (
     OperationFailure,
     PyMongoError,
 )
+from pymongo.synchronous import monitor
 
 from pipelines.db.contract import (
     Above,
@@ -47,6 +49,9 @@ _NO_SUCH_COLLECTION, _NO_SUCH_INDEX, _RESHAPED_AT_ONCE = 26, 27, 10_000
 _UNAUTHORIZED = 13
 _OUT_OF_MEMORY = (146, 292, 16945)
 _PATIENCE_MS = {"serverSelectionTimeoutMS": 4_000, "connectTimeoutMS": 4_000, "socketTimeoutMS": 120_000}
+
+# At exit PyMongo would wait half a second for its daemon threads to wake, which is longer than most commands take.
+atexit.unregister(getattr(monitor, "_shutdown_resources", object))
 
 
 class MongoStore(Store):

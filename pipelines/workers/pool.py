@@ -137,7 +137,9 @@ class WorkerPool:
             self._workers.pop(process, None)
             with suppress(ProcessLookupError):
                 process.kill()
-            await process.wait()
+            # The thread that would see it end has stopped by then.
+            if not sys.is_finalizing():
+                await process.wait()
 
     def _recover(self, jobs: deque[_Job], status: int) -> None:
         if jobs:

@@ -1,5 +1,7 @@
 import asyncio
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -37,3 +39,20 @@ def test_a_second_process_starts_only_when_the_first_falls_behind():
         return before, len(seen)
 
     assert with_pool(pool, work) == (1, 2)
+
+
+def test_an_error_between_batches_does_not_keep_the_program_from_ending():
+    script = """
+from operator import getitem
+from pipelines.options import Options
+from pipelines.workers.parallel import map_batches
+
+def fail():
+    results = map_batches(getitem, Options(workers=1), [[1], [2]])
+    for _ in results:
+        raise KeyError("mine")
+
+fail()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1 and done.stderr.endswith("KeyError: 'mine'\n")
