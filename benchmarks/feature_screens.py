@@ -20,7 +20,7 @@ from feature_commands import Bench, Result, search_index
 from feature_corpus import Material
 from running import last_output, started, watched
 
-_OUTDATED = b"refreshes by itself"
+_OUTDATED, _ORDERING = b"refreshes by itself", b"Putting the pages in order"
 _opener = build_opener(ProxyHandler({}))
 
 
@@ -106,4 +106,5 @@ def _time(screen: Screen, server: psutil.Process, address: str, limit: float) ->
 def _ask(request: Request, most_seconds: float | None) -> tuple[bool, bool]:
     """Whether the answer has content, and whether that is current."""
     with _opener.open(request, timeout=most_seconds) as answer:
-        return answer.status == 200, _OUTDATED not in answer.read()
+        body = answer.read()
+        return answer.status == 200 and _ORDERING not in body, _OUTDATED not in body
