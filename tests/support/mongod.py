@@ -1,6 +1,8 @@
 """A MongoDB server of the tests' own."""
 
+import os
 import shutil
+import signal
 import socket
 import subprocess
 
@@ -32,8 +34,13 @@ class Mongod:
         )
         wait_until(self._listens)
 
-    def send(self, signal):
-        self._process.send_signal(signal)
+    def freeze(self):
+        self._process.send_signal(signal.SIGSTOP)
+        # On a busy machine some of its threads go on answering for a moment.
+        os.waitpid(self._process.pid, os.WUNTRACED)
+
+    def thaw(self):
+        self._process.send_signal(signal.SIGCONT)
 
     def kill(self):
         self._process.kill()

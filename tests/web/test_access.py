@@ -2,7 +2,6 @@
 
 import http.client
 import re
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -107,10 +106,10 @@ def test_mongodb_with_a_password_and_an_outage(trained, shiwake, tmp_path):
             return answer
 
         assert len(get("/api/pages?q=comet&limit=3").json()["pages"]) == 3 and get("/").status == 200
-        mongod.send(signal.SIGSTOP)
+        mongod.freeze()
         with ThreadPoolExecutor(30) as callers:
             assert {answer.status for answer in callers.map(get, ["/api/status"] * 30)} == {503}
-        mongod.send(signal.SIGCONT)
+        mongod.thaw()
         wait_until(lambda: get("/api/status").status == 200)
         assert get("/api/status").json()["outcomes"] == {"stored": 48}
     finally:
