@@ -21,7 +21,7 @@ from pipelines.net.urls import url_key
 from pipelines.records import LabelledPage
 from pipelines.stages import Services
 from pipelines.workers.parallel import worker_count
-from pipelines.workers.pool import WorkerPool
+from pipelines.workers.pool import BELOW_THE_CRAWL, WorkerPool
 
 _WIND_DOWN_SECONDS = 3
 # A slow crawl needs only one worker.
@@ -34,7 +34,9 @@ class AnalysisExtension(Component, Services):
         self._control, self._store = RunControl.from_crawler(crawler), StoreExtension.from_crawler(crawler)
         self._tickets, self.options = Tickets.from_crawler(crawler), self.context.options
         size = 1 if self.context.categories_only else worker_count(self.options)
-        self.workers = WorkerPool(size, cpu_seconds=self.options.max_analysis_seconds, backlog=_BACKLOG)
+        self.workers = WorkerPool(
+            size, cpu_seconds=self.options.max_analysis_seconds, niceness=BELOW_THE_CRAWL, backlog=_BACKLOG
+        )
         # A sharded crawl's coordinator trains for all, and no other process can open a store that is in memory.
         trains = not self.context.shard.count and self.options.store != IN_MEMORY
         self._trainer = BackgroundTrainer(self.context.store, self.options) if trains else None

@@ -13,7 +13,7 @@ from pipelines.db.tables import Note, Outcome, UrlRecord
 from pipelines.options import Options
 from pipelines.remembered import ANALYSIS
 from pipelines.stores.opening import open_store
-from pipelines.workers.pool import JobError, WorkerPool
+from pipelines.workers.pool import BELOW_THE_CRAWL, JobError, WorkerPool
 
 logger = logging.getLogger(__name__)
 _FEWEST_EXAMPLES = 10
@@ -30,7 +30,7 @@ class BackgroundTrainer:
         )
         self.model = model = usable_model(store.get(Note, MODEL_NOTES))
         self._next_at = max(_FEWEST_EXAMPLES, 2 * model.examples if model else 0)
-        self._pool = WorkerPool(1, niceness=5)
+        self._pool = WorkerPool(1, niceness=BELOW_THE_CRAWL)
         self._training, self._rested_at = False, 0.0
 
     async def listed_pages_stored(self, count: int, on_trained: Callable[[], None] = lambda: None) -> None:

@@ -18,7 +18,13 @@ from pipelines.workers.process import HEADER, Message
 T = TypeVar("T")
 _JOBS_AHEAD = 2
 _TRIES = 3
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from pipelines.workers.process import serve; serve()"
+BELOW_THE_CRAWL = 5
+"""A niceness that keeps the crawl's own process, on which every page waits, from waiting for a core."""
+# A group of its own, so that Ctrl-C reaches only the crawl, which then finishes the pages in hand. Not a session, since
+# Linux may weigh niceness only within one; and made here, since uvloop lacks the option.
+_BOOT = (
+    "import os, sys; os.setpgid(0, 0); sys.path[:] = sys.argv[1:]; from pipelines.workers.process import serve; serve()"
+)
 
 
 def usable_cores() -> int:
@@ -108,16 +114,8 @@ class WorkerPool:
     async def _run_process(self) -> bool:
         """Serve jobs until the process dies, and say whether it had started properly."""
         pipe = asyncio.subprocess.PIPE
-        # In its own session, so that Ctrl-C reaches only the crawl, which then finishes the pages in hand.
         process = await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-c",
-            _BOOT,
-            *sys.path,
-            stdin=pipe,
-            stdout=pipe,
-            start_new_session=True,
-            limit=2**22,
+            sys.executable, "-c", _BOOT, *sys.path, stdin=pipe, stdout=pipe, limit=2**22
         )
         assert process.stdin and process.stdout
         jobs: deque[_Job] = deque()

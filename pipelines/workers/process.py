@@ -29,6 +29,8 @@ class Message(list[bytes]):
 def serve() -> None:
     # There is a worker per core already.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Under `stty tostop`, printing from outside the terminal's foreground group would stop it.
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)
     collect_garbage_seldom()
     threading.Thread(target=_leave_with_parent, args=(os.getppid(),), daemon=True).start()
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")

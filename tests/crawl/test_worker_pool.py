@@ -25,6 +25,16 @@ def test_large_values_cross_whole_in_both_directions():
     assert plain == values[:-1] and np.array_equal(array, values[-1])
 
 
+def test_a_worker_is_out_of_reach_of_ctrl_c_and_stays_where_its_niceness_counts():
+    pool = WorkerPool(1, niceness=3)
+
+    async def work():
+        pid = await pool.run(os.getpid)
+        return os.getpgid(pid) == pid, os.getsid(pid), os.getpriority(os.PRIO_PROCESS, pid)
+
+    assert with_pool(pool, work) == (True, os.getsid(0), min(os.nice(0) + 3, 19))
+
+
 def test_a_second_process_starts_only_when_the_first_falls_behind():
     pool = WorkerPool(2, backlog=2)
 
