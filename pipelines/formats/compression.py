@@ -46,8 +46,9 @@ def _zstd_writer(file: IO[bytes]) -> zstd.ZstdFile:
 
 
 COMPRESSIONS = {
-    # With no name or time in the header, the same corpus gives the same bytes.
-    "gz": Compression((b"\x1f\x8b",), gzip.open, lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0)),
+    # With no name or time in the header, the same corpus gives the same bytes. The usual level, 6, takes over twice as
+    # long for a file 4% smaller.
+    "gz": Compression((b"\x1f\x8b",), gzip.open, lambda file: gzip.GzipFile("", "wb", 4, file, mtime=0)),
     # The default preset takes three times as long for a file an eighth smaller.
     "xz": Compression((b"\xfd7zXZ\0",), lzma.open, partial(lzma.LZMAFile, mode="wb", preset=2)),
     "zst": Compression((_ZSTD_FRAME, _WARC_DICTIONARY), _zstd_reader, _zstd_writer),
