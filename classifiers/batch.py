@@ -45,6 +45,9 @@ class Batch:
     def take(self, rows: Indices) -> Self:
         return replace(self, _rows=self._rows[rows])
 
+    def singly(self) -> list[Self]:
+        return [self.take(row) for row in np.arange(len(self))[:, None]]
+
     def without_links(self) -> Self:
         return replace(self, _use_links=False)
 

@@ -107,7 +107,7 @@ def predict_held_out(
     corpus: ExampleMatrix, folds: Sequence[Fold], calibration: Calibration, threads: int
 ) -> list[list[Guess]]:
     def predict(fold: Fold) -> Iterator[tuple[int, list[Guess]]]:
-        guesses = replace(fold.model, calibration=calibration).label(fold.pages(corpus))
+        guesses = replace(fold.model, calibration=calibration).predict(fold.pages(corpus))
         return zip(fold.rows.tolist(), guesses, strict=True)
 
     by_row = dict(chain(*in_threads(predict, folds, threads)))

@@ -30,6 +30,8 @@ from classifiers.vocabulary import Vocabulary
 # Pages times nodes scored at once: few enough to stay in the processor's cache.
 CELLS_AT_ONCE = 200_000
 
+Documents = Sequence[Document] | Batch
+
 
 class _Saved(msgspec.Struct, frozen=True):
     classifier: str
@@ -71,28 +73,35 @@ class Model:
         """The paths that held examples or were named, sorted. A prediction may also be an ancestor of one."""
         return self.tree.categories
 
-    def predict(self, documents: Sequence[Document]) -> list[list[Guess]]:
-        """Each document's accepted categories, best first; none for an empty, foreign or doubtful page."""
-        return self.label(self._read(documents))
+    def read(self, documents: Documents) -> Batch:
+        """Counts their terms, which is half the work of a question. Give the result to ask several."""
+        if isinstance(documents, Batch):
+            return documents
+        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy, self.emphasis)
+        for document in documents:
+            builder.add(document)
+        return Batch(
+            builder.build(len(self.vocabulary)).under(self.emphasis), np.arange(len(documents)), self.vocabulary
+        )
 
-    def probabilities(self, documents: Sequence[Document]) -> Floats:
+    def predict(self, documents: Documents) -> list[list[Guess]]:
+        """Each document's accepted categories, best first; none for an empty, foreign or doubtful page."""
+        return [guesses for run in self._split(self.read(documents)) for guesses in self._label_run(run)]
+
+    def probabilities(self, documents: Documents) -> Floats:
         """A row for each document and a column for each of `tree.nodes`; zeros if it has no known terms."""
         rows: list[Floats] = [np.zeros((0, len(self.tree.nodes)), np.float32)]
-        for evidence, _, rough in map(self._weigh, self._split(self._read(documents))):
+        for evidence, _, rough in map(self._weigh, self._split(self.read(documents))):
             rows.append(self.calibration.corrected(rough) * (evidence.known_terms > 0)[:, None])
         return np.concatenate(rows)
 
-    def explain(self, document: Document, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
+    def explain(self, document: Document | Batch, path: CategoryPath, limit: int = 10) -> list[tuple[str, float]]:
         """The terms that speak most for a node of the tree, strongest first, on the plugin's own scale."""
         if path not in self.tree.node_numbers:
             raise ShiwakeError(f"The model has no category {'/'.join(path)!r}.")
-        votes = self.plugin.explain(self._read([document]), path)
+        votes = self.plugin.explain(document if isinstance(document, Batch) else self.read([document]), path)
         ranked = sorted(votes, key=lambda column: -votes[column])[:limit]
         return [(self.vocabulary.terms[column], votes[column]) for column in ranked if votes[column] > 0]
-
-    def label(self, pages: Batch) -> list[list[Guess]]:
-        """`predict`, for pages already counted with this model's vocabulary."""
-        return [guesses for run in self._split(pages) for guesses in self._label_run(run)]
 
     def _split(self, pages: Batch) -> Iterator[Batch]:
         length = max(1, CELLS_AT_ONCE // len(self.tree.nodes))
@@ -123,14 +132,6 @@ class Model:
             placed &= ~self._belongs_nowhere(pages, evidence, shares)
         verdicts = zip(pages.urls, decisions, tree.sum_up(shares), probabilities, placed, strict=True)
         return [PageDecision(*parts).under(self.policy, tree) for parts in verdicts]
-
-    def _read(self, documents: Sequence[Document]) -> Batch:
-        builder = CountsBuilder(self.vocabulary.numbers, self.plugin.reads_text, self.policy, self.emphasis)
-        for document in documents:
-            builder.add(document)
-        return Batch(
-            builder.build(len(self.vocabulary)).under(self.emphasis), np.arange(len(documents)), self.vocabulary
-        )
 
     def to_bytes(self) -> bytes:
         saved = _Saved(

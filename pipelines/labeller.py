@@ -7,6 +7,7 @@ from itertools import chain
 import msgspec
 from msgspec.structs import replace
 
+from classifiers.batch import Batch
 from classifiers.documents import Document, Guess
 from classifiers.errors import ShiwakeError
 from classifiers.model import Model
@@ -75,11 +76,11 @@ class Labeller:
 
     def classify_pages(self, pages: Iterable[IncomingPage]) -> list[list[Verdict]]:
         """The verdicts on each page, in order. They are scored in batches."""
-        return [
-            self.explain(document, guesses)
-            for documents in batched(map(self._document, pages), _BATCH)
-            for document, guesses in zip(documents, self.model.predict(documents), strict=True)
-        ]
+        verdicts: list[list[Verdict]] = []
+        for documents in batched(map(self._document, pages), _BATCH):
+            counted = self.model.read(documents)
+            verdicts += map(self.explain, documents, self.model.predict(counted), counted.singly())
+        return verdicts
 
     def _document(self, page: IncomingPage) -> Document:
         content, _ = content_of(page, self._analyser)
@@ -87,8 +88,8 @@ class Labeller:
 
     def classify_stored(self, store: Store, page: Page) -> list[Verdict]:
         (document,) = documents_of(store, [page])
-        guesses = self.held_out_for(page)
-        return self.explain(document, self.model.predict([document])[0] if guesses is None else guesses)
+        guesses, counted = self.held_out_for(page), self.model.read([document])
+        return self.explain(document, self.model.predict(counted)[0] if guesses is None else guesses, counted)
 
     def predictions(self, store: Store, keys: Sequence[str]) -> list[Prediction]:
         card, digests = self.card, digests_of(store, self.held_out.keys() & keys)
@@ -114,15 +115,17 @@ class Labeller:
         held = self.held_out.get(key)
         return held.guesses if held and held.digest == digest else None
 
-    def explain(self, document: Document, guesses: Sequence[Guess]) -> list[Verdict]:
-        stems = [self._terms(document, guess) for guess in guesses]
+    def explain(self, document: Document, guesses: Sequence[Guess], counted: Batch | None = None) -> list[Verdict]:
+        """`counted` is the document as the model has read it, if it has."""
+        counted = counted or self.model.read([document])
+        stems = [self._terms(counted, guess) for guess in guesses]
         spelling = spelled(chain(*stems), f"{document.title} {document.text}", self._analyser.tokenizer)
         return [
             Verdict(guess.path, round(guess.score, 4), tuple(spelling[term] for term in terms))
             for guess, terms in zip(guesses, stems, strict=True)
         ]
 
-    def _terms(self, document: Document, guess: Guess) -> list[str]:
+    def _terms(self, counted: Batch, guess: Guess) -> list[str]:
         if guess.path not in self.model.tree.node_numbers:
             return []
-        return [term for term, _ in self.model.explain(document, guess.path, _TERMS_SHOWN)]
+        return [term for term, _ in self.model.explain(counted, guess.path, _TERMS_SHOWN)]

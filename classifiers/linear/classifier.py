@@ -153,7 +153,7 @@ class Linear(Classifier[LinearOptions]):
 
     def explain(self, page: Batch, path: CategoryPath) -> Mapping[int, float]:
         terms = page.vectors.indices
-        weights = self._weights[terms][:, [self._targets.of_node(path)]].toarray().ravel()
+        weights = self._weights[terms, np.full_like(terms, self._targets.of_node(path))] if len(terms) else 0
         return dict(zip(terms.tolist(), (page.vectors.data * weights).tolist(), strict=True))
 
     def to_bytes(self) -> bytes:

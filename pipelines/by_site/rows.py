@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from classifiers.batch import Batch
 from classifiers.documents import CategoryPath, Document, Guess
 from classifiers.url_rules import starting_points
 from pipelines.by_site.inputs import Input
@@ -42,7 +43,9 @@ class SiteRow:
 class _Site:
     pages: int
     document: Document | None = None
+    counted: Batch | None = None
     scores: dict[CategoryPath, float] = field(default_factory=dict)
+    guess: CategoryPath = ()
 
 
 class _Unjudged(NamedTuple):
@@ -92,29 +95,20 @@ class SiteRows:
         fronts = {each.front.site: each.front for each in reversed(wanted)}
         sites |= self._scored([fronts[site] for site in sorted(new)])
         self._sites.update(sites)
-        unjudged = keys - rows.keys()
-        guesses = self._guesses(
-            {site: document for site, label in unjudged if not label and (document := sites[site].document)}
-        )
-        for site, label in unjudged:
-            rows[site, label] = self._rows[site, label] = self._judged(site, sites[site], label, guesses.get(site, ()))
+        for site, label in keys - rows.keys():
+            rows[site, label] = self._rows[site, label] = self._judged(site, sites[site], label)
         return rows
 
-    def _guesses(self, documents: dict[str, Document]) -> dict[str, list[Guess]]:
-        if not (self._labeller and documents):
-            return {}
-        return dict(zip(documents, self._labeller.model.predict(list(documents.values())), strict=True))
-
-    def _judged(self, name: str, site: _Site, label: CategoryPath, guesses: Sequence[Guess]) -> SiteRow:
+    def _judged(self, name: str, site: _Site, label: CategoryPath) -> SiteRow:
         row = SiteRow(name, label, outcome="labelled", pages=site.pages)
         if not (self._labeller and site.document):
             return row if label else replace(row, outcome="unlabelled", reason="no model yet; run `shiwake train`")
         tree = self._labeller.model.tree
-        path = label or (guesses[0].path if guesses else ())
+        path = label or site.guess
         if not label and not starting_points(self._labeller.model.policy.url_rules, site.document.url, tree):
             path = settled(path, site.scores, tree)
         if path:
-            (verdict,) = self._labeller.explain(site.document, [Guess(path, site.scores.get(path, 0.0))])
+            (verdict,) = self._labeller.explain(site.document, [Guess(path, site.scores.get(path, 0.0))], site.counted)
             row = replace(row, category=path, score=verdict.score if path in site.scores else None, terms=verdict.terms)
         else:
             reason = "no category fits" if any(site.scores.values()) else "no text that the model knows"
@@ -129,9 +123,11 @@ class SiteRows:
         sites = {front.key: _Site(1 + len(others[front.key])) for front in fronts}
         if self._labeller and (found := site_documents(self._store, others)):
             model = self._labeller.model
-            for key, row in zip(found, model.probabilities(list(found.values())), strict=True):
+            pages = model.read(list(found.values()))
+            answers = zip(found, pages.singly(), model.probabilities(pages), model.predict(pages), strict=True)
+            for key, page, row, guesses in answers:
                 scores = dict(zip(model.tree.nodes, row.tolist(), strict=True))
-                sites[key] = _Site(sites[key].pages, found[key], scores)
+                sites[key] = _Site(sites[key].pages, found[key], page, scores, guesses[0].path if guesses else ())
         return {front.site: sites[front.key] for front in fronts}
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress, repeat
 
 from pipelines.text.tokenizer import Tokenizer
 from pipelines.text.word_lists import normalize
@@ -13,9 +14,11 @@ _WORD = re.compile(r"[a-z\u00df-\u024f]{3,}")
 def written_forms(terms: Iterable[str], text: str, tokenizer: Tokenizer) -> dict[str, list[str]]:
     """For each term, the words in the text that have it as their stem, commonest first."""
     forms: dict[str, list[str]] = {term: [] for term in terms}
-    initials = {term[:1] for term in forms}
-    for word, _ in Counter(_WORD.findall(normalize(text[:200_000]).lower())).most_common():
-        if word[0] in initials and len(found := tokenizer.terms(word)) == 1 and found[0] in forms:
+    # A word starts as its stem does, but for "dying" and its like.
+    starts = tuple({start for term in forms for start in (term[:2], f"{term[:1]}y")})
+    words = _WORD.findall(normalize(text[:200_000]).lower())
+    for word, _ in Counter(compress(words, map(str.startswith, words, repeat(starts)))).most_common():
+        if len(found := tokenizer.terms(word)) == 1 and found[0] in forms:
             forms[found[0]].append(word)
     return forms
 

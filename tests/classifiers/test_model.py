@@ -74,6 +74,14 @@ def test_explanations_name_the_terms_that_decided():
         MODEL.explain(document, ("Food",))
 
 
+def test_pages_that_were_read_together_give_the_answers_of_each_alone():
+    documents = [page(topic(JAZZ)), page(), page(topic(JUDO)[:2], linked=[terms(topic(SUMO))])]
+    counted = MODEL.read(documents)
+    assert MODEL.predict(counted) == MODEL.predict(documents)
+    explanations = [MODEL.explain(each, ("Sports",)) for each in counted.singly()]
+    assert explanations == [MODEL.explain(each, ("Sports",)) for each in documents] and explanations[2]
+
+
 @settings(max_examples=40)
 @given(st.lists(examples, max_size=8).filter(lambda all_: any(any(each.paths) for each in all_)))
 def test_any_model_predicts_soundly_and_the_same_after_saving(examples):
