@@ -101,13 +101,13 @@ class WorkerPool:
                 process.stdin.writelines(jobs[-1].message)
 
     async def _keep_one_running(self) -> None:
-        failed_starts = 0
+        failed_starts, cause = 0, "it ended at once; is the machine out of memory?"
         while failed_starts < _TRIES:
             try:
                 failed_starts = 0 if await self._run_process() else failed_starts + 1
-            except OSError:
-                failed_starts += 1
-        self._broken = ShiwakeError("cannot start a worker process; is the machine out of memory or processes?")
+            except Exception as error:
+                failed_starts, cause = failed_starts + 1, str(error)
+        self._broken = ShiwakeError(f"cannot start a worker process: {cause}")
         while self._waiting:
             _settle(self._waiting.popleft(), False, self._broken)
 
@@ -125,8 +125,8 @@ class WorkerPool:
             self._workers[process] = jobs
             while True:
                 self._hand_out()
-                succeeded, value = await _receive(process.stdout)
-                _settle(jobs.popleft(), succeeded, value if succeeded else _error(value))
+                outcome = _outcome(await _receive(process.stdout))
+                _settle(jobs.popleft(), *outcome)
         except asyncio.IncompleteReadError:
             started = self._workers.pop(process, None) is not None
             self._recover(jobs, await process.wait())
@@ -150,13 +150,17 @@ class WorkerPool:
         self._hand_out()
 
 
-async def _receive(stream: asyncio.StreamReader) -> Any:
+async def _receive(stream: asyncio.StreamReader) -> bytes:
     (size,) = HEADER.unpack(await stream.readexactly(HEADER.size))
-    return pickle.loads(await stream.readexactly(size))
+    return await stream.readexactly(size)
 
 
-def _error(value: ShiwakeError | str) -> Exception:
-    return value if isinstance(value, ShiwakeError) else JobError(value)
+def _outcome(message: bytes) -> tuple[bool, Any]:
+    try:
+        succeeded, value = pickle.loads(message)
+    except Exception as error:
+        return False, JobError(f"its result cannot be read: {type(error).__name__}: {error}")
+    return succeeded, value if succeeded or isinstance(value, ShiwakeError) else JobError(value)
 
 
 def _settle(job: _Job, succeeded: bool, value: Any) -> None:

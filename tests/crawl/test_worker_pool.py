@@ -5,8 +5,10 @@ import sys
 import time
 
 import numpy as np
+import pytest
 
-from pipelines.workers.pool import WorkerPool
+from classifiers.errors import ShiwakeError
+from pipelines.workers.pool import JobError, WorkerPool
 
 
 def with_pool(pool, work):
@@ -66,3 +68,22 @@ fail()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert done.returncode == 1 and done.stderr.endswith("KeyError: 'mine'\n")
+
+
+def test_any_failure_to_start_a_process_reaches_the_jobs(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, "no\0such"])
+    pool = WorkerPool(1)
+    with pytest.raises(ShiwakeError, match=r"cannot start a worker process.*null byte"):
+        with_pool(pool, lambda: asyncio.wait_for(pool.run(os.getpid), 30))
+
+
+def test_a_result_that_cannot_be_read_costs_only_its_job():
+    pool = WorkerPool(1)
+    unreadable = "type('Unreadable', (), {'__reduce__': lambda self: (int, ('x',))})()"
+
+    async def work():
+        jobs = asyncio.gather(pool.run(eval, unreadable), pool.run(abs, -1), return_exceptions=True)
+        return await asyncio.wait_for(jobs, 30)
+
+    failure, result = with_pool(pool, work)
+    assert isinstance(failure, JobError) and "ValueError" in str(failure) and result == 1
