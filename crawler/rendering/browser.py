@@ -59,6 +59,7 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     def __init__(self, crawler: Crawler, program: str, user_agent: str) -> None:
         super().__init__(crawler)
         logging.getLogger("scrapy-playwright").setLevel(logging.CRITICAL)
+        logging.getLogger("asyncio").addFilter(_is_worth_logging)
         self.config: Config = replace(
             self.config, launch_options=launch_options(program), target_closed_max_retries=0, navigation_timeout_ms=0
         )
@@ -66,11 +67,11 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self._starting: asyncio.Task[None] | None = None
 
     async def ready(self) -> None:
-        self._starting = self._starting or asyncio.create_task(self._launch())
+        self._starting = self._starting or asyncio.create_task(self._start_driver())
         try:
             await asyncio.shield(self._starting)
             await self._maybe_launch_browser()
-        except (BrowserError, OSError) as error:
+        except Exception as error:  # Playwright raises a plain one when its driver dies.
             raise NoBrowser(_first_line(error)) from error
 
     async def render(self, url: str, relay: Relay, seconds: float) -> str | None:
@@ -112,6 +113,18 @@ class Browser(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         # If this does not finish, Playwright's driver kills the browser when this process ends.
         with suppress(BrowserError, TimeoutError):
             await asyncio.wait_for(super().close(), _CLOSING_SECONDS)
+
+    async def _start_driver(self) -> None:
+        try:
+            await self._launch()
+        except Exception:
+            # Ctrl-C reaches the driver too, which ignores it only once it has started.
+            await self._launch()
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A write to a dead driver fails in a callback of Playwright's, but its caller hears of the death anyway."""
+    return "Connection.send_message_to_server" not in str(record.msg)
 
 
 def _first_line(error: BaseException) -> str:

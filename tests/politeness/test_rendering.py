@@ -4,6 +4,7 @@ import shutil
 
 import psutil
 import pytest
+from playwright._impl._driver import compute_driver_executable
 
 from crawler.rendering.browser import launch_options
 from crawler.rendering.relay import MOST_REQUESTS
@@ -166,3 +167,18 @@ def test_scripts_ask_in_the_language_of_their_page(web, shiwake):
     shiwake.crawl(web.directory({"A": [app.url()]}))
     asked = {hit.path: hit.headers.get("accept-language") for hit in app.hits}
     assert asked["/data"] == asked["/"] == "en,*;q=0.5"
+
+
+@needs_browser
+@pytest.mark.parametrize(("deaths", "text"), [(1, "rendered"), (2, "static")])
+def test_a_driver_that_dies_as_it_starts_gets_one_more_try(web, shiwake, deaths, text):
+    (node := shiwake.folder / "node").write_text(f"""#!/bin/sh
+        echo >> "$0.starts"
+        [ $(wc -l < "$0.starts") -gt {deaths} ] && exec "{compute_driver_executable()[0]}" "$@"
+        head -c 1 > /dev/null
+    """)
+    node.chmod(0o755)
+    shiwake.env |= {"PLAYWRIGHT_NODEJS_PATH": str(node)}
+    app = web.site("app", {"/": shell("document.body.textContent = 'rendered'") + "static"})
+    shiwake.crawl(web.directory({"A": [app.url()]}))
+    assert shiwake.export()[app.url()]["text"].startswith(text)
