@@ -12,7 +12,7 @@ from pipelines.corpus.imported_labels import LabelBatch, settle_depths
 from pipelines.db.block_list import BlockList
 from pipelines.db.contract import Change, Delete, Row, Store
 from pipelines.db.notes import corpus_changed
-from pipelines.db.page_rows import are_same, deletions, in_writing_order, removals, row_of
+from pipelines.db.page_rows import are_same, deletions, in_writing_order, removals, row_of, validator_resets
 from pipelines.db.tables import UNKNOWN_DEPTH, Code, Digest, Listing, Outcome, Page, RawResponse, UrlRecord
 from pipelines.formats.incoming import IncomingPage, Problem, is_truncated
 from pipelines.net.urls import split, url_key
@@ -91,6 +91,7 @@ class PageImport:
         labels = LabelBatch(store, keys, self._labelled, overwrite=self._overwrite)
         rows: list[Row] = []
         others: list[Change] = []
+        replaced: list[str] = []
         for key, (given, result) in zip(keys, batch, strict=True):
             if isinstance(result, list):
                 result = self._linked_opt_out(given) or result
@@ -128,12 +129,13 @@ class PageImport:
                 page = row_of(result, Page)
                 labels.add(key, given, page.site)
                 if changed := self._changed_rows(given, page, result, pages.get(key), responses.get(key)):
+                    replaced += [key] if key in pages else []
                     record = replace(record, etag="", last_modified="", fingerprint="")
                     pages[key], responses[key], digests[key] = page, row_of(result, RawResponse), row_of(result, Digest)
                 rows += changed
                 records[key] = _stored(record, given)
                 others += [records[key]] if records[key] != before else []
-        if changes := [*in_writing_order(rows), *labels.changes(), *others]:
+        if changes := [*validator_resets(replaced), *in_writing_order(rows), *labels.changes(), *others]:
             store.write([*corpus_changed(), *changes])
 
     def _is_superseded(

@@ -15,7 +15,7 @@ from crawler.freshness.holding import HELD, Holds
 from crawler.freshness.schedule import after_visit, soon
 from pipelines.clock import now
 from pipelines.db.contract import Change, Row, Store
-from pipelines.db.page_rows import deletions, row_of
+from pipelines.db.page_rows import deletions, row_of, validator_resets
 from pipelines.db.tables import MISSING, Code, Departure, Digest, Outcome, Page, PageVector, Prediction, UrlRecord
 from pipelines.differences import difference
 from pipelines.options import Options
@@ -38,6 +38,7 @@ class RevisitPolicy:
         self.holds = Holds(store, run)
         self.holds.load(keys)
         self._removed: list[str] = []
+        self._replaced: list[str] = []
         self._changes: list[Change] = []
         self.corpus_changed = False
 
@@ -62,6 +63,8 @@ class RevisitPolicy:
         old, new = self._digests.get(record.key), row_of(rows, Digest)
         changed = old is None or old.digest != new.digest
         is_listed = record.depth == 0
+        if old:
+            self._replaced.append(record.key)
         if changed:
             before = self._store.one(Page, record.key) if old else None
             detail = difference(before, row_of(rows, Page)) if before else ""
@@ -121,7 +124,8 @@ class RevisitPolicy:
 
     def changes(self) -> list[Change]:
         """Return the changes to write before the pages, since a repeated visit would no longer see a difference."""
-        return [*self._changes, *(deletions(self._removed) if self._removed else ())]
+        resets = validator_resets([*self._replaced, *self._removed])
+        return [*resets, *self._changes, *(deletions(self._removed) if self._removed else ())]
 
     def _due_next(self, record: UrlRecord, changed: bool) -> UrlRecord:
         history, interval = after_visit(record.history, changed, now(), self._options)

@@ -28,6 +28,7 @@ from pipelines.signatures.signed import Signed, checksum_of
 from pipelines.text.content import Content, Quality
 from pipelines.text.fields.dates import date_in
 
+_NO_VALIDATORS = {"etag": "", "last_modified": "", "fingerprint": ""}
 _SPACES = bytes.maketrans(b"\t\n\v\f\r", b" " * 5)
 
 
@@ -106,6 +107,11 @@ def in_writing_order(rows: Iterable[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: PAGE_TABLES.index(type(row)))
 
 
+def validator_resets(keys: Collection[str]) -> list[Update]:
+    """To write before pages are replaced, so that one left half written is never taken for unchanged."""
+    return [Update(UrlRecord, {"key": keys}, _NO_VALIDATORS)] if keys else []
+
+
 def deletions(keys: Collection[str]) -> list[Delete]:
     """With `Page` first, so that a page that is half deleted does not exist."""
     tables: tuple[type[Row], ...] = (*reversed(PAGE_TABLES), Inheritance, Duplicate, Held)
@@ -114,7 +120,7 @@ def deletions(keys: Collection[str]) -> list[Delete]:
 
 def removals(reasons: Mapping[str, str]) -> list[Change]:
     """Drop stored pages, by key, and record why."""
-    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, "etag": "", "last_modified": "", "fingerprint": ""}
+    ended = {"outcome": Outcome.DROPPED, "code": Code.NONE, **_NO_VALIDATORS}
     updates = [Update(UrlRecord, {"key": key}, {**ended, "reason": reason}) for key, reason in reasons.items()]
     return [*updates, *deletions(list(reasons))] if reasons else []
 

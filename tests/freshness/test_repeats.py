@@ -103,3 +103,20 @@ def test_a_page_that_was_half_written_is_analysed_again(shiwake, web, mongo_url,
     shiwake.run("recrawl")
     pages = stored(shiwake, Page)
     assert "black" in pages[""].text and "a" in pages
+
+
+@pytest.mark.parametrize("etag", [{}, {"ETag": '"green"'}])
+@pytest.mark.parametrize("command", [("recrawl", "--all"), ("import", "black.jsonl")])
+def test_a_half_written_page_is_mended_when_the_site_goes_back(shiwake, web, mongo_url, command, etag):
+    shiwake.use(mongo_url)
+    site = web.site("shop", {"/": (green := Reply(page("We sell green tea."), headers=etag))})
+    shiwake.crawl(web.directory({"Tea": [site.url()]}))
+    site["/"] = black = page("We sell black tea.")
+    (shiwake.folder / "black.jsonl").write_text(json.dumps({"url": site.url(), "html": black}))
+    (fault := shiwake.folder / "sitecustomize.py").write_text(FAIL_AFTER.replace("TABLE", "pages"))
+    shiwake.run(*command, code=1)
+    fault.unlink()
+    assert "black" in stored(shiwake, Page)[""].text
+    site["/"] = green
+    shiwake.run("recrawl", "--all")
+    assert "green" in stored(shiwake, Page)[""].text
